@@ -1,0 +1,1 @@
+//! Finite-field computing on WebGPU.
