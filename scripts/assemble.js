@@ -1,0 +1,46 @@
+// Trunk's post-build hook. Makes pkg/ from the crate that trunk has just built, then builds the page around a copy of
+// it, so that the page runs exactly the module that is published.
+import { cpSync, rmSync } from "node:fs";
+import { join, relative } from "node:path";
+import { build } from "esbuild";
+import { root, runNodeTool } from "./lib/shell.js";
+import { filesUnder, hashFiles } from "./lib/stamp.js";
+
+const site = process.env.TRUNK_STAGING_DIR;
+const sitePackage = join(site, "pkg");
+const pkg = join(root, "pkg");
+
+rmSync(pkg, { recursive: true, force: true });
+cpSync(sitePackage, pkg, { recursive: true });
+runNodeTool("typescript/bin/tsc", ["-p", "src/js"]);
+rmSync(sitePackage, { recursive: true });
+cpSync(pkg, sitePackage, { recursive: true, filter: (path) => !path.endsWith(".d.ts") });
+
+const options = {
+  absWorkingDir: root,
+  outdir: site,
+  bundle: true,
+  target: "es2022",
+  minify: process.env.TRUNK_PROFILE === "release",
+  logLevel: "warning",
+};
+const leavePackageOut = {
+  name: "leave-package-out",
+  setup: (bundler) => bundler.onResolve({ filter: /^fieldhop$/ }, () => ({ path: "./pkg/index.js", external: true })),
+};
+await build({
+  ...options,
+  entryPoints: { main: "www/main.ts", worker: "www/engine/worker.ts", style: "www/style/index.css" },
+  format: "esm",
+  plugins: [leavePackageOut],
+});
+
+const files = filesUnder(site);
+await build({
+  ...options,
+  entryPoints: ["www/offline.ts"],
+  define: {
+    SITE_FILES: JSON.stringify(files.map((file) => relative(site, file).replaceAll("\\", "/"))),
+    SITE_VERSION: JSON.stringify(hashFiles(files, site)),
+  },
+});

@@ -1,0 +1,22 @@
+// Finds the browser that the tests use, and the software GPU that comes with it.
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { which } from "./shell.js";
+
+const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+const MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
+
+/** The path of Chromium or Chrome: CHROME_BIN, else the first one found. */
+export function findChrome() {
+  return process.env.CHROME_BIN ?? [...NAMES.map(which), MAC_CHROME].find((path) => path && existsSync(path));
+}
+
+/** The Vulkan driver manifest of the browser's SwiftShader, or undefined. */
+export function findSwiftShader() {
+  const chrome = findChrome();
+  if (!chrome) return undefined;
+  // Distributions put a launcher script on PATH, and the browser's files elsewhere.
+  return [dirname(realpathSync(chrome)), "/usr/lib/chromium", "/usr/lib64/chromium-browser"]
+    .map((folder) => join(folder, "vk_swiftshader_icd.json"))
+    .find((path) => existsSync(path));
+}

@@ -1,0 +1,47 @@
+// Runs programs from the top of the checkout, with the tools of `.tools` first on PATH.
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const root = fileURLToPath(new URL("../..", import.meta.url));
+export const condaPrefix = join(root, ".tools", "env");
+export const cargoPrefix = join(root, ".tools", "cargo");
+
+process.env.PATH = [join(condaPrefix, "bin"), join(cargoPrefix, "bin"), process.env.PATH].join(delimiter);
+
+/** The full path of a program on PATH, or undefined. */
+export function which(program) {
+  const file = process.platform === "win32" ? `${program}.exe` : program;
+  return process.env.PATH.split(delimiter)
+    .map((folder) => join(folder, file))
+    .find((path) => existsSync(path));
+}
+
+/** What a program prints, or undefined if it is missing or fails. */
+export function output(program, ...args) {
+  const result = spawnSync(program, args, { cwd: root, encoding: "utf8" });
+  return result.status === 0 ? result.stdout.trim() : undefined;
+}
+
+/** Ends this script with a message. */
+export function fail(message) {
+  console.error(`error: ${message}`);
+  process.exit(1);
+}
+
+/** Runs a program, and ends this script if it fails. */
+export function run(program, args, options = {}) {
+  const result = spawnSync(program, args, { cwd: root, stdio: "inherit", ...options });
+  if (result.status !== 0) fail(`\`${[program, ...args].join(" ")}\` failed. ${result.error?.message ?? ""}`);
+}
+
+/** Like `run`, but leaves standard output to the caller's own results. */
+export function runAside(program, args, options = {}) {
+  run(program, args, { stdio: ["inherit", 2, 2], ...options });
+}
+
+/** Runs a Node program from node_modules, such as "typescript/bin/tsc". */
+export function runNodeTool(path, args) {
+  run(process.execPath, [join(root, "node_modules", path), ...args]);
+}

@@ -1,0 +1,75 @@
+// npm test [-- stages or test files] [--release] [--grep pattern]
+// With no stage or file, runs every stage on a release build. Otherwise a dev build serves, unless --release is given.
+import { existsSync, readdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import { parseArgs } from "node:util";
+import { build } from "./lib/build.js";
+import { fail, root, run, runNodeTool } from "./lib/shell.js";
+import { setUpTests } from "./lib/tools.js";
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { release: { type: "boolean" }, grep: { type: "string" } },
+});
+const profile = values.release || positionals.length === 0 ? "release" : "dev";
+const filter = values.grep ? [values.grep] : [];
+
+function clippy(...args) {
+  run("cargo", ["clippy", "--locked", "--all-targets", ...args, "--", "-D", "warnings"]);
+}
+
+function wasmTests(...args) {
+  run("wasm-pack", ["test", "--headless", "--chrome", "--locked", ...args, ...filter]);
+}
+
+function nodeTests(files) {
+  // The package's tests are about what is published, which is the release build.
+  build(files.some((file) => file.includes(join("tests", "package"))) ? "release" : profile);
+  run(process.execPath, [
+    ...["--test", "--test-reporter=spec", "--test-concurrency=1", "--test-force-exit", "--test-timeout=1200000"],
+    ...filter.map((pattern) => `--test-name-pattern=${pattern}`),
+    ...files,
+  ]);
+}
+
+function testFiles(name) {
+  const folder = join("tests", name);
+  return readdirSync(join(root, folder))
+    .filter((file) => file.endsWith(".test.js"))
+    .map((file) => join(folder, file));
+}
+
+const stages = {
+  lint() {
+    run("cargo", ["fmt", "--check"]);
+    runNodeTool("@biomejs/biome/bin/biome", ["check", "--error-on-warnings"]);
+  },
+  clippy() {
+    clippy();
+    clippy("--target", "wasm32-unknown-unknown");
+  },
+  types() {
+    build(profile);
+    runNodeTool("typescript/bin/tsc", ["-p", "."]);
+  },
+  native: () => run("cargo", ["test", "--locked", ...filter]),
+  wasm: () => wasmTests(),
+  api: () => nodeTests(testFiles("api")),
+  page: () => nodeTests(testFiles("page")),
+};
+
+function stageFor(name) {
+  if (Object.hasOwn(stages, name)) return stages[name];
+  if (existsSync(name) && name.endsWith(".js")) return () => nodeTests([name]);
+  if (existsSync(name) && name.endsWith(".rs")) return () => wasmTests("--test", basename(name, ".rs"));
+  fail(`"${name}" is neither a test file nor a stage (${Object.keys(stages).join(", ")}).`);
+}
+
+const chosen = (positionals.length > 0 ? positionals : Object.keys(stages)).map((name) => [name, stageFor(name)]);
+setUpTests();
+for (const [name, stage] of chosen) {
+  console.log(`\n=== ${name}`);
+  const start = performance.now();
+  stage();
+  console.log(`=== ${name} passed in ${Math.round((performance.now() - start) / 1000)} s`);
+}

@@ -1,0 +1,38 @@
+// Engines for the tests of the JavaScript API, which run in Node against pkg/.
+import assert from "node:assert/strict";
+import { after } from "node:test";
+import { FieldhopError, open } from "../../pkg/index.js";
+import { dawnGpu } from "../../scripts/lib/dawn.js";
+
+/** Every way that a job can run. Loop over it: `for (const [name, options] of Object.entries(BACKENDS))`. */
+export const BACKENDS = {
+  "float limbs": { backend: "webgpu", limbs: "float" },
+  "integer limbs": { backend: "webgpu", limbs: "integer" },
+  cpu: { backend: "cpu" },
+};
+
+const engines = [];
+after(() => {
+  for (const engine of engines) engine.close();
+});
+
+/** Opens an engine that is closed after the file's tests. It is on WebGPU unless told otherwise, or it rejects. */
+export async function openEngine(options = {}) {
+  const backend = options.backend ?? "webgpu";
+  const engine = await open({ backend, gpu: backend === "cpu" ? undefined : await dawnGpu(), ...options });
+  engines.push(engine);
+  return engine;
+}
+
+/** Asserts that `call` throws, or rejects with, a FieldhopError with this code and a message that matches. */
+export async function assertFails(call, code, message) {
+  await assert.rejects(
+    async () => call(),
+    (error) => {
+      assert.ok(error instanceof FieldhopError, `not a FieldhopError: ${error}`);
+      assert.equal(error.code, code, error.message);
+      assert.match(error.message, message);
+      return true;
+    },
+  );
+}

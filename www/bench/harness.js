@@ -1,0 +1,105 @@
+// Runs benchmarks, for `npm run bench` and for the page's device panel alike.
+import { benchmarks } from "./index.js";
+
+/** @typedef {import("fieldhop").Engine} Engine */
+
+/**
+ * @typedef {object} Context
+ * @property {boolean} software The engine runs on a CPU, with or without WebGPU: use sizes that take about a second.
+ * @property {boolean} full Long runs were asked for.
+ * @property {AbortSignal} signal Pass it to long calls.
+ * @property {() => Promise<Engine>} open Opens a new engine with the same options. The benchmark closes it.
+ * @property {(work: () => Promise<unknown>) => Promise<number>} time Calls `work` once to warm up, then again and again
+ *   for a while, and gives the mean seconds of a call.
+ */
+
+/**
+ * @typedef {object} Benchmark
+ * @property {string} name Starts with its job: "tip5.mine".
+ * @property {string} unit "steps/s" and the like, "s" for a time, or "" for a plain number.
+ * @property {boolean} [full] Takes long, so runs only in the full tier.
+ * @property {(engine: Engine, context: Context) => Promise<number | { value: number, detail: string }>} run
+ *   Measures through the public API, and throws if a result is wrong.
+ */
+
+/** @typedef {{ name: string, unit: string } & ({ value: number, detail?: string } | { error: string })} Result */
+
+/**
+ * The benchmarks of a tier whose names contain one of the filters, or all of the tier if there is no filter.
+ * @param {string[]} filters
+ * @param {boolean} full
+ */
+export function select(filters, full) {
+  return benchmarks
+    .filter((benchmark) => full || !benchmark.full)
+    .filter(({ name }) => filters.length === 0 || filters.some((filter) => name.includes(filter)));
+}
+
+/**
+ * Runs benchmarks in turn. One that fails gives a result with an `error`, and the rest still run.
+ * @param {Engine} engine
+ * @param {Benchmark[]} chosen
+ * @param {{ full: boolean, open: Context["open"], signal?: AbortSignal, onResult: (result: Result) => void }} options
+ */
+export async function runBenchmarks(engine, chosen, { full, open, signal = new AbortController().signal, onResult }) {
+  const software = engine.info.software || engine.info.backend === "cpu";
+  /** @type {Context} */
+  const context = { software, full, signal, open, time: (work) => meanSeconds(work, full ? 3 : 0.5, signal) };
+  /** @type {Result[]} */
+  const results = [];
+  for (const { name, unit, run } of chosen) {
+    const outcome = await run(engine, context).then(
+      (measured) => (typeof measured === "number" ? { value: measured } : measured),
+      (error) => ({ error: error instanceof Error ? error.message : String(error) }),
+    );
+    signal.throwIfAborted();
+    const result = { name, unit, ...outcome };
+    results.push(result);
+    onResult(result);
+  }
+  return results;
+}
+
+/**
+ * @param {() => Promise<unknown>} work
+ * @param {number} atLeast seconds
+ * @param {AbortSignal} signal
+ */
+async function meanSeconds(work, atLeast, signal) {
+  await work();
+  const start = performance.now();
+  for (let calls = 1; ; calls++) {
+    signal.throwIfAborted();
+    await work();
+    const seconds = (performance.now() - start) / 1000;
+    if (seconds >= atLeast) return seconds / calls;
+  }
+}
+
+/** @param {Engine["info"]} info */
+export function describeDevice({ adapter, backend, software }) {
+  return `${adapter} (${backend}${software ? ", software" : ""})`;
+}
+
+/**
+ * A result's figure with its unit: "3.52 G steps/s", "1.80 ms".
+ * @param {Result} result
+ */
+export function describeValue(result) {
+  if ("error" in result) return `FAILED: ${result.error}`;
+  const { value, unit } = result;
+  if (unit === "s" && value < 1) return `${Number((value * 1000).toPrecision(3))} ms`;
+  const power = unit === "s" ? 0 : Math.max(0, Math.min(4, Math.floor(Math.log10(value) / 3)));
+  return [Number((value / 1000 ** power).toPrecision(3)), ["", "k", "M", "G", "T"][power], unit]
+    .filter((part) => part !== "")
+    .join(" ");
+}
+
+/**
+ * One line of a report.
+ * @param {Result} result
+ */
+export function describeResult(result) {
+  const detail = "detail" in result ? result.detail : "";
+  return `${result.name.padEnd(34)} ${describeValue(result).padEnd(22)} ${detail}`.trimEnd();
+}

@@ -1,0 +1,6 @@
+// Every job's benchmarks. These files are plain JavaScript, because Node runs them as they are.
+
+/** @type {import("./harness.js").Benchmark[]} */
+export const benchmarks = [
+  // One line a job.
+].flat();
