@@ -1,0 +1,64 @@
+//! The one error type, which JavaScript sees as a `FieldhopError`.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Code {
+    InvalidInput,
+    Limit,
+    NoWebGpu,
+    DeviceLost,
+    SelfTest,
+    Closed,
+    /// The caller stopped the job. JavaScript sees the reason that it gave, not a `FieldhopError`.
+    Aborted,
+}
+
+impl Code {
+    pub fn name(self) -> &'static str {
+        match self {
+            Code::InvalidInput => "invalid-input",
+            Code::Limit => "limit",
+            Code::NoWebGpu => "no-webgpu",
+            Code::DeviceLost => "device-lost",
+            Code::SelfTest => "self-test",
+            Code::Closed => "closed",
+            Code::Aborted => "aborted",
+        }
+    }
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    pub code: Code,
+    /// The argument at fault, without its index or line.
+    pub argument: Option<String>,
+    pub message: String,
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    pub fn new(code: Code, message: impl Into<String>) -> Error {
+        Error { code, argument: None, message: message.into() }
+    }
+
+    /// `place` names an argument, perhaps with an index, as in `keys[3]`. `problem` goes on from there with the cause
+    /// and the mend.
+    fn at(code: Code, place: &str, problem: &str) -> Error {
+        let argument = place.split(['[', ' ']).next().map(str::to_owned);
+        Error { code, argument, message: format!("{place} {problem}") }
+    }
+
+    pub fn invalid(place: impl AsRef<str>, problem: impl AsRef<str>) -> Error {
+        Error::at(Code::InvalidInput, place.as_ref(), problem.as_ref())
+    }
+
+    pub fn limit(place: impl AsRef<str>, problem: impl AsRef<str>) -> Error {
+        Error::at(Code::Limit, place.as_ref(), problem.as_ref())
+    }
+
+    pub fn self_test(cause: impl AsRef<str>) -> Error {
+        let mend = "Update the browser and the graphics driver, or open the engine with backend: \"cpu\".";
+        Error::new(Code::SelfTest, format!("A self-test failed: {}. {mend}", cause.as_ref()))
+    }
+}

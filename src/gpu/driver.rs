@@ -1,0 +1,104 @@
+//! The one loop that runs every long job on the GPU.
+
+use std::collections::VecDeque;
+
+use web_time::Instant;
+
+use super::buffer::{Buffer, Commands};
+use super::control::{Control, Governor};
+use super::device::Device;
+use super::pace::Pace;
+use crate::error::Result;
+
+/// Batches that a job keeps submitted when it has the GPU to itself.
+const IN_FLIGHT: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    Continue,
+    /// The job is done. Batches that are still in flight are dropped.
+    Stop,
+}
+
+/// What a job has recorded for one submission.
+pub struct Batch<'a, T> {
+    /// The units that it holds, which may be fewer than were asked for.
+    pub units: u64,
+    /// A buffer, and the bytes at its start to hand to [`Job::absorb`]: at least 4.
+    pub output: (&'a Buffer, u64),
+    /// Whatever the job needs to know the batch again.
+    pub ticket: T,
+}
+
+/// Work that can be cut into batches of any number of units. One unit takes a few milliseconds at most on a slow GPU.
+pub trait Job {
+    type Ticket;
+
+    /// Records up to `units` of work. `None` means that there is none for now; the loop ends once that is so with
+    /// nothing in flight.
+    fn encode(&mut self, commands: &mut Commands, units: u64) -> Result<Option<Batch<'_, Self::Ticket>>>;
+
+    /// Takes in a batch's output, and reports progress. Batches arrive in order.
+    fn absorb(&mut self, ticket: Self::Ticket, output: &[u32], control: &Control) -> Result<Flow>;
+}
+
+/// Counts a job among those that share the GPU, while it lives.
+struct Seat<'a>(&'a Governor);
+
+impl<'a> Seat<'a> {
+    fn take(governor: &'a Governor) -> Seat<'a> {
+        governor.driving.update(|jobs| jobs + 1);
+        Seat(governor)
+    }
+}
+
+impl Drop for Seat<'_> {
+    fn drop(&mut self) {
+        self.0.driving.update(|jobs| jobs - 1);
+    }
+}
+
+impl Device {
+    /// Runs `job` until it stops or has no more work. Jobs on one device take turns of equal length.
+    pub async fn drive(&self, control: &Control, job: &mut impl Job) -> Result<()> {
+        let seat = Seat::take(&control.governor);
+        let mut pace = Pace::default();
+        let mut flying = VecDeque::new();
+        let mut spare: Vec<Buffer> = Vec::new();
+        let mut busy = 0.0;
+        loop {
+            control.check()?;
+            let jobs = seat.0.driving.get();
+            if control.is_held() && flying.is_empty() {
+                control.rest(busy * jobs as f64).await?;
+            }
+            let depth = if control.is_held() { usize::from(flying.is_empty()) } else { (IN_FLIGHT / jobs).max(1) };
+            while flying.len() < depth {
+                let mut commands = self.commands();
+                let Some(Batch { units, output: (buffer, size), ticket }) = job.encode(&mut commands, pace.units())?
+                else {
+                    break;
+                };
+                let readback = spare.pop().filter(|readback| readback.size() >= size);
+                let readback = readback.unwrap_or_else(|| self.readback(size.next_power_of_two().min(buffer.size())));
+                commands.copy(buffer, 0, &readback, 0, size);
+                let (accepted, mapped) = (self.submit(commands), readback.map(size));
+                flying.push_back((ticket, units, Instant::now(), accepted, mapped, readback, size));
+            }
+
+            let Some((ticket, units, submitted, accepted, mapped, readback, size)) = flying.pop_front() else {
+                return Ok(());
+            };
+            accepted.await?;
+            let output = mapped.await.then(|| readback.take(size)).flatten().ok_or_else(|| self.lose())?;
+            spare.push(readback);
+            // The queue runs in order, so this batch had the GPU from when the one before it ended, whoever's it was.
+            let now = Instant::now();
+            busy = (now - self.idle_since.replace(now).max(submitted)).as_secs_f64();
+            pace.record(units, busy);
+            if job.absorb(ticket, &output, control)? == Flow::Stop {
+                return Ok(());
+            }
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! The device, its pipelines and buffers, and the loop that drives long jobs. It knows no mathematics.
+
+mod buffer;
+mod control;
+mod device;
+mod driver;
+mod pace;
+mod supply;
+
+pub use buffer::{Buffer, Commands};
+pub use control::{Control, Governor, Progress, Watcher};
+pub use device::{Device, Pipeline};
+pub use driver::{Batch, Flow, Job};
+pub use supply::Gpu;

@@ -1,0 +1,106 @@
+//! Keeps a working device at hand, and gets a new one when it is lost.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use futures_util::lock::Mutex;
+use web_time::{Duration, Instant};
+
+use super::control::Control;
+use super::device::Device;
+use crate::error::{Code, Error, Result};
+
+/// Losses in a row that a job carries on after.
+const RETRIES: u32 = 3;
+/// A device that worked for this long ends the row.
+const HEALTHY: Duration = Duration::from_secs(60);
+
+pub struct Gpu {
+    instance: wgpu::Instance,
+    default_limits: bool,
+    current: RefCell<Option<Rc<Device>>>,
+    /// Held while a device is requested, so that jobs that lose one together share the next.
+    requesting: Mutex<()>,
+    closed: Cell<bool>,
+}
+
+impl Gpu {
+    /// Looks `navigator.gpu` up now, and asks it for a device on first use. With `default_limits`, the device gets
+    /// only what WebGPU promises everywhere.
+    pub fn new(default_limits: bool) -> Gpu {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+        Gpu {
+            instance,
+            default_limits,
+            current: RefCell::default(),
+            requesting: Mutex::default(),
+            closed: Cell::default(),
+        }
+    }
+
+    async fn request(&self) -> Result<Device> {
+        let refused = |cause: &dyn std::fmt::Display| {
+            let mend = "Turn WebGPU on, or open the engine with backend: \"auto\" or \"cpu\".";
+            Error::new(Code::NoWebGpu, format!("WebGPU gave no device ({cause}). {mend}"))
+        };
+        let power_preference = wgpu::PowerPreference::HighPerformance;
+        let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+        let adapter = self.instance.request_adapter(&options).await.map_err(|_| refused(&"there is no adapter"))?;
+        let mut required_limits = wgpu::Limits::default();
+        if !self.default_limits {
+            let best = adapter.limits();
+            required_limits.max_buffer_size = best.max_buffer_size;
+            required_limits.max_storage_buffer_binding_size = best.max_storage_buffer_binding_size;
+            required_limits.max_compute_workgroup_storage_size = best.max_compute_workgroup_storage_size;
+        }
+        let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+        let (device, queue) = adapter.request_device(&descriptor).await.map_err(|error| refused(&error))?;
+        Ok(Device::new(device, queue))
+    }
+
+    /// The working device.
+    pub async fn device(&self) -> Result<Rc<Device>> {
+        let _alone = self.requesting.lock().await;
+        let known = self.current.borrow().clone();
+        let device = match known {
+            Some(device) if !device.is_lost() || self.closed.get() => device,
+            Some(lost) => Rc::new(self.request().await.map_err(|_| lost.lose())?),
+            None => Rc::new(self.request().await?),
+        };
+        self.current.replace(Some(device.clone()));
+        if self.closed.get() { Err(device.lose()) } else { Ok(device) }
+    }
+
+    /// Runs `job`, and runs it again on a new device if it loses the one that it has.
+    ///
+    /// To carry on where it was, a job keeps its state outside the closure.
+    pub async fn run<T>(&self, control: &Control, mut job: impl AsyncFnMut(&Rc<Device>) -> Result<T>) -> Result<T> {
+        let mut losses = 0;
+        loop {
+            control.check()?;
+            let started = Instant::now();
+            let outcome = match self.device().await {
+                Ok(device) => job(&device).await,
+                Err(error) => Err(error),
+            };
+            if !outcome.as_ref().is_err_and(|error| error.code == Code::DeviceLost) {
+                return outcome;
+            }
+            control.check()?;
+            losses = if started.elapsed() > HEALTHY { 1 } else { losses + 1 };
+            if losses > RETRIES {
+                return outcome;
+            }
+            // A driver that is being reset needs a while.
+            control.sleep(0.1 * 4f64.powi(losses as i32 - 1)).await?;
+        }
+    }
+
+    /// Frees the device and all that is on it.
+    pub fn close(&self) {
+        self.closed.set(true);
+        if let Some(device) = &*self.current.borrow() {
+            device.lose();
+        }
+    }
+}
