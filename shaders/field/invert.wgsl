@@ -1,0 +1,54 @@
+// Inversion by divsteps. The limb generator writes the gcd_ functions and the GCD_ constants.
+
+// Runs `count` divsteps, at most 14, on the low words of f and g. `state` is (f, g, -delta - 1/2).
+// Returns the rows of their matrix, times 2^count, with two 16-bit entries in each word.
+fn divsteps(state: ptr<function, vec3i>, count: u32) -> vec4i {
+    var f = (*state).x;
+    var g = (*state).y;
+    var zeta = (*state).z;
+    var f_row = 1;
+    var g_row = 0x10000;
+    for (var i = 0u; i < count; i++) {
+        let odd = g & 1;
+        let sign = odd * ((zeta >> 31u) | 1);
+        let swap = sign < 0;
+        let sum = g + sign * f;
+        let row_sum = g_row + sign * f_row;
+        f = select(f, g, swap);
+        f_row = select(f_row, g_row, swap) << 1u;
+        zeta = select(zeta, ~zeta, swap) - 1;
+        g = sum >> 1u;
+        g_row = row_sum;
+    }
+    *state = vec3i(f, g, zeta);
+    let rows = vec2i(f_row, g_row);
+    let first = (rows << vec2u(16u)) >> vec2u(16u);
+    let second = (rows - first) >> vec2u(16u);
+    return vec4i(first.x, second.x, first.y, second.y);
+}
+
+// 1/a, or 0 for 0. It costs about 35 products of 256 bits, and its time depends on a.
+fn fe_inv(a: Fe) -> Fe {
+    // Throughout, d * a = f and e * a = g modulo the prime, up to the constant that GCD_START holds.
+    var f = GCD_MODULUS;
+    var g = gcd_from(a);
+    var d = Gcd();
+    var e = GCD_START;
+    var zeta = -1;
+    for (var round = 0u; round < GCD_ROUNDS; round++) {
+        if gcd_is_zero(g) { break; }
+        var state = vec3i(f[0], g[0], zeta);
+        let early = divsteps(&state, FE_WIDTH / 2u);
+        let late = divsteps(&state, FE_WIDTH - FE_WIDTH / 2u);
+        zeta = state.z;
+        let f_row = late.x * early.xy + late.y * early.zw;
+        let g_row = late.z * early.xy + late.w * early.zw;
+        let next_f = gcd_exact_row(f_row, f, g);
+        g = gcd_exact_row(g_row, f, g);
+        f = next_f;
+        let next_d = gcd_modular_row(f_row, d, e);
+        e = gcd_modular_row(g_row, d, e);
+        d = next_d;
+    }
+    return gcd_result(d, (f[FE_LIMBS - 1u] >> 31u) | 1);
+}

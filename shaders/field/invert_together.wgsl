@@ -1,0 +1,48 @@
+// One inversion for a whole workgroup. The including kernel defines WORKGROUP_SIZE, at most 256.
+
+// Threads that run in step pay for an inversion once between them, so fewer than 32 would save nothing.
+const INVERTERS = 32u;
+
+// Word w of thread t is at w * WORKGROUP_SIZE + t, which spreads neighbours over the memory banks.
+var<workgroup> shared_values: array<u32, FE_WORDS * WORKGROUP_SIZE>;
+var<workgroup> shared_prefixes: array<u32, FE_WORDS * WORKGROUP_SIZE>;
+
+fn shared_value(thread: u32) -> Fe {
+    var words: Words;
+    for (var w = 0u; w < FE_WORDS; w++) { words[w] = shared_values[w * WORKGROUP_SIZE + thread]; }
+    return fe_unpack(words);
+}
+
+fn share_value(thread: u32, value: Fe) {
+    let words = fe_pack(value);
+    for (var w = 0u; w < FE_WORDS; w++) { shared_values[w * WORKGROUP_SIZE + thread] = words[w]; }
+}
+
+// 1/value. Every thread of the workgroup must call it, and one zero spoils the result of several threads.
+// `turn` is any number that is the same across the workgroup: it picks the threads that do the work.
+fn fe_inv_together(value: Fe, thread: u32, turn: u32) -> Fe {
+    share_value(thread, value);
+    workgroupBarrier();
+    if thread / INVERTERS == turn % (WORKGROUP_SIZE / INVERTERS) {
+        let lane = thread % INVERTERS;
+        var product = shared_value(lane);
+        for (var k = 1u; k < WORKGROUP_SIZE / INVERTERS; k++) {
+            let other = k * INVERTERS + lane;
+            let words = fe_pack(product);
+            for (var w = 0u; w < FE_WORDS; w++) { shared_prefixes[w * WORKGROUP_SIZE + other] = words[w]; }
+            product = fe_mul(product, shared_value(other));
+        }
+        var inverse = fe_inv(product);
+        for (var k = WORKGROUP_SIZE / INVERTERS - 1u; k > 0u; k--) {
+            let other = k * INVERTERS + lane;
+            var words: Words;
+            for (var w = 0u; w < FE_WORDS; w++) { words[w] = shared_prefixes[w * WORKGROUP_SIZE + other]; }
+            let factor = shared_value(other);
+            share_value(other, fe_mul(inverse, fe_unpack(words)));
+            inverse = fe_mul(inverse, factor);
+        }
+        share_value(lane, inverse);
+    }
+    workgroupBarrier();
+    return shared_value(thread);
+}

@@ -1,0 +1,152 @@
+//! The body of one generated WGSL function. Every `i32` in it carries the interval that it lies in.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+
+use super::Overflow;
+
+/// An inclusive interval of integers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bounds {
+    pub lo: i128,
+    pub hi: i128,
+}
+
+impl Bounds {
+    pub const I32: Bounds = Bounds::new(i32::MIN as i128, i32::MAX as i128);
+
+    pub const fn new(lo: i128, hi: i128) -> Bounds {
+        Bounds { lo, hi }
+    }
+
+    pub const fn within(magnitude: i128) -> Bounds {
+        Bounds::new(-magnitude, magnitude)
+    }
+
+    pub fn magnitude(self) -> i128 {
+        self.lo.abs().max(self.hi.abs())
+    }
+
+    pub fn contains(self, other: Bounds) -> bool {
+        self.lo <= other.lo && other.hi <= self.hi
+    }
+
+    pub fn plus(self, other: Bounds) -> Bounds {
+        Bounds::new(self.lo + other.lo, self.hi + other.hi)
+    }
+
+    pub fn times(self, other: Bounds) -> Bounds {
+        let corners = [self.lo * other.lo, self.lo * other.hi, self.hi * other.lo, self.hi * other.hi];
+        Bounds::new(corners.into_iter().fold(i128::MAX, i128::min), corners.into_iter().fold(i128::MIN, i128::max))
+    }
+
+    pub fn shifted_right(self, bits: u32) -> Bounds {
+        Bounds::new(self.lo >> bits, self.hi >> bits)
+    }
+}
+
+/// A WGSL expression of type `i32`.
+#[derive(Clone, Debug)]
+pub struct Val {
+    pub code: String,
+    pub bounds: Bounds,
+    /// Low bits that are known to be zero, which an `f32` need not hold.
+    pub zeros: u32,
+}
+
+impl Val {
+    pub fn new(code: impl Into<String>, bounds: Bounds) -> Val {
+        Val { code: code.into(), bounds, zeros: 0 }
+    }
+
+    pub fn constant(value: i128) -> Val {
+        let code = if value < 0 { format!("({value})") } else { value.to_string() };
+        Val { code, bounds: Bounds::new(value, value), zeros: value.trailing_zeros().min(31) }
+    }
+
+    pub fn as_constant(&self) -> Option<i128> {
+        (self.bounds.lo == self.bounds.hi).then_some(self.bounds.lo)
+    }
+}
+
+/// One product in a column's sum.
+#[derive(Clone, Debug)]
+pub struct Term(pub Val, pub Val);
+
+impl Term {
+    pub fn of(value: &Val) -> Term {
+        Term::scaled(value, 1)
+    }
+
+    pub fn scaled(value: &Val, factor: i128) -> Term {
+        Term(value.clone(), Val::constant(factor))
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        self.0.bounds.times(self.1.bounds)
+    }
+
+    fn code(&self) -> String {
+        match self.1.as_constant() {
+            Some(1) => self.0.code.clone(),
+            _ => format!("{} * {}", self.0.code, self.1.code),
+        }
+    }
+}
+
+/// The terms that share one power of the limb base.
+pub type Column = Vec<Term>;
+
+pub fn bounds_of<'a>(terms: impl IntoIterator<Item = &'a Term>) -> Bounds {
+    terms.into_iter().fold(Bounds::new(0, 0), |sum, term| sum.plus(term.bounds()))
+}
+
+/// Adds `term` to column `index`, growing the list as needed.
+pub fn add_term(columns: &mut Vec<Column>, index: usize, term: Term) {
+    if term.bounds().magnitude() != 0 {
+        columns.resize(columns.len().max(index + 1), Column::new());
+        columns[index].push(term);
+    }
+}
+
+#[derive(Default)]
+pub struct Body {
+    pub code: String,
+    /// The name already given to each expression.
+    names: HashMap<String, String>,
+}
+
+impl Body {
+    /// Gives `expression` a name, once.
+    pub fn name(&mut self, expression: String) -> String {
+        let next = format!("t{}", self.names.len());
+        let code = &mut self.code;
+        let declare = |expression: &String| {
+            let _ = writeln!(code, "    let {next} = {expression};");
+            next
+        };
+        self.names.entry(expression).or_insert_with_key(declare).clone()
+    }
+
+    /// Names an expression whose true value lies in `bounds`. Its parts may wrap; the whole may not.
+    pub fn value(&mut self, expression: String, bounds: Bounds) -> Result<Val, Overflow> {
+        if !Bounds::I32.contains(bounds) {
+            return Err(Overflow(format!("a value in {}..={} does not fit an i32", bounds.lo, bounds.hi)));
+        }
+        Ok(Val::new(self.name(expression), bounds))
+    }
+
+    /// The low 32 bits of a column's sum, which wrapping arithmetic gives exactly.
+    pub fn low_word(&mut self, column: &[Term]) -> String {
+        let terms: Vec<String> = column.iter().map(Term::code).collect();
+        self.name(if terms.is_empty() { "0".into() } else { terms.join(" + ") })
+    }
+
+    /// The sum of a column that fits an `i32`.
+    pub fn sum(&mut self, column: &[Term]) -> Result<Val, Overflow> {
+        let word = self.low_word(column);
+        let sum = self.value(word, bounds_of(column))?;
+        let zeros = column.iter().map(|term| term.0.zeros + term.1.zeros).min().unwrap_or(0).min(31);
+        Ok(Val { zeros, ..sum })
+    }
+}

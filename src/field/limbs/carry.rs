@@ -1,0 +1,74 @@
+//! Turns columns of products into digits.
+
+use super::Overflow;
+use super::body::{Body, Bounds, Column, Term, Val, bounds_of};
+use super::layout::{Digits, Layout, Limbs};
+
+/// Writes one function for one layout.
+pub struct Writer<'a> {
+    pub layout: &'a Layout,
+    pub body: Body,
+}
+
+impl Writer<'_> {
+    /// The digit at the bottom of `word`.
+    pub fn digit(&mut self, word: &str, digits: Digits) -> Val {
+        let width = self.layout.width;
+        let code = match digits {
+            Digits::Unsigned => format!("{word} & {:#x}", (1 << width) - 1),
+            Digits::Balanced => format!("({word} << {0}u) >> {0}u", 32 - width),
+        };
+        Val::new(self.body.name(code), self.layout.digit_bounds(digits))
+    }
+
+    /// What `column`, whose low 32 bits are `word`, carries once its digit is taken off.
+    pub fn carry(&mut self, column: &[Term], word: &str, digits: Digits) -> Result<Val, Overflow> {
+        let width = self.layout.width;
+        let half = -self.layout.digit_bounds(digits).lo;
+        let rounded = |rest: String| if half == 0 { rest } else { format!("({rest} + {half:#x})") };
+        let room = Bounds::new(Bounds::I32.lo, Bounds::I32.hi - half);
+        let bounds = bounds_of(column);
+        let code = if room.contains(bounds) {
+            format!("{} >> {width}u", rounded(word.into()))
+        } else if self.layout.limbs == Limbs::Float {
+            let estimate = self.body.estimate(column, width, room)?;
+            let (bits, shift) = (&estimate.bits, estimate.shift);
+            let rest = rounded(format!("({word} - ({bits} << {shift}u))"));
+            let correction = (-estimate.offset << (shift - width)) as i32;
+            format!("({bits} << {}u) + (({rest} >> {width}u) + i32({correction}))", shift - width)
+        } else {
+            return Err(Overflow(format!("a column of {} terms does not fit an i32", column.len())));
+        };
+        self.body.value(code, bounds.plus(Bounds::new(half, half)).shifted_right(width))
+    }
+
+    /// Carries through `columns`: one digit for each, and the last carry.
+    pub fn chain(&mut self, columns: &[Column], digits: Digits) -> Result<(Vec<Val>, Val), Overflow> {
+        let mut limbs = Vec::new();
+        let mut carry = Val::constant(0);
+        for column in columns {
+            let column = with_carry(column, &carry);
+            let word = self.body.low_word(&column);
+            limbs.push(self.digit(&word, digits));
+            carry = self.carry(&column, &word, digits)?;
+        }
+        Ok((limbs, carry))
+    }
+
+    /// The same number with a digit for each column but the last, which keeps all that reaches it.
+    pub fn normalize(&mut self, columns: &[Column], digits: Digits) -> Result<Vec<Val>, Overflow> {
+        let (top, low) = columns.split_last().expect("a number has columns");
+        let (mut limbs, carry) = self.chain(low, digits)?;
+        limbs.push(self.body.sum(&with_carry(top, &carry))?);
+        Ok(limbs)
+    }
+}
+
+pub fn with_carry(column: &[Term], carry: &Val) -> Column {
+    let carry = (carry.as_constant() != Some(0)).then(|| Term::of(carry));
+    carry.into_iter().chain(column.iter().cloned()).collect()
+}
+
+pub fn columns_of(limbs: &[Val]) -> Vec<Column> {
+    limbs.iter().map(|limb| vec![Term::of(limb)]).collect()
+}

@@ -1,0 +1,90 @@
+//! Generates the WGSL arithmetic of any of the primes, and proves as it goes that no limb can overflow.
+//!
+//! The bounds are part of the WGSL types `Fe` and `Lazy`, so a kernel that compiles keeps them.
+//! `docs/arithmetic.md` lists the functions.
+
+mod body;
+mod carry;
+mod estimate;
+mod fold;
+mod formula;
+mod functions;
+mod invert;
+mod layout;
+mod montgomery;
+mod pack;
+
+use num_bigint::BigUint;
+
+use self::formula::Formula;
+pub use self::layout::{Kind, Layout, Limbs};
+use crate::error::Error;
+
+const COMMON: &str = include_str!("../../../shaders/field/common.wgsl");
+const INVERT: &str = include_str!("../../../shaders/field/invert.wgsl");
+
+/// Why the generator refused.
+#[derive(Debug, thiserror::Error)]
+#[error("the limb generator refused {0}")]
+pub struct Overflow(String);
+
+impl From<Overflow> for Error {
+    fn from(overflow: Overflow) -> Error {
+        Error::self_test(overflow.to_string())
+    }
+}
+
+/// An item of WGSL that is added to a shader if the shader calls it.
+enum Item<'a> {
+    Written(&'a str),
+    Generated(&'a str),
+    Formula(Formula<'a>),
+}
+
+fn formulas(source: &str) -> impl Iterator<Item = Result<(&str, Item<'_>), Overflow>> {
+    source.lines().filter_map(|line| line.strip_prefix("//#")).map(|text| match Formula::parse(text) {
+        Some(formula) => Ok((formula.name, Item::Formula(formula))),
+        None => Err(Overflow(format!("`{}`: not a sum of products", text.trim()))),
+    })
+}
+
+impl Layout {
+    /// `kernel` with the types, and the functions that it calls, in front of it.
+    ///
+    /// A line such as `//# fn chord(s: Fe, a: Lazy) = s*s - 2*a` declares a function that returns an `Fe` and reduces
+    /// only once.
+    pub fn link(&self, kernel: &str) -> Result<String, Overflow> {
+        self.items(kernel, kernel).map(|arithmetic| arithmetic + kernel)
+    }
+
+    /// The types, the functions that `caller` calls, and the formulas of `declarations` that it calls.
+    pub fn items(&self, declarations: &str, caller: &str) -> Result<String, Overflow> {
+        let mut unused: Vec<(&str, Item)> = formulas(COMMON).chain(formulas(declarations)).collect::<Result<_, _>>()?;
+        unused.extend(functions::SIGNATURES.map(|(name, signature)| (name, Item::Generated(signature))));
+        unused.push(("fe_inv", Item::Written(INVERT)));
+        unused.extend(COMMON.split("\n\n").filter_map(|text| {
+            let (name, _) = text.strip_prefix("fn ")?.split_once('(')?;
+            Some((name, Item::Written(text)))
+        }));
+
+        let mut source = functions::header(self);
+        let mut callers = vec![caller.to_owned()];
+        while let Some(caller) = callers.pop() {
+            for (name, item) in unused.extract_if(.., |(name, _)| caller.contains(&format!("{name}("))) {
+                let text = match item {
+                    Item::Written(text) => format!("{}\n", text.trim_end()),
+                    Item::Generated(signature) => functions::function(self, name, signature)?,
+                    Item::Formula(formula) => functions::formula(self, &formula)?,
+                };
+                source = source + "\n" + &text;
+                callers.push(text);
+            }
+        }
+        Ok(source + "\n")
+    }
+
+    /// A WGSL constant expression of type `Fe` for `value`.
+    pub fn constant(&self, value: &BigUint) -> String {
+        functions::literal(self, &self.encode(value))
+    }
+}

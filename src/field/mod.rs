@@ -1,0 +1,8 @@
+//! The primes, their CPU arithmetic and the generator of their WGSL.
+
+pub mod check;
+pub mod limbs;
+mod prime;
+pub mod secp256k1;
+
+pub use prime::{Prime, to_words};
