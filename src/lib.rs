@@ -1,1 +1,8 @@
-//! Finite-field computing on WebGPU.
+//! Finite-field computing on WebGPU. The supported interface is the JavaScript module; `docs/architecture.md` maps
+//! the crate.
+
+pub mod engine;
+pub mod error;
+pub mod field;
+pub mod gpu;
+mod js;

@@ -1,0 +1,8 @@
+// The public surface. Whatever is exported here stays in every later release.
+
+export type { Engine, EngineInfo, OpenOptions, SelfTestResult } from "./engine.js";
+export { open } from "./engine.js";
+export type { ErrorCode } from "./errors.js";
+export { FieldhopError } from "./errors.js";
+export type { Gpu } from "./platform.js";
+export type { CallOptions, Progress, SearchProgress } from "./progress.js";

@@ -1,0 +1,7 @@
+//! The wasm-bindgen surface: the only Rust that knows `JsValue`. Each job's `.rs` here reads arguments and writes
+//! results, and the `.ts` beside it gives the public names and types.
+
+mod call;
+mod engine;
+mod read;
+mod write;

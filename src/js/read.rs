@@ -1,0 +1,152 @@
+//! Reads JavaScript arguments, and names the one at fault when it refuses.
+
+use js_sys::{Array, BigInt, Function, Reflect, Uint8Array};
+use num_bigint::BigUint;
+use wasm_bindgen::prelude::*;
+
+use crate::error::{Error, Result};
+use crate::field::secp256k1::bare_hex;
+
+/// No argument has a use for a longer number.
+const MAX_HEX_DIGITS: usize = 4096;
+
+/// A value from the caller, and what to call it in an error.
+#[derive(Clone)]
+pub struct Arg {
+    pub value: JsValue,
+    pub place: String,
+}
+
+impl Arg {
+    pub fn new(place: &str, value: JsValue) -> Arg {
+        Arg { value, place: place.into() }
+    }
+
+    /// An object of named options, which may be left out.
+    pub fn options(value: JsValue) -> Result<Arg> {
+        let options = Arg::new("options", value);
+        if options.value.is_object() || options.is_absent() { Ok(options) } else { Err(options.mismatch("an object")) }
+    }
+
+    fn is_absent(&self) -> bool {
+        self.value.is_undefined() || self.value.is_null()
+    }
+
+    /// The property `name`, which is absent if this is no object.
+    pub fn get(&self, name: &str) -> Arg {
+        let value = self.value.is_object().then(|| Reflect::get(&self.value, &name.into()).ok());
+        Arg::new(name, value.flatten().unwrap_or_default())
+    }
+
+    /// Reads the property `name` with `read`, unless it is `undefined` or `null`.
+    pub fn optional<T>(&self, name: &str, read: impl FnOnce(&Arg) -> Result<T>) -> Result<Option<T>> {
+        Some(self.get(name)).filter(|arg| !arg.is_absent()).map(|arg| read(&arg)).transpose()
+    }
+
+    pub fn invalid(&self, problem: impl AsRef<str>) -> Error {
+        Error::invalid(&self.place, problem)
+    }
+
+    /// Says that this is not `wanted`, as in "a string".
+    pub fn mismatch(&self, wanted: &str) -> Error {
+        if self.is_absent() {
+            return self.invalid(format!("is missing. Give {wanted}."));
+        }
+        let kind = if self.value.is_array() { Some("array".into()) } else { self.value.js_typeof().as_string() };
+        self.invalid(format!("has the type {}. Give {wanted}.", kind.unwrap_or_default()))
+    }
+
+    pub fn string(&self) -> Result<String> {
+        self.value.as_string().ok_or_else(|| self.mismatch("a string"))
+    }
+
+    pub fn boolean(&self) -> Result<bool> {
+        self.value.as_bool().ok_or_else(|| self.mismatch("true or false"))
+    }
+
+    pub fn function(&self) -> Result<Function> {
+        self.value.clone().dyn_into().map_err(|_| self.mismatch("a function"))
+    }
+
+    /// The choice that this string names.
+    pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T> {
+        let name = self.value.as_string();
+        choices.iter().find(|choice| name.as_deref() == Some(choice.0)).map(|choice| choice.1).ok_or_else(|| {
+            let names: Vec<String> = choices.iter().map(|choice| format!("{:?}", choice.0)).collect();
+            self.invalid(format!("must be one of {}.", names.join(", ")))
+        })
+    }
+
+    /// A `number` from `least` to `most`.
+    pub fn number(&self, least: f64, most: f64) -> Result<f64> {
+        let number = self.value.as_f64().ok_or_else(|| self.mismatch("a number"))?;
+        if (least..=most).contains(&number) {
+            return Ok(number);
+        }
+        Err(self.invalid(format!("is {number}. Give a number from {least} to {most}.")))
+    }
+
+    /// A whole `number` from `least` to `most`.
+    pub fn count(&self, least: u64, most: u64) -> Result<u64> {
+        let number = self.number(least as f64, most as f64)?;
+        if number.fract() == 0.0 {
+            Ok(number as u64)
+        } else {
+            Err(self.invalid(format!("is {number}. Give a whole number.")))
+        }
+    }
+
+    /// A `bigint` that is not negative, or a `number` that is exactly such an integer.
+    pub fn bigint(&self) -> Result<BigUint> {
+        let digits = match (self.value.dyn_ref::<BigInt>(), self.value.as_f64()) {
+            (Some(big), _) => big.to_string(16).map(String::from).unwrap_or_default(),
+            (_, Some(number)) if number < 0.0 => "-".into(),
+            (_, Some(number)) if js_sys::Number::is_safe_integer(&self.value) => format!("{:x}", number as u64),
+            (_, Some(_)) => {
+                return Err(self.invalid("is a number that is not whole or has lost precision. Give a bigint."));
+            }
+            _ => return Err(self.mismatch("a bigint")),
+        };
+        if digits.starts_with('-') { Err(self.invalid("is negative. Give zero or more.")) } else { self.hex(&digits) }
+    }
+
+    /// A `bigint`, or a string of hex digits.
+    pub fn bigint_or_hex(&self) -> Result<BigUint> {
+        match self.value.as_string() {
+            Some(text) => self.hex(&bare_hex(&text)),
+            None if self.value.is_bigint() || self.value.as_f64().is_some() => self.bigint(),
+            None => Err(self.mismatch("a bigint or a string of hex digits")),
+        }
+    }
+
+    fn hex(&self, digits: &str) -> Result<BigUint> {
+        if let Some(bad) = digits.chars().find(|c| !c.is_ascii_hexdigit()) {
+            return Err(self.invalid(format!("has {bad:?}, which is not a hex digit. Use 0-9 and a-f.")));
+        }
+        if digits.len() > MAX_HEX_DIGITS {
+            return Err(Error::limit(
+                &self.place,
+                format!("has more than {} bits. Give a smaller number.", 4 * MAX_HEX_DIGITS),
+            ));
+        }
+        BigUint::parse_bytes(digits.as_bytes(), 16).ok_or_else(|| self.invalid("is empty. Give hex digits."))
+    }
+
+    /// A `Uint8Array`, still in JavaScript's memory.
+    pub fn bytes(&self) -> Result<Uint8Array> {
+        // The tag, unlike `instanceof`, also knows arrays from another realm.
+        let tag = self.value.is_object().then(|| Reflect::get(&self.value, &js_sys::Symbol::to_string_tag()).ok());
+        let is_bytes = tag.flatten().is_some_and(|tag| tag == "Uint8Array");
+        if is_bytes { Ok(self.value.clone().unchecked_into()) } else { Err(self.mismatch("a Uint8Array")) }
+    }
+
+    /// Reads each item of an array of at most `most` with `read`.
+    pub fn list<T>(&self, most: usize, mut read: impl FnMut(&Arg) -> Result<T>) -> Result<Vec<T>> {
+        let array = self.value.dyn_ref::<Array>().ok_or_else(|| self.mismatch("an array"))?;
+        let length = array.length();
+        if length as usize > most {
+            return Err(Error::limit(&self.place, format!("has {length} items. Give at most {most} in one call.")));
+        }
+        (0..length).map(|at| read(&Arg { value: array.get(at), place: format!("{}[{at}]", self.place) })).collect()
+    }
+}

@@ -1,0 +1,8 @@
+//! The production kernels on a real WebGPU adapter, in a browser. Without an adapter, every test fails.
+#![cfg(target_arch = "wasm32")]
+
+mod arithmetic;
+mod driver;
+mod support;
+
+wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
