@@ -32,6 +32,7 @@ await build({
   ...options,
   entryPoints: { main: "www/main.ts", worker: "www/engine/worker.ts", style: "www/style/index.css" },
   format: "esm",
+  loader: { ".svg": "file" },
   plugins: [leavePackageOut],
 });
 

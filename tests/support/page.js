@@ -50,6 +50,27 @@ export function backendOf(page) {
   return page.locator("[data-backend]").getAttribute("data-backend");
 }
 
+/** The tool that is in view. The helpers below look inside it. */
+export function toolOf(page) {
+  return page.locator("[data-tool]:visible");
+}
+
+export function press(scope, name) {
+  return scope.getByRole("button", { name, exact: true }).click();
+}
+
+/** Waits for a tool's run to end, and asserts how it ended: "done", "stopped" or "failed". */
+export async function finished(tool, expected = "done") {
+  const ended = tool.locator("[data-status=done], [data-status=stopped], [data-status=failed]");
+  const status = await ended.getAttribute("data-status");
+  assert.equal(status, expected, (await tool.locator(".field-error, [role=alert]").allTextContents()).join(""));
+}
+
+/** The text of a `copyable`, a `secret` or a `listing`, once it is there. */
+export function shownValue(scope, label) {
+  return scope.getByRole("group", { name: label, exact: true }).locator("code").textContent();
+}
+
 /** The error shown beside the field with this label, once there is one. */
 export async function errorOf(scope, label) {
   const control = scope.getByLabel(label, { exact: true }).and(scope.locator("[aria-invalid=true]"));

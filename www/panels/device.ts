@@ -1,0 +1,92 @@
+// The device panel: what the adapter is, whether it computes correctly, and how fast.
+import { describeDevice, describeResult, describeValue, type Result, select } from "../bench/harness.js";
+import { engine, engineInfo, services } from "../engine/client.js";
+import type { Panel, Tool } from "../shell/panel.js";
+import { fill, h, notice } from "../ui/dom.js";
+import { formatDuration, plural } from "../ui/format.js";
+import { facts, listing, table } from "../ui/results.js";
+import { workbench } from "../ui/workbench.js";
+
+function adapterFacts() {
+  const place = h("div");
+  engineInfo.then(
+    ({ adapter, backend, software }) => {
+      const Kind = software ? "Software: the CPU does the work" : "Hardware";
+      fill(place, facts({ Adapter: adapter, Backend: backend === "cpu" ? "CPU" : "WebGPU", Kind }));
+    },
+    () => fill(place, "The engine did not open."),
+  );
+  return place;
+}
+
+const selfTest: Tool = {
+  id: "self-test",
+  title: "Self-test",
+  summary: "Check that this device computes every job correctly: GPU drivers do miscompile big-integer code.",
+  create: () =>
+    workbench({
+      examples: [],
+      inputs: [
+        adapterFacts(),
+        h("p", { class: "hint" }, "Each job also tests its own kernels before their first use."),
+      ],
+      action: "Run self-test",
+      empty: "Every kernel is compiled and compared with known answers.",
+      snippet: () => "console.log(engine.info);\nconsole.table(await engine.selfTest());",
+      async run({ signal }) {
+        const tests = await engine.selfTest({ signal });
+        const rows = tests.map(({ name, seconds }) => [name, "Passed", formatDuration(seconds)]);
+        return [
+          notice("success", `${plural(tests.length, "test")} passed.`),
+          table("Self-test results", ["Test", "Outcome", "Time"], rows),
+        ];
+      },
+    }).element,
+};
+
+function benchmarkTable(results: Result[]) {
+  const rows = select([], false).map(({ name }, index) => {
+    const result = results[index];
+    const waiting = h("span", { class: "hint" }, "not yet measured");
+    return [h("code", {}, name), result ? describeValue(result) : waiting];
+  });
+  return table("Benchmark results", ["Benchmark", "Result"], rows);
+}
+
+const benchmark: Tool = {
+  id: "benchmark",
+  title: "Benchmark",
+  summary: "Measure every kernel on this device, with its results checked, and get a report to share.",
+  create: () =>
+    workbench({
+      examples: [],
+      inputs: [
+        adapterFacts(),
+        h("p", { class: "hint" }, "For true figures, stop other jobs and set the load to 100%."),
+      ],
+      action: "Run benchmark",
+      empty: "The rates appear here, one by one.",
+      snippet: () =>
+        "// Every long call reports its rate. In a checkout, `npm run bench` makes this report.\n" +
+        "await engine.tip5.mine({\n  message: [1n, 2n, 3n],\n  target: 2n ** 44n,\n" +
+        "  onProgress: ({ rate }) => console.log(rate),\n});",
+      async run({ signal, show }) {
+        const results: Result[] = [];
+        const onResult = (result: Result) => {
+          results.push(result);
+          show(benchmarkTable(results));
+        };
+        show(benchmarkTable(results));
+        await services.benchmark({ signal, onResult });
+        const report = [describeDevice(await engineInfo), navigator.userAgent, "", ...results.map(describeResult)];
+        return [benchmarkTable(results), listing("Report", report, "fieldhop-benchmark.txt")];
+      },
+    }).element,
+};
+
+export const devicePanel: Panel = {
+  id: "device",
+  title: "Device",
+  tagline: "Self-test and speed",
+  tools: [selfTest, benchmark],
+};
