@@ -1,5 +1,6 @@
 //! Tests that need no GPU.
 #![cfg(not(target_arch = "wasm32"))]
 
+mod cpu_field;
 mod generator;
 mod support;

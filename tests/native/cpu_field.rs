@@ -1,0 +1,56 @@
+//! The CPU arithmetic of every prime agrees with `num-bigint`.
+
+use fieldhop::field::cpu::{Csidh512, Field, Goldilocks, Secp256k1, Stark252, invert_all};
+use num_bigint::BigUint;
+use proptest::prelude::*;
+
+use crate::support::seeded;
+
+/// Up to 512 bits, with long runs of zeros and ones.
+fn integer() -> impl Strategy<Value = BigUint> {
+    prop::collection::vec(prop_oneof![Just(0), Just(u32::MAX), any::<u32>()], 0..=16).prop_map(BigUint::new)
+}
+
+fn check_arithmetic<F: Field>(a: &BigUint, b: &BigUint) {
+    let p = F::PRIME.modulus();
+    let (x, y) = (F::reduce(a), F::reduce(b));
+    assert_eq!((x + y).to_integer(), (a + b) % &p);
+    assert_eq!((x - y).to_integer(), (a + &p - b % &p) % &p);
+    assert_eq!((-x).to_integer(), (&p - a % &p) % &p);
+    assert_eq!((x * y).to_integer(), a * b % &p);
+    assert_eq!(x.pow(b).to_integer(), a.modpow(b, &p));
+    assert_eq!(x.invert().map(F::to_integer), a.modinv(&p));
+
+    let mut elements = [x, F::ZERO, y, F::from(7)];
+    let expected = elements.map(|element| element.invert().unwrap_or(F::ZERO));
+    invert_all(&mut elements);
+    assert_eq!(elements, expected);
+}
+
+fn check_range<F: Field>() {
+    let p = F::PRIME.modulus();
+    assert_eq!(F::from_integer(&(&p - 1u8)), Some(-F::ONE));
+    assert_eq!(F::from_integer(&p), None);
+    assert_eq!(F::from_integer(&(BigUint::from(1u8) << 512)), None);
+    assert_eq!(F::from_words(&[0; 20]), Some(F::ZERO));
+}
+
+proptest! {
+    #![proptest_config(seeded(32))]
+
+    #[test]
+    fn arithmetic_agrees_with_big_integers(a in integer(), b in integer()) {
+        check_arithmetic::<Secp256k1>(&a, &b);
+        check_arithmetic::<Stark252>(&a, &b);
+        check_arithmetic::<Csidh512>(&a, &b);
+        check_arithmetic::<Goldilocks>(&a, &b);
+    }
+}
+
+#[test]
+fn only_values_below_the_modulus_are_elements() {
+    check_range::<Secp256k1>();
+    check_range::<Stark252>();
+    check_range::<Csidh512>();
+    check_range::<Goldilocks>();
+}
