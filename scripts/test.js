@@ -1,7 +1,7 @@
 // npm test [-- stages or test files] [--release] [--grep pattern]
 // With no stage or file, runs every stage on a release build. Otherwise a dev build serves, unless --release is given.
 import { existsSync, readdirSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { build } from "./lib/build.js";
 import { fail, root, run, runNodeTool } from "./lib/shell.js";
@@ -16,10 +16,6 @@ const filter = values.grep ? [values.grep] : [];
 
 function clippy(...args) {
   run("cargo", ["clippy", "--locked", "--all-targets", ...args, "--", "-D", "warnings"]);
-}
-
-function wasmTests(...args) {
-  run("wasm-pack", ["test", "--headless", "--chrome", "--locked", ...args, ...filter]);
 }
 
 function nodeTests(files) {
@@ -53,7 +49,7 @@ const stages = {
     runNodeTool("typescript/bin/tsc", ["-p", "."]);
   },
   native: () => run("cargo", ["test", "--locked", ...filter]),
-  wasm: () => wasmTests(),
+  wasm: () => run("wasm-pack", ["test", "--headless", "--chrome", "--locked", "--", ...filter]),
   api: () => nodeTests(testFiles("api")),
   page: () => nodeTests(testFiles("page")),
 };
@@ -61,7 +57,6 @@ const stages = {
 function stageFor(name) {
   if (Object.hasOwn(stages, name)) return stages[name];
   if (existsSync(name) && name.endsWith(".js")) return () => nodeTests([name]);
-  if (existsSync(name) && name.endsWith(".rs")) return () => wasmTests("--test", basename(name, ".rs"));
   fail(`"${name}" is neither a test file nor a stage (${Object.keys(stages).join(", ")}).`);
 }
 
