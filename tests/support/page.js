@@ -19,9 +19,9 @@ after(async () => {
 /**
  * Opens a panel for the test `t`, with empty storage, and waits for the engine. The test fails if the engine is not on
  * the backend asked for, or if the page throws, logs an error or makes a request outside the site.
- * Other options are those of Playwright's `browser.newContext`.
+ * `quota` limits the site's storage, in bytes. Other options are those of Playwright's `browser.newContext`.
  */
-export async function openPage(t, panel, { webgpu = true, url = site.url, ...options } = {}) {
+export async function openPage(t, panel, { webgpu = true, url = site.url, quota, ...options } = {}) {
   if (!browsers.has(webgpu)) browsers.set(webgpu, await launchBrowser({ webgpu }));
   const context = await browsers.get(webgpu).newContext({
     permissions: ["clipboard-read", "clipboard-write"],
@@ -40,6 +40,10 @@ export async function openPage(t, panel, { webgpu = true, url = site.url, ...opt
   });
 
   const page = await context.newPage();
+  if (quota) {
+    const devTools = await context.newCDPSession(page);
+    await devTools.send("Storage.overrideQuotaForOrigin", { origin: new URL(url).origin, quotaSize: quota });
+  }
   await page.goto(`${url}#${panel}`);
   assert.equal(await backendOf(page), webgpu ? "webgpu" : "cpu");
   return page;

@@ -138,7 +138,7 @@ export function controlAtFault(scope: Element, error: unknown) {
 /** Shows an error beside a control, or clears it. */
 export function setError(control: Element, message?: string) {
   control.setAttribute("aria-invalid", String(message !== undefined));
-  const place = control.parentElement?.querySelector(".field-error");
+  const place = control.closest(".field")?.querySelector(".field-error");
   if (place) fill(place, message);
   if (message) control.closest("details")?.setAttribute("open", "");
 }
