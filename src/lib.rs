@@ -6,3 +6,4 @@ pub mod error;
 pub mod field;
 pub mod gpu;
 mod js;
+pub mod vanity;

@@ -63,6 +63,7 @@ impl Core {
                 })
                 .await?,
             );
+            passed.push(timed("vanity", control, crate::vanity::kernel::self_test(engine, control)).await?);
             Ok(write::array(passed))
         })
     }

@@ -2,6 +2,7 @@ import { FieldhopError, later, now } from "./errors.js";
 import { Core } from "./fieldhop.js";
 import { findGpu, type Gpu, type GpuAdapter, loadWasm, withGpu } from "./platform.js";
 import type { CallOptions } from "./progress.js";
+import { Vanity } from "./vanity.js";
 
 export interface OpenOptions {
   /** `"auto"`, the default, takes WebGPU where there is one, and else the CPU. `"webgpu"` rejects without it. */
@@ -31,12 +32,14 @@ export interface SelfTestResult {
 /** A backend, and the jobs that run on it. `open()` makes one. */
 export class Engine {
   readonly info: EngineInfo;
+  readonly vanity: Vanity;
   readonly #core: Core;
 
   /** @internal */
   constructor(core: Core, info: EngineInfo) {
     this.#core = core;
     this.info = Object.freeze(info);
+    this.vanity = new Vanity(core);
   }
 
   /** Compiles every job's kernels and checks them against known answers. Each job does this on first use anyway. */

@@ -6,3 +6,18 @@ export type { ErrorCode } from "./errors.js";
 export { FieldhopError } from "./errors.js";
 export type { Gpu } from "./platform.js";
 export type { CallOptions, Progress, SearchProgress } from "./progress.js";
+export type {
+  AddressKey,
+  AddressKind,
+  AddressPattern,
+  KeyPair,
+  MaskKey,
+  MaskPattern,
+  PartialKey,
+  Vanity,
+  VanityEstimate,
+  VanityKind,
+  VanityOptions,
+  VanityPattern,
+  VanityResult,
+} from "./vanity.js";

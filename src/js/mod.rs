@@ -4,4 +4,5 @@
 mod call;
 mod engine;
 mod read;
+mod vanity;
 mod write;

@@ -1,6 +1,8 @@
 // Every job's benchmarks. These files are plain JavaScript, because Node runs them as they are.
+import { vanityBenchmarks } from "./vanity.js";
 
 /** @type {import("./harness.js").Benchmark[]} */
 export const benchmarks = [
   // One line a job.
+  vanityBenchmarks,
 ].flat();

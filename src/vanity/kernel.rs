@@ -1,0 +1,92 @@
+//! One digest's kernel on one device, once it has given its known answers.
+
+use std::rc::Rc;
+
+use super::filter::{Filter, Span, head};
+use super::grid::{Hit, SIDE, Tile, progression, small_multiple};
+use super::kind::Digest;
+use super::shader;
+use super::sweeper::{Plan, Sweeper};
+use super::tables::Tables;
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::field::limbs::{Layout, Limbs};
+use crate::field::{Prime, check};
+use crate::gpu::{Buffer, Control, Device, Flow, Pipeline};
+
+pub struct Kernel {
+    pub(super) pipeline: Pipeline,
+    pub(super) tables: Rc<Tables>,
+    /// For Taproot.
+    pub(super) windows: Option<Buffer>,
+}
+
+/// One tile, and its hits so far.
+struct Single(Option<Tile>, Vec<Hit>);
+
+impl Plan for Single {
+    fn next_tile(&mut self, _: u64) -> Result<Option<Tile>> {
+        Ok(self.0.take())
+    }
+
+    fn take_hits(&mut self, _: &Tile, hits: Vec<Hit>, _: &Control) -> Result<Flow> {
+        self.1.extend(hits);
+        Ok(Flow::Continue)
+    }
+}
+
+impl Kernel {
+    pub async fn get(device: &Device, limbs: Option<Limbs>, digest: Digest) -> Result<Rc<Kernel>> {
+        let name = format!("vanity {digest:?}");
+        check::kernel(device, Prime::Secp256k1, limbs, &name, async |layout| Kernel::new(device, &layout, digest).await)
+            .await
+    }
+
+    async fn new(device: &Device, layout: &Layout, digest: Digest) -> Result<Kernel> {
+        let name = format!("vanity tables in {} limbs", layout.limbs.name());
+        let tables = device.kernel(&name, Tables::new(device, layout)).await?;
+        let windows = if digest == Digest::Taproot { Some(tables.windows(device).await?) } else { None };
+        let pipeline = device.pipeline("vanity sweep", &shader::sweep(layout, digest)?, "main").await?;
+        let kernel = Kernel { pipeline, tables, windows };
+        let tile = known_tile(digest);
+        if kernel.sweep(device, tile.clone()).await? == tile.sweep() {
+            return Ok(kernel);
+        }
+        Err(Error::self_test(format!("this GPU derives wrong addresses ({digest:?}, {} limbs)", layout.limbs.name())))
+    }
+
+    /// The keys of `tile` that pass its filter, in order: what [`Tile::sweep`] gives on the CPU.
+    pub async fn sweep(&self, device: &Device, tile: Tile) -> Result<Vec<Hit>> {
+        let mut plan = Single(Some(tile), Vec::new());
+        device.drive(&Control::default(), &mut Sweeper::new(device, self, &mut plan)).await?;
+        plan.1.sort_unstable();
+        Ok(plan.1)
+    }
+}
+
+/// A tile of every column, whose filter passes exactly the heads of two keys in three and just misses the others.
+fn known_tile(digest: Digest) -> Tile {
+    let centres = progression(small_multiple(0x5eed_5eed_5eed_5eed), small_multiple(0x0123_4567_89ab_cdef));
+    let centres = centres.take(digest.columns()).collect();
+    let filter = Rc::new(Filter::new([], 0, 0, 0));
+    let tile = Tile { digest, filter, centres, rows: SIDE - 1..SIDE + 1, serial: 0 };
+    let mut heads: Vec<u64> = tile.digests().map(|(_, digest)| head(&digest)).collect();
+    heads.sort_unstable();
+    let spans =
+        heads.iter().zip([0, 0, 1].iter().cycle()).map(|(head, miss)| Span { first: head ^ miss, last: head ^ miss });
+    let tail_mask = u32::from(digest == Digest::Keccak);
+    Tile { filter: Rc::new(Filter::new(spans, u64::MAX, 0, tail_mask)), ..tile }
+}
+
+/// Compiles and tests every kernel. On the CPU, checks one published address.
+pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
+    let address = super::kind::Kind::P2pkh.address(&Digest::KeyHash.of(&small_multiple(1).to_affine()));
+    if address != "1BgGZ9tcN4rm9KBzDn7KprQz87SZ26SAMH" {
+        return Err(Error::self_test("the CPU derives a wrong address"));
+    }
+    let Some(gpu) = &engine.gpu else { return Ok(()) };
+    for digest in Digest::ALL {
+        gpu.run(control, async |device| Kernel::get(device, engine.limbs, digest).await).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,16 @@
+//! Vanity keys: secp256k1 keys whose address, or x coordinate, matches a pattern. `docs/vanity.md` has the method.
+
+mod base58;
+pub mod filter;
+pub mod grid;
+mod hashes;
+pub mod kernel;
+pub mod kind;
+pub mod pattern;
+mod prefix;
+pub mod search;
+pub mod secret;
+pub mod shader;
+pub mod split;
+mod sweeper;
+mod tables;

@@ -1,0 +1,200 @@
+//! A checked pattern: what matches it, and how rarely.
+
+use std::collections::HashMap;
+
+use super::filter::{Filter, Span, head};
+use super::kind::Kind;
+use super::prefix::{self, MAX_SPELLINGS, Prefix, Suffix};
+use crate::error::{Error, Result};
+
+pub const MAX_PREFIXES: usize = 100_000;
+const DEFAULT_ONES: u32 = 36;
+
+/// A pattern as the caller gave it.
+#[derive(Default)]
+pub struct Request {
+    pub kind: Option<Kind>,
+    /// Each with what to call it in an error.
+    pub prefixes: Vec<(String, String)>,
+    pub suffix: Option<String>,
+    pub ignore_case: Option<bool>,
+    pub compressed: Option<bool>,
+    pub mask: Option<Mask>,
+}
+
+/// The bits that the top 64 of x must have.
+#[derive(Clone, Copy)]
+pub struct Mask {
+    /// The argument that it came from.
+    pub place: &'static str,
+    pub mask: u64,
+    pub target: u64,
+}
+
+impl Mask {
+    pub fn leading(place: &'static str, bits: u32, ones: bool) -> Mask {
+        let mask = !u64::MAX.unbounded_shr(bits);
+        Mask { place, mask, target: if ones { mask } else { 0 } }
+    }
+
+    fn prefix(self) -> Result<Prefix> {
+        if self.target & !self.mask != 0 {
+            return Err(Error::invalid("target", "has bits outside mask, so nothing can match. Clear them."));
+        }
+        let spans = vec![Span { first: self.target, last: self.target }];
+        Ok(Prefix { text: String::new(), share: 0.5f64.powi(self.mask.count_ones() as i32), spans })
+    }
+}
+
+/// `kind`, or its uncompressed form if that is asked for.
+pub fn with_compression(kind: Kind, compressed: Option<bool>) -> Result<Kind> {
+    match compressed {
+        Some(false) if kind == Kind::P2pkh => Ok(Kind::P2pkhUncompressed),
+        Some(compressed) if compressed != kind.is_compressed() => Err(Error::invalid(
+            "compressed",
+            format!("cannot be {compressed} for {}: only p2pkh has both forms. Leave it out.", kind.name()),
+        )),
+        _ => Ok(kind),
+    }
+}
+
+impl Request {
+    fn suffix(&self) -> &str {
+        prefix::trim(self.suffix.as_deref().unwrap_or_default())
+    }
+
+    fn kind(&self) -> Result<Kind> {
+        let kind = match (self.kind, self.mask, self.prefixes.first()) {
+            (Some(kind), ..) => kind,
+            (_, Some(_), _) => Kind::XMask,
+            (.., Some((place, text))) => prefix::infer(place, prefix::trim(text))?,
+            _ if self.suffix().is_empty() => Kind::P2pkh,
+            _ => Kind::Ethereum,
+        };
+        if let Some(mask) = self.mask.filter(|_| kind != Kind::XMask || !self.prefixes.is_empty()) {
+            return Err(Error::invalid(mask.place, "is for the kind x-mask, without a prefix. Give one or the other."));
+        }
+        if !self.suffix().is_empty() && kind != Kind::Ethereum {
+            let why = if kind == Kind::XMask { "tests the top of x" } else { "ends in a checksum" };
+            let problem = format!("is not supported for {}, which {why}. Only ethereum takes one.", kind.name());
+            return Err(Error::invalid("suffix", problem));
+        }
+        if self.prefixes.is_empty() && self.suffix().is_empty() && kind != Kind::XMask {
+            return Err(Error::invalid("prefix", "is missing. Give the start of the address, such as \"1Love\"."));
+        }
+        with_compression(kind, self.compressed)
+    }
+
+    /// As in EIP-55, an Ethereum pattern without capitals says nothing about case.
+    fn ignores_case(&self, kind: Kind) -> bool {
+        let texts = self.prefixes.iter().map(|(_, text)| text.as_str()).chain([self.suffix()]);
+        let has_capitals = || texts.flat_map(str::bytes).any(|letter| (b'A'..=b'F').contains(&letter));
+        self.ignore_case.unwrap_or_else(|| kind == Kind::Ethereum && !has_capitals())
+    }
+
+    fn check_spellings(&self) -> Result<()> {
+        let spellings: u64 = self.prefixes.iter().map(|(_, text)| prefix::spellings(text) as u64).sum();
+        if spellings <= MAX_SPELLINGS as u64 {
+            return Ok(());
+        }
+        let problem = format!("gives more than {MAX_SPELLINGS} spellings. Use fewer or shorter prefixes.");
+        Err(Error::limit("ignoreCase", problem))
+    }
+}
+
+pub struct Pattern {
+    pub kind: Kind,
+    /// What to call each prefix in an error.
+    places: Vec<String>,
+    /// At least one. A mask, or a suffix by itself, has one that every address starts with.
+    prefixes: Vec<Prefix>,
+    suffix: Suffix,
+    ignore_case: bool,
+    mask: Option<Mask>,
+    /// The prefixes with each text, which is in lower case if case is ignored.
+    by_text: HashMap<String, Vec<usize>>,
+    /// Every span with its prefix, in order.
+    spans: Vec<(Span, usize)>,
+}
+
+impl Pattern {
+    pub fn new(request: &Request) -> Result<Pattern> {
+        let kind = request.kind()?;
+        let ignore_case = request.ignores_case(kind);
+        if ignore_case && matches!(kind.lead(), "1" | "3") {
+            request.check_spellings()?;
+        }
+        let read = |place: &str, text| prefix::read(place, kind, prefix::trim(text), ignore_case);
+        let (mut places, mut prefixes) = (Vec::new(), Vec::new());
+        for (place, text) in &request.prefixes {
+            places.push(place.clone());
+            prefixes.push(read(place, text)?);
+        }
+        let is_masked = prefixes.is_empty() && kind == Kind::XMask;
+        let mask = is_masked.then(|| request.mask.unwrap_or(Mask::leading("mask", DEFAULT_ONES, true)));
+        if let Some(mask) = mask {
+            (places, prefixes) = (vec![mask.place.into()], vec![mask.prefix()?]);
+        } else if prefixes.is_empty() {
+            (places, prefixes) = (vec!["suffix".into()], vec![read("prefix", kind.lead())?]);
+        }
+        let longest = prefixes.iter().map(|prefix| prefix.text.len()).max().unwrap_or(0);
+        let suffix = Suffix::read(request.suffix(), 42usize.saturating_sub(longest), ignore_case)?;
+
+        let (mut by_text, mut spans) = (HashMap::<_, Vec<_>>::new(), Vec::new());
+        for (index, prefix) in prefixes.iter_mut().enumerate() {
+            by_text.entry(fold(&prefix.text, ignore_case)).or_default().push(index);
+            spans.extend(std::mem::take(&mut prefix.spans).into_iter().map(|span| (span, index)));
+        }
+        spans.sort_unstable_by_key(|(span, _)| span.first);
+        Ok(Pattern { kind, places, prefixes, suffix, ignore_case, mask, by_text, spans })
+    }
+
+    pub fn prefix_count(&self) -> usize {
+        self.prefixes.len()
+    }
+
+    pub fn place(&self, prefix: usize) -> &str {
+        &self.places[prefix]
+    }
+
+    /// The mean number of keys for each hit on one prefix.
+    pub fn difficulty_of(&self, prefix: usize) -> f64 {
+        difficulty(self.prefixes[prefix].share * self.suffix.share)
+    }
+
+    /// The mean number of keys for each hit on any prefix. One that repeats or extends another adds nothing.
+    pub fn difficulty(&self) -> f64 {
+        let is_new = |(index, prefix): &(usize, &Prefix)| self.starts(&prefix.text).first() == Some(index);
+        let share: f64 = self.prefixes.iter().enumerate().filter(is_new).map(|(_, prefix)| prefix.share).sum();
+        difficulty(share * self.suffix.share)
+    }
+
+    /// The prefixes that `text` starts with, shortest first.
+    fn starts(&self, text: &str) -> Vec<usize> {
+        let text = fold(text, self.ignore_case);
+        (0..=text.len()).filter_map(|length| self.by_text.get(&text[..length])).flatten().copied().collect()
+    }
+
+    /// The prefixes that the address of `digest` matches, shortest first.
+    pub fn matches(&self, digest: &[u8]) -> Vec<usize> {
+        let address = self.kind.address(digest);
+        let fits_mask = self.mask.is_none_or(|mask| head(digest) & mask.mask == mask.target);
+        let fits_suffix = fold(&address, self.ignore_case).ends_with(&fold(&self.suffix.text, self.ignore_case));
+        if fits_mask && fits_suffix { self.starts(&address) } else { Vec::new() }
+    }
+
+    /// A filter that passes every digest that matches a prefix that `is_wanted`.
+    pub fn filter(&self, is_wanted: impl Fn(usize) -> bool) -> Filter {
+        let spans = self.spans.iter().filter(|(_, prefix)| is_wanted(*prefix)).map(|(span, _)| *span);
+        Filter::new(spans, self.mask.map_or(u64::MAX, |mask| mask.mask), self.suffix.word, self.suffix.mask)
+    }
+}
+
+fn fold(text: &str, ignore_case: bool) -> String {
+    if ignore_case { text.to_ascii_lowercase() } else { text.to_owned() }
+}
+
+/// From a million up it is in whole keys, rounded down as vanitygen does.
+fn difficulty(share: f64) -> f64 {
+    if share > 1e-6 { share.recip() } else { share.recip().floor() }
+}

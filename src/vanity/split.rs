@@ -1,0 +1,66 @@
+//! Partial keys: what a search from someone's public key gives, and only their private key completes.
+
+use bech32::primitives::decode::CheckedHrpstring;
+use bech32::{Bech32m, Hrp};
+use k256::elliptic_curve::PrimeField;
+use k256::{AffinePoint, FieldBytes, Scalar};
+
+use super::grid::Symmetry;
+use super::kind::{Digest, Kind};
+use super::prefix::trim;
+use super::secret::Secret;
+use crate::error::{Error, Result};
+
+/// What the text of a partial key starts with.
+pub const LABEL: &str = "partialkey";
+
+/// The private key is `symmetry.factor() · (the owner's key + offset)`.
+pub struct PartialKey {
+    pub kind: Kind,
+    pub symmetry: Symmetry,
+    pub offset: Scalar,
+    /// Tells the owner's key from any other.
+    fingerprint: [u8; 4],
+}
+
+fn fingerprint(owner: &AffinePoint) -> [u8; 4] {
+    *Digest::KeyHash.of(owner).first_chunk().expect("a hash has 20 bytes")
+}
+
+impl PartialKey {
+    pub fn new(kind: Kind, owner: &AffinePoint, symmetry: Symmetry, offset: Scalar) -> PartialKey {
+        PartialKey { kind, symmetry, offset, fingerprint: fingerprint(owner) }
+    }
+
+    /// Bech32m, which no wallet takes for a key.
+    pub fn text(&self) -> String {
+        let header = [self.kind as u8, 2 * self.symmetry.turns + u8::from(self.symmetry.negated)];
+        let bytes = [&header[..], &self.fingerprint, &self.offset.to_bytes()].concat();
+        bech32::encode::<Bech32m>(Hrp::parse_unchecked(LABEL), &bytes).expect("38 bytes are few enough")
+    }
+
+    fn read(text: &str) -> Option<PartialKey> {
+        let checked = CheckedHrpstring::new::<Bech32m>(text).ok()?;
+        let bytes: Vec<u8> = (checked.hrp() == Hrp::parse_unchecked(LABEL)).then(|| checked.byte_iter().collect())?;
+        let (&[kind, symmetry @ 0..6, a, b, c, d], offset) = bytes.split_first_chunk()? else { return None };
+        Some(PartialKey {
+            kind: Kind::ALL.into_iter().find(|known| *known as u8 == kind)?,
+            symmetry: Symmetry { turns: symmetry / 2, negated: symmetry % 2 == 1 },
+            offset: Scalar::from_repr(FieldBytes::try_from(offset).ok()?).into_option()?,
+            fingerprint: [a, b, c, d],
+        })
+    }
+
+    pub fn parse(place: &str, text: &str) -> Result<PartialKey> {
+        let problem = format!("is not a partial key, or has a mistyped character. Copy all of it, from {LABEL}1 on.");
+        PartialKey::read(trim(text)).ok_or_else(|| Error::invalid(place, problem))
+    }
+
+    /// The whole private key. `place` names `owner` in an error.
+    pub fn combine(&self, place: &str, owner: &Secret) -> Result<Secret> {
+        let is_owner = fingerprint(&owner.public_key().to_affine()) == self.fingerprint;
+        is_owner.then(|| owner.moved(&self.offset, &self.symmetry.factor())).flatten().ok_or_else(|| {
+            Error::invalid(place, "is not the key that this search started from. Give the one whose public key it had.")
+        })
+    }
+}

@@ -1,0 +1,73 @@
+//! The GPU's tables of multiples of G. The CPU makes a few points, and `table.wgsl` spreads them.
+
+use k256::ProjectivePoint;
+
+use super::grid::{SIDE, offset, progression, small_multiple};
+use super::shader;
+use crate::error::Result;
+use crate::field::limbs::Layout;
+use crate::field::secp256k1::coordinates;
+use crate::gpu::{Buffer, Commands, Device, Pipeline};
+
+pub const WINDOW_BITS: u32 = 12;
+pub const WINDOWS: u32 = 256u32.div_ceil(WINDOW_BITS);
+pub const POINT_BYTES: u64 = 64;
+
+/// The side, the coarse points and the fine points of one table.
+struct Seeds([Buffer; 3]);
+
+impl Seeds {
+    fn new(device: &Device, side: u32, coarse: &[ProjectivePoint], fine: &[ProjectivePoint]) -> Seeds {
+        Seeds([device.upload(&[side]), device.upload(&coordinates(coarse)), device.upload(&coordinates(fine))])
+    }
+}
+
+/// Every kernel's known-answer test reads these tables, and so tests them too.
+pub struct Tables {
+    pipeline: Pipeline,
+    rows: Seeds,
+}
+
+impl Tables {
+    pub async fn new(device: &Device, layout: &Layout) -> Result<Tables> {
+        let pipeline = device.pipeline("vanity table", &shader::table(layout)?, "main").await?;
+        let run = |first, step| -> Vec<_> {
+            progression(small_multiple(first), small_multiple(step)).take(SIDE as usize).collect()
+        };
+        Ok(Tables { pipeline, rows: Seeds::new(device, SIDE, &run(offset(0) - 1, SIDE.into()), &run(1, 1)) })
+    }
+
+    /// `count` is a multiple of 64.
+    fn spread(&self, device: &Device, commands: &mut Commands, seeds: &Seeds, count: u32) -> Buffer {
+        let table = device.storage(u64::from(count) * POINT_BYTES);
+        let [side, coarse, fine] = &seeds.0;
+        commands.dispatch(&self.pipeline, &device.bind(&self.pipeline, &[side, coarse, fine, &table]), count / 64);
+        table
+    }
+
+    /// At least the first `count` rows, once `commands` have run.
+    pub fn rows(&self, device: &Device, commands: &mut Commands, count: u32) -> Buffer {
+        self.spread(device, commands, &self.rows, count.next_power_of_two().max(64))
+    }
+
+    /// The `windows` of `taproot.wgsl`.
+    pub async fn windows(&self, device: &Device) -> Result<Buffer> {
+        let side = 1 << (WINDOW_BITS / 2);
+        let doubled = |point: ProjectivePoint, times| (0..times).fold(point, |point, _| point.double());
+        // 2^300·G is no small multiple of any window's unit, so no sum meets a doubling or infinity.
+        let shift = doubled(ProjectivePoint::GENERATOR, 300);
+        let (mut coarse, mut fine) = (Vec::new(), Vec::new());
+        let (mut unit, mut shifted) = (ProjectivePoint::GENERATOR, ProjectivePoint::IDENTITY);
+        for window in 1..=WINDOWS {
+            let coarse_shift = if window < WINDOWS { shift.double() } else { -shifted - shift };
+            shifted += coarse_shift + shift;
+            fine.extend(progression(shift, unit).take(side));
+            coarse.extend(progression(coarse_shift, doubled(unit, WINDOW_BITS / 2)).take(side));
+            unit = doubled(unit, WINDOW_BITS);
+        }
+        let (seeds, mut commands) = (Seeds::new(device, side as u32, &coarse, &fine), device.commands());
+        let table = self.spread(device, &mut commands, &seeds, WINDOWS << WINDOW_BITS);
+        device.submit(commands).await?;
+        Ok(table)
+    }
+}
