@@ -6,4 +6,5 @@ pub mod error;
 pub mod field;
 pub mod gpu;
 mod js;
+pub mod kangaroo;
 pub mod vanity;

@@ -143,6 +143,11 @@ impl Control {
         }
     }
 
+    /// Whether no job of the engine is in the driver loop, so that timings are the GPU's own.
+    pub fn is_alone(&self) -> bool {
+        self.governor.driving.get() == 0
+    }
+
     /// Whether the job has to rest between pieces of work.
     pub(super) fn is_held(&self) -> bool {
         self.governor.paused.get() || self.governor.load.get() < 1.0

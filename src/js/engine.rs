@@ -15,6 +15,7 @@ use crate::gpu::{Control, Gpu};
 #[wasm_bindgen]
 pub struct Core {
     pub(super) engine: Rc<Engine>,
+    pub(super) last_table: Rc<super::kangaroo::LastTable>,
 }
 
 /// Runs `test`, and gives `{ name, seconds }`.
@@ -38,7 +39,7 @@ impl Core {
         let limbs = options.optional("limbs", |arg| arg.choice(&layouts))?.flatten();
         let default_limits = options.optional("limits", |arg| arg.choice(&[("adapter", false), ("default", true)]))?;
         let gpu = webgpu.then(|| Gpu::new(default_limits.unwrap_or(false)));
-        Ok(Core { engine: Rc::new(Engine { gpu, auto, limbs, governor: Rc::default() }) })
+        Ok(Core { engine: Rc::new(Engine { gpu, auto, limbs, governor: Rc::default() }), last_table: Rc::default() })
     }
 
     /// Asks for the device, which compiles nothing.
@@ -56,13 +57,7 @@ impl Core {
         self.call(options, async |call| {
             let (engine, control) = (&*call.engine, &call.control);
             let mut passed = Vec::new();
-            passed.push(
-                timed("kangaroo", control, async {
-                    _ = engine;
-                    Ok(())
-                })
-                .await?,
-            );
+            passed.push(timed("kangaroo", control, crate::kangaroo::solve::self_test(engine, control)).await?);
             passed.push(timed("vanity", control, crate::vanity::kernel::self_test(engine, control)).await?);
             Ok(write::array(passed))
         })
@@ -81,5 +76,6 @@ impl Core {
 
     pub fn close(&self) {
         self.engine.close();
+        self.last_table.forget();
     }
 }

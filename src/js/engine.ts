@@ -1,5 +1,6 @@
 import { FieldhopError, later, now } from "./errors.js";
 import { Core } from "./fieldhop.js";
+import { Kangaroo } from "./kangaroo.js";
 import { findGpu, type Gpu, type GpuAdapter, loadWasm, withGpu } from "./platform.js";
 import type { CallOptions } from "./progress.js";
 import { Vanity } from "./vanity.js";
@@ -32,6 +33,7 @@ export interface SelfTestResult {
 /** A backend, and the jobs that run on it. `open()` makes one. */
 export class Engine {
   readonly info: EngineInfo;
+  readonly kangaroo: Kangaroo;
   readonly vanity: Vanity;
   readonly #core: Core;
 
@@ -39,6 +41,7 @@ export class Engine {
   constructor(core: Core, info: EngineInfo) {
     this.#core = core;
     this.info = Object.freeze(info);
+    this.kangaroo = new Kangaroo(core);
     this.vanity = new Vanity(core);
   }
 

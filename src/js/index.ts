@@ -4,6 +4,7 @@ export type { Engine, EngineInfo, OpenOptions, SelfTestResult } from "./engine.j
 export { open } from "./engine.js";
 export type { ErrorCode } from "./errors.js";
 export { FieldhopError } from "./errors.js";
+export type * from "./kangaroo.js";
 export type { Gpu } from "./platform.js";
 export type { CallOptions, Progress, SearchProgress } from "./progress.js";
 export type {

@@ -3,6 +3,7 @@
 
 mod call;
 mod engine;
+mod kangaroo;
 mod read;
 mod vanity;
 mod write;

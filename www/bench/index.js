@@ -1,8 +1,10 @@
 // Every job's benchmarks. These files are plain JavaScript, because Node runs them as they are.
+import { kangaroo } from "./kangaroo.js";
 import { vanityBenchmarks } from "./vanity.js";
 
 /** @type {import("./harness.js").Benchmark[]} */
 export const benchmarks = [
   // One line a job.
+  kangaroo,
   vanityBenchmarks,
 ].flat();

@@ -1,0 +1,159 @@
+// Steps every walker of the herd, in affine coordinates, with one inversion for a whole workgroup's walkers.
+//
+// Each thread goes back and forth over its walkers. On one pass it unwinds the products of this step's denominators
+// and winds up those of the next step's, so a walker is read and written once a step.
+
+//# fn chord_x(slope: Fe, x: Fe, jump_x: Fe) = slope*slope - x - jump_x
+//# fn chord_y(slope: Lazy, run: Lazy, jump_y: Fe) = slope*run - jump_y
+
+struct Report {
+    fingerprint: array<u32, 2>,
+    // The walker in 24 bits, then the point's level, or LOST_LEVEL.
+    source: u32,
+    distance: array<u32, 6>,
+}
+
+struct Reports {
+    // Past the capacity, this counts the times that a walker had to wait.
+    count: atomic<u32>,
+    items: array<Report>,
+}
+
+// The product of the denominators that come before each walker's.
+@group(0) @binding(6) var<storage, read_write> prefixes: array<vec4u>;
+@group(0) @binding(7) var<storage, read_write> reports: Reports;
+
+fn join(low: vec4u, high: vec4u) -> Fe {
+    return fe_unpack(Words(low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w));
+}
+
+fn halves(value: Fe) -> array<vec4u, 2> {
+    let w = fe_pack_random(value);
+    return array(vec4u(w[0], w[1], w[2], w[3]), vec4u(w[4], w[5], w[6], w[7]));
+}
+
+fn add_high(a: vec4u, b: vec4u, carry_in: u32) -> vec4u {
+    var sum = a + b;
+    var carry = carry_in;
+    for (var i = 0u; i < 4u; i++) {
+        let total = sum[i] + carry;
+        carry = u32(sum[i] < a[i] || total < carry);
+        sum[i] = total;
+    }
+    return sum;
+}
+
+// Gives the mark and flags of a walker that has reached `x`. Once it has started, its next jump follows from x and
+// the parity of y, but for one case: on coming back to the point with the least tag of a cycle, it escapes.
+fn choose(walker: u32, state: vec4u, x: vec4u, odd: u32) -> vec2u {
+    let tag = x.y;
+    var mark = state.z;
+    var flags = state.w & ~NEXT_JUMP;
+    var next = (x.x % JUMPS) * 2u + odd;
+    if (flags & WINDOWS_LEFT) != 0u {
+        flags -= WINDOW_ONE;
+        return vec2u(mark, flags | start_jump(state.xy, highs[walker], (flags & WINDOWS_LEFT) >> WINDOW_SHIFT));
+    }
+    if tag == mark {
+        next = 2u * JUMPS + ((x.x >> 16u) % ESCAPES) * 2u + odd;
+        flags = (flags | OLDEST) + select(HEAT_ONE, 0u, (flags & TOO_HOT) != 0u);
+    } else {
+        let renew = tag < mark || flags >= OLDEST;
+        mark = select(mark, tag, renew);
+        flags = select(flags + AGE_ONE, flags & ~OLDEST, renew);
+    }
+    return vec2u(mark, flags | next);
+}
+
+// Whether there was room.
+fn report(walker: u32, x: array<vec4u, 2>, low: vec2u, high: vec4u, lost: bool) -> bool {
+    let slot = atomicAdd(&reports.count, 1u);
+    if slot >= settings.report_capacity { return false; }
+    let level = countTrailingZeros(x[0].z) + select(0u, countTrailingZeros(x[0].w), x[0].z == 0u);
+    let source = walker | (select(level, LOST_LEVEL, lost) << 24u);
+    reports.items[slot] = Report(array(x[1].x, x[1].y), source, array(low.x, low.y, high.x, high.y, high.z, high.w));
+    return true;
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn main(
+    @builtin(global_invocation_id) id: vec3u,
+    @builtin(local_invocation_index) thread: u32,
+    @builtin(workgroup_id) group: vec3u,
+) {
+    let herd = herd_size();
+    var walker = id.x;
+    var stride = settings.threads;
+    var product = FE_ONE;
+    for (var i = 0u; i < settings.walkers_per_thread; i++) {
+        let jump = states[walker].w & NEXT_JUMP;
+        let prefix = halves(product);
+        prefixes[walker] = prefix[0];
+        prefixes[herd + walker] = prefix[1];
+        let run = fe_sub(join(jumps[jump].x[0], jumps[jump].x[1]), join(xs[walker], xs[herd + walker]));
+        product = fe_mul_lazy(fe_lazy(product), run);
+        walker += stride;
+    }
+
+    for (var step = 0u; step < settings.steps; step++) {
+        var inverse = fe_inv_together(product, thread, group.x + step);
+        product = FE_ONE;
+        stride = 0u - stride;
+        let kept = select(~0u, ~HEAT, (settings.first_step + step) % COOLING_STEPS == 0u);
+        for (var i = 0u; i < settings.walkers_per_thread; i++) {
+            walker += stride;
+            let state = states[walker];
+            let jump = state.w & NEXT_JUMP;
+            let run_inverse = fe_mul(inverse, join(prefixes[walker], prefixes[herd + walker]));
+            let x = join(xs[walker], xs[herd + walker]);
+            let jump_x = join(jumps[jump].x[0], jumps[jump].x[1]);
+            let jump_y = join(jumps[jump].y[0], jumps[jump].y[1]);
+            let slope = fe_mul_lazy(fe_lazy(run_inverse), fe_sub(jump_y, join(ys[walker], ys[herd + walker])));
+            inverse = fe_mul_lazy(fe_lazy(inverse), fe_sub(jump_x, x));
+            var new_x = chord_x(slope, x, jump_x);
+            let y_words = halves(chord_y(fe_lazy(slope), fe_sub(jump_x, new_x), jump_y));
+            let x_words = halves(new_x);
+
+            let hop = jumps[jump].low;
+            let low_0 = state.x + hop.x;
+            let low_1 = state.y + hop.y + u32(low_0 < hop.x);
+            let carry = u32(low_1 < state.y || (low_1 == state.y && low_0 < state.x));
+            var next = choose(walker, vec4u(low_0, low_1, state.z, state.w & kept), x_words[0], y_words[0].x & 1u);
+            var next_x = jumps[next.y & NEXT_JUMP].x;
+
+            // Adding a point to itself or its negative would divide by zero, and spoil the walkers around.
+            let clash = all(next_x[0].xy == x_words[0].xy);
+            let distinguished = all((x_words[0].zw & settings.distinguished_mask) == vec2u());
+            var moved = true;
+            if clash || distinguished || carry != hop.z || (next.y & TOO_HOT) != 0u {
+                let high = add_high(highs[walker], jumps[jump].high, carry);
+                let lost = clash || (next.y & TOO_HOT) != 0u;
+                if (state.w & LOST) == 0u && (lost || (distinguished && (state.w & WINDOWS_LEFT) == 0u)) {
+                    moved = report(walker, x_words, vec2u(low_0, low_1), high, lost);
+                }
+                if lost { next.y = LOST | ((next.y & NEXT_JUMP) ^ 2u); }
+                if moved {
+                    highs[walker] = high;
+                } else {
+                    // The reports are full. The walker takes this step again, until the host has made room.
+                    next.y = state.w;
+                    new_x = join(xs[walker], xs[herd + walker]);
+                }
+                next_x = jumps[next.y & NEXT_JUMP].x;
+            }
+            if moved {
+                xs[walker] = x_words[0];
+                xs[herd + walker] = x_words[1];
+                ys[walker] = y_words[0];
+                ys[herd + walker] = y_words[1];
+                states[walker] = vec4u(low_0, low_1, next);
+            }
+
+            let prefix = halves(product);
+            prefixes[walker] = prefix[0];
+            prefixes[herd + walker] = prefix[1];
+            product = fe_mul_lazy(fe_lazy(product), fe_sub(join(next_x[0], next_x[1]), new_x));
+        }
+        walker += stride;
+    }
+}

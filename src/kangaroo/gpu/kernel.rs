@@ -1,0 +1,118 @@
+//! Compiles the kangaroo's kernels, and tests them against the CPU twin.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use k256::ProjectivePoint;
+use web_time::Instant;
+
+use super::herd::{GpuHerd, Shape, WORKGROUP_SIZE};
+use super::speed::Speed;
+use crate::error::{Error, Result};
+use crate::field::limbs::{Layout, Limbs};
+use crate::field::{Prime, check};
+use crate::gpu::{Control, Device, Pipeline};
+use crate::kangaroo::cpu::CpuHerd;
+use crate::kangaroo::position::{LOST_LEVEL, Position, Start};
+use crate::kangaroo::walk::{COOLING_STEPS, Course, ESCAPES, FIRST_START_JUMP, JUMPS, Walk};
+
+const HERD: &str = include_str!("../../../shaders/kangaroo/herd.wgsl");
+const START: &str = include_str!("../../../shaders/kangaroo/start.wgsl");
+const WALK: &str = include_str!("../../../shaders/kangaroo/walk.wgsl");
+const INVERT_TOGETHER: &str = include_str!("../../../shaders/field/invert_together.wgsl");
+
+/// Wide enough for the jumps to reach the high words of a distance.
+const TEST_BITS: u32 = 107;
+const TEST_STEPS: u32 = 44;
+
+/// The WGSL of the start and walk kernels.
+pub fn sources(layout: &Layout) -> Result<[String; 2]> {
+    let constants = [
+        ("WORKGROUP_SIZE", WORKGROUP_SIZE),
+        ("JUMPS", JUMPS),
+        ("ESCAPES", ESCAPES),
+        ("FIRST_START_JUMP", FIRST_START_JUMP),
+        ("COOLING_STEPS", COOLING_STEPS),
+        ("LOST_LEVEL", LOST_LEVEL),
+    ];
+    let constants = constants.map(|(name, value)| format!("const {name} = {value}u;\n")).concat();
+    Ok([[&constants, HERD, START].concat(), layout.link(&[&constants, HERD, INVERT_TOGETHER, WALK].concat())?])
+}
+
+pub struct Pipelines {
+    pub(super) start: Pipeline,
+    pub(super) walk: Pipeline,
+}
+
+/// Pipelines that have passed their test on a device.
+pub struct Kernel {
+    pub pipelines: Pipelines,
+    /// The seconds that it takes to hear back from the device.
+    pub round_trip: f64,
+    course: Course,
+    speed: Cell<Option<Speed>>,
+}
+
+impl Kernel {
+    pub async fn get(device: &Device, limbs: Option<Limbs>) -> Result<Rc<Kernel>> {
+        check::kernel(device, Prime::Secp256k1, limbs, "kangaroo", async |layout| {
+            let [start, walk] = sources(&layout)?;
+            let start = device.pipeline("kangaroo start", &start, "main").await?;
+            let pipelines = Pipelines { start, walk: device.pipeline("kangaroo walk", &walk, "main").await? };
+            let course = Walk::new(TEST_BITS).course(&[ProjectivePoint::IDENTITY, ProjectivePoint::GENERATOR]);
+            test(device, &pipelines, &course).await?;
+            Ok(Kernel { pipelines, round_trip: round_trip(device).await?, course, speed: Cell::new(None) })
+        })
+        .await
+    }
+
+    pub fn known_speed(&self) -> Option<Speed> {
+        self.speed.get()
+    }
+
+    /// The device's speed, which the first call measures.
+    pub async fn speed(&self, device: &Device, control: &Control) -> Result<Speed> {
+        if let Some(speed) = self.speed.get() {
+            return Ok(speed);
+        }
+        let speed = Speed::measure(device, self, &self.course, control).await?;
+        // Other jobs make a measurement too slow to keep.
+        self.speed.set(Some(speed).filter(|_| control.is_alone()));
+        Ok(speed)
+    }
+}
+
+async fn round_trip(device: &Device) -> Result<f64> {
+    let (buffer, mut least) = (device.storage(4), f64::MAX);
+    for _ in 0..2 {
+        let from = Instant::now();
+        device.read::<u32>(device.commands(), &buffer).await?;
+        least = least.min(from.elapsed().as_secs_f64());
+    }
+    Ok(least)
+}
+
+/// Starts a herd and walks it through a few cycles. Every report and every last position must be the twin's.
+async fn test(device: &Device, pipelines: &Pipelines, course: &Course) -> Result<()> {
+    let shape = Shape { threads: WORKGROUP_SIZE, walkers_per_thread: 2 };
+    let (mut random, radius) = (fastrand::Rng::with_seed(1), 2f64.powi(TEST_BITS as i32 - 1));
+    let start =
+        |walker: u32| Start { walker, position: Position::random(walker as u16 % 2, radius, course.size, &mut random) };
+    let starts: Vec<Start> = (0..shape.size() as u32).map(start).collect();
+
+    let mut herd = GpuHerd::new(device, pipelines, course, shape);
+    herd.start_now(&starts).await?;
+    let mut reports = herd.walk_now(TEST_STEPS, 3, shape.size() as u32 * TEST_STEPS / 4).await?;
+    let mut positions = Vec::new();
+    herd.positions(|position| positions.push(position)).await?;
+
+    let (mut twin, mut expected) = (CpuHerd::new(course, shape.size()), Vec::new());
+    twin.start(&starts);
+    (0..TEST_STEPS).for_each(|_| twin.step(3, &mut expected));
+    reports.sort_unstable();
+    expected.sort_unstable();
+    if reports == expected && positions == twin.positions() {
+        return Ok(());
+    }
+    Err(Error::self_test("this GPU takes wrong kangaroo steps"))
+}

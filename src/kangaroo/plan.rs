@@ -1,0 +1,158 @@
+//! Picks the herd, the distinguished bits and the batch size that end a search soonest.
+
+use super::gpu::{Shape, Speed, WALKER_BYTES, WORKGROUP_SIZE};
+use super::points::Points;
+use super::walk::distance_size;
+use crate::error::{Error, Result};
+
+pub const DEFAULT_MEMORY: u64 = 640 << 20;
+pub const MIN_MEMORY: u64 = 1 << 20;
+pub const MAX_MEMORY: u64 = 2 << 30;
+/// Reports number walkers in 24 bits.
+pub const MAX_HERD: u64 = 1 << 24;
+pub const MAX_DISTINGUISHED_BITS: u32 = 60;
+
+/// Points a second that the host takes in with time to spare.
+const HOST_RATE: f64 = 2.5e6;
+/// The seconds that the host spends on starting a walker.
+const START_SECONDS: f64 = 6e-8;
+/// Unfinished trails may add this share to the steps, unless memory forces long trails.
+const WASTE: f64 = 0.05;
+/// No trail takes longer at first, so that even a search without end has points to show, check and merge.
+const TRAIL_SECONDS: f64 = 600.0;
+/// A search takes at least this many batches, so that those in flight at its end waste little.
+const BATCHES: f64 = 200.0;
+
+/// What the caller has decided.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tuning {
+    pub herd: Option<u64>,
+    pub distinguished_bits: Option<u32>,
+    pub batch_steps: Option<u64>,
+    /// The bytes for the host's points, and again for the GPU's herd.
+    pub memory: Option<u64>,
+}
+
+impl Tuning {
+    pub fn memory(&self) -> u64 {
+        self.memory.unwrap_or(DEFAULT_MEMORY)
+    }
+}
+
+/// What the search needs.
+#[derive(Clone, Copy, Debug)]
+pub struct Demand {
+    pub bits: u32,
+    /// The steps that it would take if no trail were left unfinished.
+    pub steps: f64,
+    /// The distinguished bits of earlier work, which new points must keep to.
+    pub least_bits: u32,
+    /// Whether those bits are a table's, which more bits would waste.
+    pub keep_bits: bool,
+}
+
+/// What the backend can do.
+#[derive(Clone, Copy, Debug)]
+pub struct Machine {
+    pub speed: Speed,
+    pub round_trip: f64,
+    pub max_herd: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
+    pub shape: Shape,
+    pub distinguished_bits: u32,
+    /// The most steps of the whole herd in one submission.
+    pub batch_steps: u64,
+    pub operations: f64,
+    pub rate: f64,
+    pub seconds: f64,
+    pub host_bytes: f64,
+}
+
+fn shapes(herd: Option<u64>, machine: &Machine) -> Vec<Shape> {
+    let full = machine.speed.threads;
+    if let Some(herd) = herd {
+        let walkers_per_thread = (herd as u32).div_ceil(full);
+        let threads = (herd as u32).div_ceil(walkers_per_thread).next_multiple_of(WORKGROUP_SIZE);
+        return vec![Shape { threads, walkers_per_thread }];
+    }
+    let narrow =
+        (0..16).map(|power| WORKGROUP_SIZE << power).take_while(|&threads| threads < full).map(|threads| (threads, 1));
+    let deep = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128].map(|depth| (full, depth));
+    narrow.chain(deep).map(|(threads, walkers_per_thread)| Shape { threads, walkers_per_thread }).collect()
+}
+
+/// Refuses settings that cannot work. Too few distinguished bits are raised as the points fill the memory.
+fn check(tuning: &Tuning, demand: &Demand, machine: &Machine, most_walkers: u64) -> Result<()> {
+    let most_bits = (demand.bits / 2).saturating_sub(6).max(demand.least_bits);
+    if let Some(bits) = tuning.distinguished_bits.filter(|&bits| bits > most_bits) {
+        let problem =
+            format!("is {bits}, so one trail would outlast the search. For this range, give at most {most_bits}.");
+        return Err(Error::limit("distinguishedBits", problem));
+    }
+    let Some(herd) = tuning.herd else { return Ok(()) };
+    let shape = shapes(Some(herd), machine)[0];
+    // A step cannot be interrupted, and a GPU that is busy for 2 s may be reset.
+    let timely = (0.2 / machine.speed.step_seconds(shape) * shape.size() as f64) as u64;
+    let most = most_walkers.min(timely.max(WORKGROUP_SIZE.into()));
+    if shape.size() as u64 > most {
+        let problem =
+            format!("is {herd}, which is too many for this device and memory budget. Give fewer than {most}.");
+        return Err(Error::limit("herd", problem));
+    }
+    Ok(())
+}
+
+pub fn plan(tuning: &Tuning, demand: &Demand, machine: &Machine) -> Result<Plan> {
+    let most_walkers = machine.max_herd.min(tuning.memory() / WALKER_BYTES).min(MAX_HERD);
+    check(tuning, demand, machine, most_walkers)?;
+    let size = distance_size(demand.bits);
+    let capacity = Points::capacity(size, tuning.memory());
+    let memory_bits = (demand.steps / capacity).log2().ceil().clamp(0.0, MAX_DISTINGUISHED_BITS.into()) as u32;
+
+    let weigh = |shape: Shape, bits: u32| {
+        let (herd, step_seconds) = (shape.size() as f64, machine.speed.step_seconds(shape));
+        let trail = 2f64.powi(bits.max(memory_bits) as i32);
+        let operations = demand.steps + herd * (trail + size as f64);
+        let rate = (herd / step_seconds).min(HOST_RATE * trail);
+        let unhurried = (demand.steps / herd / BATCHES).max(machine.round_trip / 3.0 / step_seconds);
+        let patient_bits = (TRAIL_SECONDS / step_seconds).log2() as u32;
+        Plan {
+            shape,
+            distinguished_bits: match tuning.distinguished_bits {
+                Some(_) => bits,
+                None => bits.min(patient_bits).max(demand.least_bits),
+            },
+            batch_steps: tuning.batch_steps.unwrap_or(unhurried.max(1.0) as u64),
+            operations,
+            rate,
+            seconds: operations / rate + herd * START_SECONDS,
+            host_bytes: (operations / trail / capacity * 1.5).min(1.0) * tuning.memory() as f64,
+        }
+    };
+    let least = tuning.distinguished_bits.unwrap_or(0).max(demand.least_bits).max(memory_bits.min(16));
+    let choices = match tuning.distinguished_bits {
+        None if !demand.keep_bits => least.max(memory_bits)..=least.max(memory_bits).max(16),
+        _ => least..=least,
+    };
+    let fewest_bits = *choices.start();
+    let mut best: Option<Plan> = None;
+    for (index, shape) in shapes(tuning.herd, machine).into_iter().enumerate() {
+        let is_possible = shape.size() as u64 <= most_walkers && machine.speed.step_seconds(shape) <= 0.02;
+        for bits in choices.clone() {
+            let plan = weigh(shape, bits);
+            let is_frugal = plan.operations <= (1.0 + WASTE) * demand.steps;
+            let is_forced = bits == memory_bits && plan.seconds > 10.0;
+            let is_allowed = (is_possible && (is_frugal || is_forced)) || (index == 0 && bits == fewest_bits);
+            // Among plans that are about as quick, the one with the fewest points is the lightest on the host.
+            if is_allowed
+                && best.is_none_or(|best| plan.seconds < best.seconds * if shape == best.shape { 1.003 } else { 1.0 })
+            {
+                best = Some(plan);
+            }
+        }
+    }
+    Ok(best.expect("the first shape is always allowed"))
+}

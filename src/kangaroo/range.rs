@@ -1,0 +1,114 @@
+//! The candidates for a key: start, start + stride, … up to end.
+
+use num_bigint::BigUint;
+use num_integer::Integer;
+use num_traits::{One, ToPrimitive, Zero};
+
+use crate::error::{Error, Result};
+use crate::field::secp256k1::{bare_hex, order};
+
+/// A range holds at most 2^this candidates.
+pub const MAX_BITS: u32 = 160;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Range {
+    pub start: BigUint,
+    /// The last candidate.
+    pub end: BigUint,
+    pub stride: BigUint,
+}
+
+/// Why `count` candidates are too many, if they are.
+fn too_wide(count: &BigUint) -> Option<String> {
+    let candidates = count.to_f64().unwrap_or(f64::MAX);
+    let years = 1.15 * candidates.sqrt() / 5e9 / (365.25 * 86400.0);
+    (*count > BigUint::one() << MAX_BITS).then(|| {
+        format!(
+            "2^{:.1} candidates would take about {years:.0e} years at 5 billion steps a second. The limit is \
+             2^{MAX_BITS}: narrow the range.",
+            candidates.log2()
+        )
+    })
+}
+
+impl Range {
+    pub fn new(start: BigUint, end: BigUint, stride: BigUint) -> Result<Range> {
+        if stride.is_zero() {
+            return Err(Error::invalid("stride", "is 0. Give 1 or more."));
+        }
+        let count = if start <= end { (&end - &start) / &stride + 1u8 } else { BigUint::ZERO };
+        for (name, bound) in [("start", &start), ("end", &end), ("stride", &stride)] {
+            if *bound >= order() {
+                let width = too_wide(&count).map(|why| format!(" Besides, {why}")).unwrap_or_default();
+                let problem = format!("is at or above the group order. The most is {:x}.{width}", order() - 1u8);
+                return Err(Error::invalid(name, problem));
+            }
+        }
+        if start > end {
+            return Err(Error::invalid("start", format!("({start:x}) is above end ({end:x}). Swap them.")));
+        }
+        if let Some(why) = too_wide(&count) {
+            return Err(Error::limit("end", format!("is too far from start: {why}")));
+        }
+        Ok(Range { end: &start + (count - 1u8) * &stride, start, stride })
+    }
+
+    /// The keys of exactly `bits` bits, from 2^(bits - 1) to 2^bits - 1, as in the public puzzles.
+    pub fn of_bits(bits: u32) -> Result<Range> {
+        let start = BigUint::one() << (bits - 1);
+        if let Some(why) = too_wide(&start) {
+            return Err(Error::limit("bits", format!("is {bits}: {why}")));
+        }
+        Range::new(start.clone(), start * 2u8 - 1u8, BigUint::one())
+    }
+
+    /// The keys that match hex digits with one run of `?`, such as `3f??????a1`.
+    pub fn of_template(text: &str) -> Result<Range> {
+        let digits = bare_hex(text);
+        let refuse = |problem: &str| Err(Error::invalid("template", problem));
+        if let Some(bad) = digits.chars().find(|&c| !c.is_ascii_hexdigit() && c != '?') {
+            return refuse(&format!("has {bad:?}. Use hex digits, and ? for each unknown one."));
+        }
+        if !(1..=64).contains(&digits.len()) {
+            return refuse(&format!("has {} digits. A key has 1 to 64.", digits.len()));
+        }
+        let run = digits.trim_matches(|c| c != '?');
+        if run.contains(|c| c != '?') {
+            let mend = "The method needs one run: mark the digits between them as unknown too.";
+            return refuse(&format!("has separate runs of unknown digits. {mend}"));
+        }
+        let fill = |digit| BigUint::parse_bytes(digits.replace('?', digit).as_bytes(), 16).expect("the digits are hex");
+        let stride = BigUint::one() << (4 * digits.rfind('?').map_or(0, |at| digits.len() - 1 - at));
+        let (start, end) = (fill("0"), fill("f").min(order() - 1u8));
+        if start > end {
+            return refuse("matches only numbers at or above the group order. Check its first digits.");
+        }
+        if let Some(why) = too_wide(&((&end - &start) / &stride + 1u8)) {
+            return Err(Error::limit("template", format!("has too many unknown digits: {why}")));
+        }
+        Range::new(start, end, stride)
+    }
+
+    pub fn count(&self) -> BigUint {
+        (&self.end - &self.start) / &self.stride + 1u8
+    }
+
+    /// The count, roughly.
+    pub fn width(&self) -> f64 {
+        self.count().to_f64().expect("every integer has a nearest float")
+    }
+
+    /// The least number of bits that can number the candidates.
+    pub fn bits(&self) -> u32 {
+        (self.count() - 1u8).bits() as u32
+    }
+
+    /// The candidate that the search counts from, in both directions.
+    pub fn middle(&self) -> BigUint {
+        &self.start + (self.count() >> 1) * &self.stride
+    }
+
+    pub fn contains(&self, key: &BigUint) -> bool {
+        (&self.start..=&self.end).contains(&key) && (key - &self.start).is_multiple_of(&self.stride)
+    }
+}

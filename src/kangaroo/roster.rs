@@ -1,0 +1,115 @@
+//! Decides where each walker starts, and when it starts again.
+
+use super::odds::Zones;
+use super::position::{Position, Start, TAME};
+
+/// A walker is taken for trapped if it reports nothing for this many mean trails. One in 10^14 is just unlucky.
+const SILENT_TRAILS: u64 = 32;
+
+// The bits of a walker's status.
+/// A new start for it is on its way to the herd.
+const RESTARTING: u8 = 1;
+/// It has reported since the last roll call.
+const HEARD: u8 = 2;
+/// It comes from saved work. It starts afresh after its next point, so that copies of one file part ways.
+const INHERITED: u8 = 4;
+
+pub struct Roster {
+    zones: Zones,
+    /// The bytes of a distance.
+    size: usize,
+    tames_in_six: u32,
+    random: fastrand::Rng,
+    status: Vec<u8>,
+    waiting: Vec<u32>,
+    /// The wild herds that still need walkers, and a count that deals them out in turn.
+    open_herds: Vec<u16>,
+    dealt: usize,
+    steps_since_roll_call: u64,
+}
+
+impl Roster {
+    pub fn new(zones: Zones, size: usize, keys: usize, tames_in_six: u32, seed: u64) -> Roster {
+        Roster {
+            zones,
+            size,
+            tames_in_six,
+            random: fastrand::Rng::with_seed(seed),
+            status: Vec::new(),
+            waiting: Vec::new(),
+            open_herds: (1..=keys as u16).collect(),
+            dealt: 0,
+            steps_since_roll_call: 0,
+        }
+    }
+
+    /// Forgets the herd, for a new one of `size` walkers.
+    pub fn reset(&mut self, size: usize) {
+        (self.status, self.waiting, self.steps_since_roll_call) = (vec![0; size], Vec::new(), 0);
+    }
+
+    pub fn herd_size(&self) -> usize {
+        self.status.len()
+    }
+
+    pub fn open_herds(&self) -> &[u16] {
+        &self.open_herds
+    }
+
+    pub fn close_herd(&mut self, herd: u16) {
+        self.open_herds.retain(|&open| open != herd);
+    }
+
+    pub fn fresh(&mut self, walker: u32) -> Start {
+        let herd = if walker % 6 < self.tames_in_six || self.open_herds.is_empty() {
+            TAME
+        } else {
+            self.dealt += 1;
+            self.open_herds[self.dealt % self.open_herds.len()]
+        };
+        Start { walker, position: Position::random(herd, self.zones.radius(herd), self.size, &mut self.random) }
+    }
+
+    pub fn inherit(&mut self, walker: u32, position: Position) -> Start {
+        self.status[walker as usize] = INHERITED;
+        Start { walker, position }
+    }
+
+    /// Notes a point of `walker`, and starts it again if it has strayed or was inherited.
+    pub fn hear(&mut self, walker: u32, position: &Position) {
+        self.status[walker as usize] |= HEARD;
+        let has_strayed = position.roughly(self.size).abs() > self.zones.leash(position.herd());
+        if has_strayed || self.status[walker as usize] & INHERITED != 0 {
+            self.restart(walker);
+        }
+    }
+
+    pub fn restart(&mut self, walker: u32) {
+        let status = &mut self.status[walker as usize];
+        if *status & RESTARTING == 0 {
+            *status = RESTARTING | HEARD;
+            self.waiting.push(walker);
+        }
+    }
+
+    /// New starts for up to `most` of the walkers that need one.
+    pub fn take_starts(&mut self, most: usize) -> Vec<Start> {
+        let walkers = self.waiting.split_off(self.waiting.len().saturating_sub(most));
+        walkers.into_iter().map(|walker| self.fresh(walker)).collect()
+    }
+
+    /// Notes that the herd has made `starts`, and then `steps` steps on trails of a mean length of `trail`.
+    pub fn advance(&mut self, starts: &[Start], steps: u64, trail: u64) {
+        starts.iter().for_each(|start| self.status[start.walker as usize] = HEARD);
+        if self.steps_since_roll_call / SILENT_TRAILS > trail + self.size as u64 {
+            self.steps_since_roll_call = 0;
+            for walker in 0..self.status.len() {
+                if self.status[walker] & HEARD == 0 {
+                    self.restart(walker as u32);
+                }
+                self.status[walker] &= !HEARD;
+            }
+        }
+        self.steps_since_roll_call += steps;
+    }
+}
