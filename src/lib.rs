@@ -7,4 +7,5 @@ pub mod field;
 pub mod gpu;
 mod js;
 pub mod kangaroo;
+pub mod stark;
 pub mod vanity;

@@ -5,5 +5,6 @@ pub mod cpu;
 pub mod limbs;
 mod prime;
 pub mod secp256k1;
+pub mod vector;
 
 pub use prime::{Prime, to_words};

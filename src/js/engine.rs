@@ -16,6 +16,7 @@ use crate::gpu::{Control, Gpu};
 pub struct Core {
     pub(super) engine: Rc<Engine>,
     pub(super) last_table: Rc<super::kangaroo::LastTable>,
+    pub(super) vectors: super::field::Vectors,
 }
 
 /// Runs `test`, and gives `{ name, seconds }`.
@@ -40,6 +41,7 @@ impl Core {
         let default_limits = options.optional("limits", |arg| arg.choice(&[("adapter", false), ("default", true)]))?;
         let gpu = webgpu.then(|| Gpu::new(default_limits.unwrap_or(false)));
         Ok(Core { engine: Rc::new(Engine { gpu, auto, limbs, governor: Rc::default() }), last_table: Rc::default() })
+        Ok(Core { engine: Rc::new(Engine { gpu, auto, limbs, governor: Rc::default() }), vectors: Rc::default() })
     }
 
     /// Asks for the device, which compiles nothing.
@@ -59,6 +61,8 @@ impl Core {
             let mut passed = Vec::new();
             passed.push(timed("kangaroo", control, crate::kangaroo::solve::self_test(engine, control)).await?);
             passed.push(timed("vanity", control, crate::vanity::kernel::self_test(engine, control)).await?);
+            passed.push(timed("fields", control, crate::field::vector::arithmetic::self_test(engine, control)).await?);
+            passed.push(timed("stark", control, crate::stark::self_test(engine, control)).await?);
             Ok(write::array(passed))
         })
     }
@@ -77,5 +81,6 @@ impl Core {
     pub fn close(&self) {
         self.engine.close();
         self.last_table.forget();
+        self.vectors.take();
     }
 }

@@ -1,9 +1,12 @@
 import { FieldhopError, later, now } from "./errors.js";
+import { Field } from "./field.js";
 import { Core } from "./fieldhop.js";
 import { Kangaroo } from "./kangaroo.js";
 import { findGpu, type Gpu, type GpuAdapter, loadWasm, withGpu } from "./platform.js";
 import type { CallOptions } from "./progress.js";
+import { Stark } from "./stark.js";
 import { Vanity } from "./vanity.js";
+import type { FieldName } from "./vector.js";
 
 export interface OpenOptions {
   /** `"auto"`, the default, takes WebGPU where there is one, and else the CPU. `"webgpu"` rejects without it. */
@@ -35,6 +38,7 @@ export class Engine {
   readonly info: EngineInfo;
   readonly kangaroo: Kangaroo;
   readonly vanity: Vanity;
+  readonly stark: Stark;
   readonly #core: Core;
 
   /** @internal */
@@ -43,6 +47,12 @@ export class Engine {
     this.info = Object.freeze(info);
     this.kangaroo = new Kangaroo(core);
     this.vanity = new Vanity(core);
+    this.stark = new Stark(core);
+  }
+
+  /** Arithmetic on vectors of one of the four fields. */
+  field(name: FieldName): Field {
+    return new Field(this.#core, name);
   }
 
   /** Compiles every job's kernels and checks them against known answers. Each job does this on first use anyway. */

@@ -5,8 +5,10 @@ export { open } from "./engine.js";
 export type { ErrorCode } from "./errors.js";
 export { FieldhopError } from "./errors.js";
 export type * from "./kangaroo.js";
+export type { Field, OrZeroOptions, WgslOptions } from "./field.js";
 export type { Gpu } from "./platform.js";
 export type { CallOptions, Progress, SearchProgress } from "./progress.js";
+export type { MerkleOptions, MessagesOptions, NttOptions, Pairs, Stark } from "./stark.js";
 export type {
   AddressKey,
   AddressKind,
@@ -22,3 +24,4 @@ export type {
   VanityPattern,
   VanityResult,
 } from "./vanity.js";
+export type { Elements, FieldName, FieldVector, SameForm } from "./vector.js";

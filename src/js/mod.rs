@@ -4,6 +4,8 @@
 mod call;
 mod engine;
 mod kangaroo;
+mod field;
 mod read;
+mod stark;
 mod vanity;
 mod write;

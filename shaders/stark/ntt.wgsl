@@ -1,0 +1,82 @@
+// The number-theoretic transform, by decimation in time, in place on a vector in bit-reversed order.
+// The host defines TILE_BITS and ROOT_BITS. With W a root of unity of order 2^(2 ROOT_BITS), `table` holds the powers
+// of W below 2^ROOT_BITS, and then those of W^(2^ROOT_BITS).
+
+// `done` stages are complete, and this pass does `stages` more. `direction` is 1, or -1 for the inverse roots.
+// For `tile`, `count` is the elements in the chunk. For `join`, it is their place in the half-size transform.
+struct Span { first: u32, end: u32, done: u32, stages: u32, direction: u32, count: u32 }
+
+const TILE = 1u << TILE_BITS;
+const ROOTS = 1u << ROOT_BITS;
+
+var<workgroup> values: array<Fe, TILE>;
+
+// The root of unity of order 2^bits, to the power k.
+fn root(bits: u32, k: u32) -> Fe {
+    let exponent = (k * span.direction) << (2u * ROOT_BITS - bits);
+    let high = table[ROOTS + (exponent >> ROOT_BITS) % ROOTS];
+    return fe_mul(fe_unpack(words_of(table[exponent % ROOTS])), fe_unpack(words_of(high)));
+}
+
+// The same with one look-up, for bits up to ROOT_BITS.
+fn small_root(bits: u32, k: u32) -> Fe {
+    return fe_unpack(words_of(table[ROOTS + ((k * span.direction) << (ROOT_BITS - bits)) % ROOTS]));
+}
+
+fn low_bits(value: u32, bits: u32) -> u32 {
+    return value & ((1u << bits) - 1u);
+}
+
+// Where the pass's slot-th element is. Each run of 2^stages slots is one small transform, on elements 2^done apart.
+fn place_of(slot: u32) -> u32 {
+    let column = slot >> span.stages;
+    let block = column >> span.done;
+    return (((block << span.stages) | low_bits(slot, span.stages)) << span.done) | low_bits(column, span.done);
+}
+
+// Up to TILE_BITS stages in workgroup memory. One twiddle on the way in leaves only small roots for the butterflies.
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn tile(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let first_slot = thread_of(id) / WORKGROUP_SIZE * TILE;
+    for (var k = 0u; k < TILE / WORKGROUP_SIZE; k++) {
+        let slot = k * WORKGROUP_SIZE + lane;
+        let place = place_of(first_slot + slot);
+        var value = fe_unpack(words_of(output[min(place, span.count - 1u)]));
+        if span.done > 0u {
+            let residue = reverseBits(slot) >> (32u - span.stages);
+            value = fe_mul(value, root(span.done + span.stages, residue * low_bits(place, span.done)));
+        }
+        values[slot] = value;
+    }
+    for (var stage = 0u; stage < span.stages; stage++) {
+        workgroupBarrier();
+        for (var k = 0u; k < TILE / 2u / WORKGROUP_SIZE; k++) {
+            let pair = k * WORKGROUP_SIZE + lane;
+            let turn = low_bits(pair, stage);
+            let low = 2u * pair - turn;
+            let high = low + (1u << stage);
+            let a = values[low];
+            var b = values[high];
+            if stage > 0u { b = fe_mul(b, small_root(stage + 1u, turn)); }
+            values[low] = fe_reduce(fe_add(a, b));
+            values[high] = fe_reduce(fe_sub(a, b));
+        }
+    }
+    workgroupBarrier();
+    for (var k = 0u; k < TILE / WORKGROUP_SIZE; k++) {
+        let slot = k * WORKGROUP_SIZE + lane;
+        let place = place_of(first_slot + slot);
+        if place < span.count { output[place] = element_of(fe_pack(values[slot])); }
+    }
+}
+
+// One stage whose butterflies reach from one chunk to another.
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn join(@builtin(global_invocation_id) id: vec3u) {
+    let at = thread_of(id);
+    if at >= span.end { return; }
+    let a = fe_unpack(words_of(output[at]));
+    let b = fe_mul(fe_unpack(words_of(spare[at])), root(span.done + 1u, span.count + at));
+    output[at] = element_of(fe_pack(fe_reduce(fe_add(a, b))));
+    spare[at] = element_of(fe_pack(fe_reduce(fe_sub(a, b))));
+}

@@ -1,0 +1,14 @@
+// Poseidon of one or two elements: the first element of the permutation of (x, 0, 1) or (x, y, 2).
+
+struct Span { first: u32, end: u32, output_start: u32, arity: u32 }
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let at = thread_of(id);
+    if at >= span.end { return; }
+    var s = State(FE_ZERO, FE_ZERO, FE_ZERO);
+    for (var k = span.arity; k > 0u; k--) {
+        s = State(fe_from_words(words_of(left[at * span.arity + k - 1u])), s.a, fe_reduce(fe_add(s.c, FE_ONE)));
+    }
+    output[span.output_start + at] = element_of(fe_to_words(permute(s).a));
+}

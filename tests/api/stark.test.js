@@ -1,0 +1,163 @@
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import { FFT, rootsOfUnity } from "@noble/curves/abstract/fft.js";
+import { pedersen, poseidonHash, poseidonHashMany, poseidonHashSingle } from "@scure/starknet";
+import { edges, ORACLES, pack, seeded } from "../support/elements.js";
+import { assertFails, BACKENDS, openEngine } from "../support/engine.js";
+
+const F = ORACLES.stark252;
+const p = F.ORDER;
+const fft = FFT(rootsOfUnity(F, 3n), F);
+const HASHES = { poseidon: poseidonHash, pedersen: (x, y) => BigInt(pedersen(x, y)) };
+
+/** A polynomial's value, by Horner's rule. */
+const valueAt = (coefficients, x) => coefficients.reduceRight((high, low) => F.add(F.mul(high, x), low), 0n);
+const polynomial = (length, seed) => [...edges(p).reverse(), ...seeded(p, length, seed)].slice(0, length);
+
+function rootOf(leaves, hash) {
+  if (leaves.length === 1) return leaves[0];
+  return hash(rootOf(leaves.slice(0, leaves.length / 2), hash), rootOf(leaves.slice(leaves.length / 2), hash));
+}
+
+const extremes = [0n, 1n, p - 1n, 2n ** 248n - 1n, 2n ** 248n, 2n ** 251n - 1n];
+const pairs = extremes.flatMap((x) => extremes.map((y) => [x, y]));
+pairs.push(...seeded(p, 30).map((x, i, all) => [x, all.at(i - 1)]));
+const digests = Object.fromEntries(
+  Object.entries(HASHES).map(([name, hash]) => [name, pairs.map(([x, y]) => hash(x, y))]),
+);
+
+for (const [backend, options] of Object.entries(BACKENDS)) {
+  const engine = await openEngine({ ...options, limits: "default" });
+  const { stark } = engine;
+  const f = engine.field("stark252");
+
+  describe(`stark on ${backend}`, () => {
+    test("the NTT agrees with noble's at every size, and its inverse undoes it", async () => {
+      for (let bits = 0; bits <= 11; bits++) {
+        const coefficients = polynomial(2 ** bits, bits);
+        const values = await stark.ntt(coefficients);
+        assert.deepEqual(values, fft.direct(coefficients), `2^${bits}`);
+        assert.deepEqual(await stark.ntt(values, { inverse: true }), coefficients, `2^${bits}`);
+      }
+    });
+
+    test("a coset NTT gives the values at offset × 3^(i (p − 1)/n)", async () => {
+      // 2^17 is the least that takes three passes in float limbs.
+      const largest = backend === "float limbs" ? 2 ** 17 : 2 ** 9;
+      for (const [length, size, offset] of [
+        [1, 1, 5n],
+        [2, 2, p - 1n],
+        [8, 8, 3n],
+        [0, 4, 3n],
+        [300, largest, p - 9n],
+      ]) {
+        const coefficients = polynomial(length, 1);
+        const resident = await stark.ntt(await f.upload(coefficients), { offset, size });
+        const values = await resident.toArray();
+        assert.equal(values.length, size);
+        const root = F.pow(3n, (p - 1n) / BigInt(size));
+        for (let i = size - 1; i >= 0; i -= 1 + 2 * Math.floor(size / 99)) {
+          assert.equal(values[i], valueAt(coefficients, F.mul(offset, F.pow(root, BigInt(i)))), `${i} of ${size}`);
+        }
+        const back = await stark.ntt(resident, { offset, inverse: true });
+        assert.deepEqual(await back.toArray(), [...coefficients, ...new Array(size - length).fill(0n)]);
+      }
+    });
+
+    test("polynomial products agree with the schoolbook", async () => {
+      for (const [m, n] of [
+        [1, 1],
+        [1, 5],
+        [4, 5],
+        [5, 5],
+        [100, 313],
+      ]) {
+        const [a, b] = [polynomial(m, 1), polynomial(n, 2)];
+        const expected = new Array(m + n - 1).fill(0n);
+        for (const [i, x] of a.entries())
+          for (const [j, y] of b.entries()) expected[i + j] = (expected[i + j] + x * y) % p;
+        assert.deepEqual(await stark.multiplyPolynomials(a, b), expected);
+      }
+      const product = await stark.multiplyPolynomials(await f.upload([1n, 1n]), pack([1n, 1n], 32));
+      assert.deepEqual(await (await f.add(product, [1n, 1n, 1n])).toArray(), [2n, 3n, 2n]);
+    });
+
+    for (const [name, hash] of Object.entries(HASHES)) {
+      test(`${name} agrees with @scure/starknet, in pairs and in trees`, async () => {
+        assert.deepEqual(await stark[name](pairs), digests[name]);
+        assert.deepEqual(await stark[name](pack(pairs.flat(), 32)), pack(digests[name], 32));
+        assert.deepEqual(await (await stark[name](await f.upload(pairs.flat()))).toArray(), digests[name]);
+        for (const count of [1, 2, 16]) {
+          const leaves = seeded(p, count, 3);
+          assert.equal(await stark.merkleRoot(leaves, { hash: name }), rootOf(leaves, hash));
+          assert.equal(await stark.merkleRoot(await f.upload(leaves), { hash: name }), rootOf(leaves, hash));
+        }
+      });
+    }
+
+    test("Poseidon of one element and of many agrees with @scure/starknet", async () => {
+      assert.deepEqual(
+        await stark.poseidonSingle(extremes),
+        extremes.map((x) => poseidonHashSingle(x)),
+      );
+      const messages = [0, 1, 2, 33, 3, 4, 14, 15, 16, 17, 0, 32, 0].map((length) => polynomial(length, length));
+      assert.deepEqual(
+        await stark.poseidonMany(messages),
+        messages.map((message) => poseidonHashMany(message)),
+      );
+      assert.deepEqual(await stark.poseidonMany([[]]), [poseidonHashMany([])]);
+      const rows = [1, 2, 3].map((seed) => seeded(p, 5, seed));
+      const resident = await stark.poseidonMany(await f.upload(rows.flat()), { length: 5 });
+      assert.deepEqual(
+        await resident.toArray(),
+        rows.map((row) => poseidonHashMany(row)),
+      );
+    });
+
+    test("Merkle trees use the two-input Poseidon, which is not the sponge on two elements", async () => {
+      const [[two], [many]] = [await stark.poseidon([[1n, 2n]]), await stark.poseidonMany([[1n, 2n]])];
+      assert.notEqual(two, many);
+      assert.equal(await stark.merkleRoot([1n, 2n]), two);
+    });
+
+    test("an empty batch gives an empty result", async () => {
+      for (const call of ["ntt", "poseidon", "poseidonSingle", "poseidonMany", "pedersen"]) {
+        assert.deepEqual(await stark[call]([]), []);
+      }
+      assert.deepEqual(await stark.multiplyPolynomials([1n], []), []);
+    });
+
+    test("bad input is refused by name and index", async () => {
+      const refusals = [
+        [() => stark.ntt([1n, 2n, 3n]), /^values has the length 3, which is no power of two. Set size to 4/],
+        [() => stark.ntt([1n, p]), /^values\[1\] is not below the modulus/],
+        [() => stark.ntt([1n], { offset: 0n }), /^offset is 0/],
+        [() => stark.ntt([1n], { offset: p }), /^offset is not below/],
+        [() => stark.ntt([1n], { inverse: "yes" }), /^inverse has the type string/],
+        [() => stark.ntt([1n, 2n, 3n], { size: 2 }), /^size is 2. Give a power of two of at least 3/],
+        [() => stark.ntt([1n], { size: 2, inverse: true }), /^size pads coefficients/],
+        [
+          () =>
+            stark.poseidon([
+              [1n, 2n],
+              [3n, p],
+            ]),
+          /^pairs\[1\]\[1\] is not below/,
+        ],
+        [() => stark.pedersen([[1n, 2n], [3n]]), /^pairs\[1\] has the length 1. Give two/],
+        [() => stark.pedersen([[1n, 2n, 3n], [4n]]), /^pairs\[0\] has the length 3. Give two/],
+        [() => stark.poseidon([1n, 2n]), /^pairs\[0\] has the type bigint/],
+        [() => stark.poseidon(new Uint8Array(96)), /^pairs has the length 3, which is odd/],
+        [() => stark.poseidonMany([[], [1n, -1n]]), /^messages\[1\]\[1\] is negative/],
+        [() => stark.poseidonMany(new Uint8Array(96)), /^length is missing/],
+        [() => stark.poseidonMany(new Uint8Array(96), { length: 2 }), /^messages has 3 elements/],
+        [() => stark.merkleRoot([]), /^leaves has the length 0/],
+        [() => stark.merkleRoot([1n, 2n, 3n]), /^leaves has the length 3, which is no power of two/],
+        [() => stark.merkleRoot([1n], { hash: "sha256" }), /^hash must be one of/],
+      ];
+      for (const [call, message] of refusals) await assertFails(call, "invalid-input", message);
+      await assertFails(() => stark.poseidonMany([new Array(2 ** 20 + 1)]), "limit", /^messages\[0\] has 1048577/);
+      await assertFails(() => stark.ntt([1n], { size: 2 ** 26 }), "limit", /^size is 67108864/);
+    });
+  });
+}
