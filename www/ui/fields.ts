@@ -64,6 +64,8 @@ export function textField(options: TextOptions): Field<string> {
   const control = rows
     ? h("textarea", { rows, ...attributes })
     : h("input", { type: secret ? "password" : "text", ...attributes });
+  // A text area grows with its text, from this height.
+  if (rows) control.style.minHeight = `calc(${rows}lh + 1rem)`;
   const load =
     loadable &&
     loadButton("Load file", { class: "link", "aria-label": `Load file into ${options.label}` }, async ([file]) => {

@@ -51,6 +51,7 @@ export function messageOf(error: unknown) {
 export function workbench(options: WorkbenchOptions) {
   let running: AbortController | undefined;
   let edits = 0;
+  let described = { edit: -1, done: Promise.resolve() };
 
   const examples = options.examples.map((example) => button(example.label, () => use(example), { class: "chip" }));
   const inputs = h(
@@ -128,14 +129,17 @@ export function workbench(options: WorkbenchOptions) {
     setRunning(controller);
     setStatus("Running");
     try {
+      // A preview may measure the device, which it cannot do beside the job.
+      await describe(edits);
       job.show(await whileActive(() => options.run(job)));
       setRunning(undefined);
       setStatus("Done");
     } catch (error) {
       setRunning(undefined);
       setStatus(controller.signal.aborted ? "Stopped" : "Failed");
-      if (!controller.signal.aborted) showFailure(error);
+      if (!controller.signal.aborted) return showFailure(error);
     }
+    void describe(++edits);
   }
 
   async function use(example: Example) {
@@ -143,8 +147,13 @@ export function workbench(options: WorkbenchOptions) {
     if (example.run !== false) await start();
   }
 
-  async function describe(edit: number) {
-    if (edit !== edits) return;
+  /** Brings the snippet and the preview up to an edit, once, unless there has been a later one. */
+  function describe(edit: number) {
+    if (edit === edits && edit !== described.edit) described = { edit, done: refresh(edit) };
+    return described.done;
+  }
+
+  async function refresh(edit: number) {
     try {
       snippet.show(options.snippet());
     } catch {

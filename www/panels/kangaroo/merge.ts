@@ -1,0 +1,110 @@
+// Joins work files from several machines, and brings them into this browser.
+import { engine } from "../../engine/client.js";
+import type { Tool } from "../../shell/panel.js";
+import { button, buttons, fill, h, notice } from "../../ui/dom.js";
+import { downloadButton, loadButton } from "../../ui/files.js";
+import { formatBytes, formatCount, formatPower, plural } from "../../ui/format.js";
+import { invalid } from "../../ui/parse.js";
+import { facts } from "../../ui/results.js";
+import { messageOf, workbench } from "../../ui/workbench.js";
+import { saveWarning } from "./autosave.js";
+import { candidates } from "./job.js";
+import { showOutcomes } from "./outcome.js";
+import { partialRuns } from "./partial-runs.js";
+import { workFileName } from "./saved-list.js";
+import { exclusively, loadWork, saveSearch, searchFor } from "./store.js";
+
+async function readWork(file: File) {
+  const work = new Uint8Array(await file.arrayBuffer());
+  const about = await engine.kangaroo.inspect(work).catch((error: unknown) => {
+    throw invalid("works", `${file.name}: ${messageOf(error)}`);
+  });
+  if (about.kind === "table") throw invalid("works", `${file.name} is a table. Load it under Solve, Advanced.`);
+  return work;
+}
+
+/** Merges the files, and then what this browser has of the same search. Nothing changes unless all of it fits. */
+async function merge(files: File[]) {
+  if (files.length === 0) throw invalid("works", "Choose one or more work files.");
+  const imported = await engine.kangaroo.merge(await Promise.all(files.map(readWork)));
+  const { start, end, stride, publicKeys } = await engine.kangaroo.inspect(imported.work);
+  const search = await searchFor({ start, end, stride, publicKeys, labels: [] });
+
+  return exclusively(search.id, async () => {
+    const own = await loadWork(search.id);
+    const { work, keys } = own.length > 0 ? await engine.kangaroo.merge([...own, imported.work]) : imported;
+    const { operations, points } = await engine.kangaroo.inspect(work);
+    const finished = keys.every((key) => key !== null);
+    const warning = await saveSearch({ ...search, operations, finished }, { kind: "whole", work }).then(
+      () => undefined,
+      saveWarning,
+    );
+    const outcomes = keys.map((key) => (key === null ? undefined : ({ found: true, key } as const)));
+    return [
+      keys.some((key) => key !== null) && showOutcomes(search, outcomes),
+      !finished &&
+        notice("info", "The search is not over. ", h("a", { href: "#kangaroo/solve" }, "Resume it under Solve"), "."),
+      warning,
+      facts({
+        Merged: plural(files.length, "file") + (own.length > 0 ? ", and the work saved here" : ""),
+        Search: `${plural(publicKeys.length, "key")}, ${formatPower(candidates(search))} wide`,
+        Work: `${formatCount(operations)} steps, ${formatCount(points)} points`,
+      }),
+      buttons(downloadButton("Download merged work", workFileName(publicKeys, operations), () => work)),
+    ];
+  });
+}
+
+function create() {
+  let files: File[] = [];
+  let exampleAsked = false;
+  const list = h("ul", { class: "saved" });
+  const attributes = { class: "button", multiple: true, "aria-errormessage": "works-error" };
+  const add = loadButton("Add work files", attributes, (added) => setFiles([...files, ...added]));
+  const field = h(
+    "div",
+    { class: "field", "data-argument": "works" },
+    list,
+    buttons(add),
+    h("p", { class: "field-error", id: "works-error" }),
+    h("p", { class: "hint" }, "Run one job on several machines, export each one's work, and add the files here."),
+  );
+
+  function setFiles(chosen: File[]) {
+    files = chosen;
+    const item = (file: File) => {
+      const without = () => {
+        setFiles(files.filter((other) => other !== file));
+        add.focus();
+      };
+      const name = h("div", {}, h("code", {}, file.name), h("span", { class: "hint" }, formatBytes(file.size)));
+      return h("li", {}, name, button("Remove", without, { class: "link", "aria-label": `Remove ${file.name}` }));
+    };
+    fill(list, files.map(item));
+    field.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+
+  return workbench({
+    examples: [{ label: "Two partial runs", fill: () => (exampleAsked = true) }],
+    inputs: [field],
+    action: "Merge",
+    empty: "If the files hold two paths that meet, the key appears here. If not, the search can go on from their sum.",
+    snippet: () =>
+      "// Each file is a Uint8Array from `onCheckpoint`.\n" +
+      "const { work, keys } = await engine.kangaroo.merge([first, second]);",
+    async run({ signal }) {
+      if (exampleAsked) {
+        exampleAsked = false;
+        setFiles(await partialRuns(signal));
+      }
+      return merge(files);
+    },
+  }).element;
+}
+
+export const mergeTool: Tool = {
+  id: "merge",
+  title: "Import and merge",
+  summary: "Bring saved work into this browser, and join the work of several machines on one search.",
+  create,
+};
