@@ -40,8 +40,11 @@ impl Core {
         let limbs = options.optional("limbs", |arg| arg.choice(&layouts))?.flatten();
         let default_limits = options.optional("limits", |arg| arg.choice(&[("adapter", false), ("default", true)]))?;
         let gpu = webgpu.then(|| Gpu::new(default_limits.unwrap_or(false)));
-        Ok(Core { engine: Rc::new(Engine { gpu, auto, limbs, governor: Rc::default() }), last_table: Rc::default() })
-        Ok(Core { engine: Rc::new(Engine { gpu, auto, limbs, governor: Rc::default() }), vectors: Rc::default() })
+        Ok(Core {
+            engine: Rc::new(Engine { gpu, auto, limbs, governor: Rc::default() }),
+            last_table: Rc::default(),
+            vectors: Rc::default(),
+        })
     }
 
     /// Asks for the device, which compiles nothing.

@@ -3,8 +3,8 @@
 
 mod call;
 mod engine;
-mod kangaroo;
 mod field;
+mod kangaroo;
 mod read;
 mod stark;
 mod vanity;
