@@ -167,7 +167,8 @@ impl Control {
     /// CPU work calls this every few milliseconds. Now and then it lets the thread handle its events.
     pub async fn breathe(&self) -> Result<()> {
         let busy = self.breathed.get().elapsed().as_secs_f64();
-        if busy >= SLICE {
+        // Native tests have no events, and no timer to wait on.
+        if busy >= SLICE && cfg!(target_arch = "wasm32") {
             self.rest(busy).await?;
             self.breathed.set(Instant::now());
         }
