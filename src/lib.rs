@@ -8,4 +8,5 @@ pub mod gpu;
 mod js;
 pub mod kangaroo;
 pub mod stark;
+pub mod tip5;
 pub mod vanity;

@@ -66,6 +66,7 @@ impl Core {
             passed.push(timed("vanity", control, crate::vanity::kernel::self_test(engine, control)).await?);
             passed.push(timed("fields", control, crate::field::vector::arithmetic::self_test(engine, control)).await?);
             passed.push(timed("stark", control, crate::stark::self_test(engine, control)).await?);
+            passed.push(timed("tip5", control, crate::tip5::self_test(engine, control)).await?);
             Ok(write::array(passed))
         })
     }

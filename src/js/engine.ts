@@ -5,6 +5,7 @@ import { Kangaroo } from "./kangaroo.js";
 import { findGpu, type Gpu, type GpuAdapter, loadWasm, withGpu } from "./platform.js";
 import type { CallOptions } from "./progress.js";
 import { Stark } from "./stark.js";
+import { Tip5 } from "./tip5.js";
 import { Vanity } from "./vanity.js";
 import type { FieldName } from "./vector.js";
 
@@ -39,6 +40,7 @@ export class Engine {
   readonly kangaroo: Kangaroo;
   readonly vanity: Vanity;
   readonly stark: Stark;
+  readonly tip5: Tip5;
   readonly #core: Core;
 
   /** @internal */
@@ -47,6 +49,7 @@ export class Engine {
     this.info = Object.freeze(info);
     this.kangaroo = new Kangaroo(core);
     this.vanity = new Vanity(core);
+    this.tip5 = new Tip5(core);
     this.stark = new Stark(core);
   }
 

@@ -4,11 +4,12 @@ export type { Engine, EngineInfo, OpenOptions, SelfTestResult } from "./engine.j
 export { open } from "./engine.js";
 export type { ErrorCode } from "./errors.js";
 export { FieldhopError } from "./errors.js";
-export type * from "./kangaroo.js";
 export type { Field, OrZeroOptions, WgslOptions } from "./field.js";
+export type * from "./kangaroo.js";
 export type { Gpu } from "./platform.js";
 export type { CallOptions, Progress, SearchProgress } from "./progress.js";
 export type { MerkleOptions, MessagesOptions, NttOptions, Pairs, Stark } from "./stark.js";
+export type * from "./tip5.js";
 export type {
   AddressKey,
   AddressKind,

@@ -7,5 +7,6 @@ mod field;
 mod kangaroo;
 mod read;
 mod stark;
+mod tip5;
 mod vanity;
 mod write;

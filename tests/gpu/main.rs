@@ -4,5 +4,6 @@
 mod arithmetic;
 mod driver;
 mod support;
+mod tip5;
 
 wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);

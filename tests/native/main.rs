@@ -4,3 +4,4 @@
 mod cpu_field;
 mod generator;
 mod support;
+mod tip5;

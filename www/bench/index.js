@@ -1,8 +1,9 @@
 // Every job's benchmarks. These files are plain JavaScript, because Node runs them as they are.
-import { kangaroo } from "./kangaroo.js";
 
 import { fieldBenchmarks } from "./field.js";
+import { kangaroo } from "./kangaroo.js";
 import { starkBenchmarks } from "./stark.js";
+import { tip5Benchmarks } from "./tip5.js";
 import { vanityBenchmarks } from "./vanity.js";
 
 /** @type {import("./harness.js").Benchmark[]} */
@@ -10,6 +11,7 @@ export const benchmarks = [
   // One line a job.
   kangaroo,
   vanityBenchmarks,
+  tip5Benchmarks,
   fieldBenchmarks,
   starkBenchmarks,
 ].flat();

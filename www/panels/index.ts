@@ -1,10 +1,12 @@
 import type { Panel } from "../shell/panel.js";
 import { devicePanel } from "./device.js";
 import { kangarooPanel } from "./kangaroo/index.js";
+import { tip5Panel } from "./tip5/index.js";
 
 /** The menu, in order. */
 export const panels: [Panel, ...Panel[]] = [
   // One line a panel.
   kangarooPanel,
+  tip5Panel,
   devicePanel,
 ];

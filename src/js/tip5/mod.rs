@@ -1,0 +1,6 @@
+//! The calls behind `engine.tip5`.
+
+mod hash;
+mod merkle;
+mod mine;
+mod values;

@@ -1,0 +1,95 @@
+//! Merkle trees, numbered as in `twenty-first`: the root is node 1, and node i has the children 2i and 2i + 1.
+
+use super::layers::{MOST_LEVELS, Pass};
+use super::work::Work;
+use super::{DIGEST, Digest, Elements, Sink, cpu};
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::gpu::Control;
+
+/// The height of the tree over `leaves`.
+pub fn height(leaves: &dyn Elements) -> Result<u32> {
+    let count = leaves.count() / DIGEST;
+    if count.is_power_of_two() {
+        return Ok(count.ilog2());
+    }
+    let next = count.next_power_of_two();
+    Err(Error::invalid("leaves", format!("has {count} digests. A tree needs a power of two, so pad them to {next}.")))
+}
+
+/// Gives the root, and hands every node to `nodes` if there is one.
+pub async fn build(
+    engine: &Engine,
+    control: &Control,
+    leaves: &dyn Elements,
+    mut nodes: Option<Sink<'_>>,
+) -> Result<Digest> {
+    let work = Work::new(engine, control);
+    let mut height = height(leaves)?;
+    let mut layer: Option<Vec<u64>> = None;
+    while height > 0 {
+        let levels = height.min(MOST_LEVELS);
+        let lowest = if nodes.is_some() { 0 } else { levels };
+        let mut top = Vec::new();
+        let emit = &mut |level: u32, first: usize, digests: &[u64]| {
+            if let Some(nodes) = &mut nodes {
+                nodes(DIGEST * ((1usize << (height - level)) + first), digests);
+            }
+            if level == levels {
+                top.extend_from_slice(digests);
+            }
+        };
+        let leaves = layer.as_ref().map_or(leaves, |layer| layer);
+        Pass { leaves, levels, lowest, emit, done: 0 }.run(&work).await?;
+        (layer, height) = (Some(top), height - levels);
+    }
+    let mut root = [0; DIGEST];
+    layer.as_ref().map_or(leaves, |layer| layer).read(0, &mut root)?;
+    if let Some(nodes) = nodes {
+        nodes(DIGEST, &root);
+    }
+    Ok(root)
+}
+
+/// Climbs from leaves, which are below 2^`height`, to the root. Their values are joined by `join`, and `sibling` is
+/// asked for each node that cannot be computed, in descending order. `None` if two leaves disagree, or there is none.
+fn climb<T: Copy + PartialEq>(
+    height: u32,
+    leaves: impl Iterator<Item = (u64, T)>,
+    mut sibling: impl FnMut(u64) -> Option<T>,
+    join: impl Fn(&T, &T) -> T,
+) -> Option<T> {
+    let mut known = std::collections::BTreeMap::new();
+    for (index, leaf) in leaves {
+        if known.insert((1 << height) + index, leaf).is_some_and(|other| other != leaf) {
+            return None;
+        }
+    }
+    loop {
+        let (node, value) = known.pop_last()?;
+        if node == 1 {
+            return Some(value);
+        }
+        let other = known.remove(&(node ^ 1)).or_else(|| sibling(node ^ 1))?;
+        known.insert(node / 2, if node % 2 == 0 { join(&value, &other) } else { join(&other, &value) });
+    }
+}
+
+/// The nodes that prove these leaves. For one leaf, that is its authentication path from the bottom up.
+pub fn structure_nodes(height: u32, indices: &[u64]) -> Vec<u64> {
+    let mut nodes = Vec::new();
+    let sibling = |node| {
+        nodes.push(node);
+        Some([0; DIGEST])
+    };
+    climb(height, indices.iter().map(|&index| (index, [0; DIGEST])), sibling, |left, _| *left);
+    nodes
+}
+
+/// Whether `structure` proves that the tree with this root has these leaves. A proof of no leaves proves nothing.
+pub fn verify(root: &Digest, height: u32, leaves: &[(u64, Digest)], structure: &[Digest]) -> bool {
+    let mut structure = structure.iter().copied();
+    leaves.iter().all(|(index, _)| index >> height == 0)
+        && climb(height, leaves.iter().copied(), |_| structure.next(), cpu::hash_pair) == Some(*root)
+        && structure.next().is_none()
+}

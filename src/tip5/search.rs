@@ -1,0 +1,219 @@
+//! Finds the lowest counter whose digest meets a target.
+
+use std::rc::Rc;
+
+use super::kernel::{Kernel, UNIT, samples};
+use super::shader::{self, THREADS, words};
+use super::{Chain, DIGEST, Digest, P};
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::gpu::{Batch, Buffer, Commands, Control, Device, Flow, Job};
+
+/// The most counters in one batch, so that an offset fits 32 bits.
+const MOST_COUNTERS: u64 = 1 << 31;
+/// The most workgroups in a row of a dispatch.
+const ROW: u64 = 1 << 15;
+
+#[derive(Clone, Copy)]
+pub enum Target {
+    /// The first element is below this, which is at most p.
+    FirstBelow(u64),
+    /// The digest is at most this, with the last element the most significant.
+    AtMost(Digest),
+}
+
+impl Target {
+    /// The element that the kernel tests, and what it is below in every hit.
+    fn filter(&self) -> (usize, u64) {
+        match self {
+            Target::FirstBelow(bound) => (0, *bound),
+            Target::AtMost(digest) => (DIGEST - 1, digest[DIGEST - 1] + 1),
+        }
+    }
+
+    fn is_met(&self, digest: &Digest) -> bool {
+        match self {
+            Target::FirstBelow(bound) => digest[0] < *bound,
+            Target::AtMost(most) => digest.iter().rev().le(most.iter().rev()),
+        }
+    }
+
+    /// The chance that one guess hits.
+    fn chance(&self) -> f64 {
+        match self {
+            Target::FirstBelow(bound) => *bound as f64 / P as f64,
+            Target::AtMost(most) => most.iter().fold(1.0, |lower, &element| (element as f64 + lower) / P as f64),
+        }
+    }
+}
+
+/// The counters from `first` up to `end`, which is at most p.
+#[derive(Clone, Copy)]
+pub struct Range {
+    first: u64,
+    end: u64,
+}
+
+impl Range {
+    /// `first` is at most p. Without a count, the range runs to the end of the field.
+    pub fn new(first: u64, count: Option<u64>) -> Result<Range> {
+        let most = P - first;
+        match count.unwrap_or(most) {
+            count if count <= most => Ok(Range { first, end: first + count }),
+            _ => Err(Error::invalid("count", format!("runs past p - 1, and nonces do not wrap. Give at most {most}."))),
+        }
+    }
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Hit {
+    pub counter: u64,
+    pub digest: Digest,
+}
+
+struct Search<'a> {
+    chain: &'a Chain,
+    target: Target,
+    range: Range,
+    /// No counter below this is a hit.
+    next: u64,
+    on_advance: &'a dyn Fn(u64),
+}
+
+impl Search<'_> {
+    fn advance(&mut self, next: u64, control: &Control) {
+        self.next = next;
+        if control.is_due() {
+            let guesses = (next - self.range.first) as f64;
+            let misses = if guesses > 0.0 { guesses * (-self.target.chance().min(1.0)).ln_1p() } else { 0.0 };
+            (self.on_advance)(next);
+            control.report(guesses, Some(0.0 - misses.exp_m1()));
+        }
+    }
+
+    /// The counters in one unit of work.
+    fn unit(&self) -> u64 {
+        (UNIT / self.chain.permutations()) as u64
+    }
+
+    async fn on_cpu(&mut self, control: &Control) -> Result<Option<Hit>> {
+        while self.next < self.range.end {
+            let end = self.range.end.min(self.next + self.unit());
+            let mut guesses = (self.next..end).map(|counter| Hit { counter, digest: self.chain.digest(counter) });
+            if let Some(hit) = guesses.find(|guess| self.target.is_met(&guess.digest)) {
+                self.advance(hit.counter, control);
+                return Ok(Some(hit));
+            }
+            self.advance(end, control);
+            control.breathe().await?;
+        }
+        Ok(None)
+    }
+
+    async fn on_gpu(&mut self, device: &Device, kernel: &Kernel, control: &Control) -> Result<Option<Hit>> {
+        let (tested, bound) = self.target.filter();
+        let buffers = [device.upload(&self.chain.encode(tested, bound)), device.storage(16), device.storage(4)];
+        while self.next < self.range.end {
+            let mut job = Sweep { device, kernel, buffers: &buffers, sent: self.next, stopped: false, search: self };
+            device.drive(control, &mut job).await?;
+            if !job.stopped {
+                break;
+            }
+            let hit = Hit { counter: self.next, digest: self.chain.digest(self.next) };
+            if hit.digest[tested] >= bound {
+                return Err(Error::self_test("this GPU reported a Tip5 hit that the CPU does not confirm"));
+            }
+            if self.target.is_met(&hit.digest) {
+                return Ok(Some(hit));
+            }
+            // The tested element equals the target's, and a lower one is too high.
+            self.next += 1;
+        }
+        Ok(None)
+    }
+}
+
+/// Advances a search to the next counter that passes the kernel's test.
+struct Sweep<'a, 'b> {
+    device: &'a Device,
+    kernel: &'a Kernel,
+    search: &'a mut Search<'b>,
+    /// Bindings 1 to 3.
+    buffers: &'a [Buffer; 3],
+    sent: u64,
+    stopped: bool,
+}
+
+impl Job for Sweep<'_, '_> {
+    /// The counters in the batch.
+    type Ticket = u64;
+
+    fn encode(&mut self, commands: &mut Commands, units: u64) -> Result<Option<Batch<'_, u64>>> {
+        let Sweep { device, kernel, buffers: [chain, range, found], .. } = *self;
+        let unit = self.search.unit();
+        let count = units.saturating_mul(unit).min(MOST_COUNTERS).min(self.search.range.end - self.sent);
+        if count == 0 {
+            return Ok(None);
+        }
+        device.write(range, 0, &[words(self.sent), words(count)]);
+        self.sent += count;
+        let workgroups = count.div_ceil(THREADS as u64);
+        let rows = workgroups.div_ceil(ROW);
+        let bindings = device.bind(&kernel.pipeline, &[&kernel.tables, chain, range, found]);
+        commands.clear(found, 4);
+        commands.dispatch_grid(&kernel.pipeline, &bindings, workgroups.div_ceil(rows) as u32, rows as u32);
+        Ok(Some(Batch { units: count.div_ceil(unit), output: (found, 4), ticket: count }))
+    }
+
+    fn absorb(&mut self, count: u64, output: &[u32], control: &Control) -> Result<Flow> {
+        let missed = count.min((!output[0]).into());
+        self.stopped = missed < count;
+        self.search.advance(self.search.next + missed, control);
+        Ok(if self.stopped { Flow::Stop } else { Flow::Continue })
+    }
+}
+
+pub async fn kernel(device: &Device, engine: &Engine) -> Result<Rc<Kernel>> {
+    // The lowest digest of a range must be found with the tightest bound, and not with the one below it.
+    let is_right = async |kernel: &Kernel| {
+        let (control, elements) = (Control::default(), samples(19));
+        let sibling = std::array::from_fn(|at| elements[at]);
+        let chain = async |length: usize| Chain::varlen(&elements[..length].to_vec(), &[], &control).await;
+        let linked = chain(19).await?.pair_with_left(&sibling).rehash().pair_with_right(&sibling);
+        for (chain, tested) in [(chain(3).await?, 0), (linked, DIGEST - 1)] {
+            let range = Range::new((1 << 32) - 80, Some(160))?;
+            let guesses = (range.first..range.end).map(|counter| Hit { counter, digest: chain.digest(counter) });
+            let lowest = guesses.min_by_key(|guess| guess.digest[tested]).expect("the range is not empty");
+            let element = lowest.digest[tested];
+            for (bound, expected) in [(element + 1, Some(lowest)), (element, None)] {
+                let most = [P - 1, P - 1, P - 1, P - 1, bound - 1];
+                let target = if tested == 0 { Target::FirstBelow(bound) } else { Target::AtMost(most) };
+                let mut search = Search { chain: &chain, target, range, next: range.first, on_advance: &|_| () };
+                if search.on_gpu(device, kernel, &control).await? != expected {
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
+    };
+    Kernel::tested(device, engine, "Tip5 search kernel", shader::SEARCH, is_right).await
+}
+
+/// The lowest hit in `range`, as the CPU has recomputed it. Before each report of progress, `on_advance` is given the
+/// counter that the search could go on from.
+pub async fn search(
+    engine: &Engine,
+    control: &Control,
+    chain: &Chain,
+    target: Target,
+    range: Range,
+    on_advance: &dyn Fn(u64),
+) -> Result<Option<Hit>> {
+    let mut search = Search { chain, target, range, next: range.first, on_advance };
+    let Some(gpu) = &engine.gpu else { return search.on_cpu(control).await };
+    let job = async |device: &Rc<Device>| {
+        let kernel = kernel(device, engine).await?;
+        search.on_gpu(device, &kernel, control).await
+    };
+    gpu.run(control, job).await
+}

@@ -1,0 +1,57 @@
+import { engine } from "../../engine/client.js";
+import type { Tool } from "../../shell/panel.js";
+import { segmentedField, textField } from "../../ui/fields.js";
+import { invalid, parseRows } from "../../ui/parse.js";
+import { listing } from "../../ui/results.js";
+import { literal } from "../../ui/snippet.js";
+import { workbench } from "../../ui/workbench.js";
+import { digestLines, showDigest } from "./digests.js";
+
+export const hashTool: Tool = {
+  id: "hash",
+  title: "Hash",
+  summary: "Hash lists of Goldilocks elements with Tip5, as Neptune and Triton VM do.",
+  create() {
+    const messages = textField({
+      label: "Messages",
+      argument: "messages inputs",
+      hint: "One message a line or in each pair of brackets, in decimal or after 0x. [] is the empty message.",
+      rows: 6,
+      loadable: true,
+    });
+    const kind = segmentedField({
+      label: "Length",
+      choices: { hashVarlen: "Any", hash10: "Exactly ten" },
+      hint: "These are different hashes. Merkle trees use the one of exactly ten elements.",
+    });
+    const example = (label: string, text: string, call: typeof kind.value) => ({
+      label,
+      fill() {
+        kind.value = call;
+        messages.value = text;
+      },
+    });
+    const read = () => {
+      const rows = parseRows(messages.value, "messages");
+      if (rows.length === 0) throw invalid("messages", "Enter a message, or [] for the empty one.");
+      return rows;
+    };
+    return workbench({
+      examples: [
+        example("One message", "0, 1, 2, 3", "hashVarlen"),
+        example("Mixed lengths", "[]\n[0, 1]\n[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11]", "hashVarlen"),
+        example("Ten zeros", "0 0 0 0 0 0 0 0 0 0", "hash10"),
+      ],
+      inputs: [messages.element, kind.element],
+      action: "Hash",
+      empty: "The digests appear here.",
+      snippet: () => `const digests = await engine.tip5.${kind.value}(${literal(read())});`,
+      async run({ signal }) {
+        const digests = await engine.tip5[kind.value](read(), { signal });
+        const [first] = digests;
+        if (first && digests.length === 1) return showDigest("Digest", first);
+        return listing("Digests", digestLines(digests), "tip5-digests.txt");
+      },
+    }).element;
+  },
+};
