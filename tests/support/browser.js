@@ -1,4 +1,4 @@
-// Headless Chromium with WebGPU, on SwiftShader where there is no GPU.
+// Headless Chromium with WebGPU. It takes SwiftShader even beside a GPU, since tests act on jobs while they run.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
@@ -11,6 +11,8 @@ export function launchBrowser({ webgpu = true } = {}) {
   return chromium.launch({
     executablePath: findChrome(),
     chromiumSandbox: process.getuid?.() !== 0,
-    args: webgpu ? args : [...args.filter((arg) => !arg.includes("webgpu")), "--disable-gpu"],
+    args: webgpu
+      ? [...args, "--use-webgpu-adapter=swiftshader"]
+      : [...args.filter((arg) => !arg.includes("webgpu")), "--disable-gpu"],
   });
 }

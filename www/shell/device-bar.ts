@@ -21,7 +21,7 @@ export async function startDeviceBar(bar: Element, notices: Element) {
   try {
     const { backend, adapter, software } = await engineInfo;
     const kind = backend === "cpu" ? "CPU" : software ? "Software WebGPU" : "WebGPU";
-    fill(badge, h("strong", {}, kind), h("span", {}, adapter));
+    fill(badge, h("strong", {}, kind), backend === "webgpu" && h("span", {}, adapter));
     badge.dataset.backend = backend;
     badge.classList.add(software ? "slow" : "fast");
     if (backend === "cpu") {

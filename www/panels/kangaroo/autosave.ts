@@ -32,8 +32,9 @@ export function autosave() {
   }
 
   /** A long search keeps its work, and so its answer, for a visitor who was away when it ended. */
-  async function finish(search: SavedSearch, seconds: number) {
-    if (seconds >= KEEP_AFTER_SECONDS) return save({ ...search, finished: true });
+  async function finish(search: SavedSearch, lastRun: { operations: number; seconds: number }) {
+    const allSeconds = (lastRun.seconds * search.operations) / lastRun.operations;
+    if (search.finished || allSeconds >= KEEP_AFTER_SECONDS) return save({ ...search, finished: true });
     await discardSearch(search.id).catch(() => {});
     fill(element);
   }

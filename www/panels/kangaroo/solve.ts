@@ -74,7 +74,7 @@ function create() {
   const saved = savedList(resume);
 
   async function search(state: SavedSearch, { signal, onProgress, show }: Job) {
-    const { start, end, stride, publicKeys } = state;
+    const { start, end, stride, publicKeys, operations: resumed } = state;
     const outcomes: Outcome[] = [];
     const work = await loadWork(state.id);
     const options = {
@@ -99,7 +99,8 @@ function create() {
       publicKeys.length === 1
         ? [await engine.kangaroo.solve({ ...options, publicKey: publicKeys[0] ?? "" })]
         : await engine.kangaroo.solveAll({ ...options, publicKeys, onResult });
-    await saver.finish(state, Math.max(0, ...results.map(({ seconds }) => seconds)));
+    const seconds = Math.max(...results.map((result) => result.seconds));
+    await saver.finish(state, { operations: state.operations - resumed, seconds });
     return showOutcomes(state, results);
   }
 

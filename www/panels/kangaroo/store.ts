@@ -109,6 +109,13 @@ async function deleteWork(transaction: Writing, id: string) {
   await Promise.all([transaction.objectStore("herds").delete(id), ...keys.map((key) => points.delete(key))]);
 }
 
+async function putPiece(transaction: Writing, search: SavedSearch, piece: Piece | undefined) {
+  await transaction.objectStore("searches").put(search);
+  if (piece?.kind === "whole") await deleteWork(transaction, search.id);
+  if (piece?.kind === "herd") await transaction.objectStore("herds").put(piece.work, search.id);
+  else if (piece) await transaction.objectStore("points").add({ search: search.id, work: piece.work });
+}
+
 function supersedes(piece: Piece | undefined, earlier: Piece) {
   return piece?.kind === "whole" || (piece?.kind === "herd" && earlier.kind === "herd");
 }
@@ -120,14 +127,11 @@ export function saveSearch(state: SavedSearch, piece?: Piece) {
     const earlier = unwritten.get(search.id)?.pieces ?? [];
     const pieces = earlier.filter((other) => !supersedes(piece, other)).concat(piece ?? []);
     unwritten.set(search.id, { search, pieces });
-    await write(async (transaction) => {
-      if (pieces[0]?.kind === "whole") await deleteWork(transaction, search.id);
-      const put = ({ kind, work }: Piece) =>
-        kind === "herd"
-          ? transaction.objectStore("herds").put(work, search.id)
-          : transaction.objectStore("points").add({ search: search.id, work });
-      await Promise.all([transaction.objectStore("searches").put(search), ...pieces.map(put)]);
-    });
+    // One at a time, so that a disk which stays full costs one piece a try, however many are waiting.
+    do {
+      await write((transaction) => putPiece(transaction, search, pieces[0]));
+      pieces.shift();
+    } while (pieces.length > 0);
     unwritten.delete(search.id);
   }).finally(changed);
 }

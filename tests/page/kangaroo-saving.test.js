@@ -1,0 +1,123 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { KEY, ON_CPU, savedSearches, setLoad, shownKey, startSlowly } from "../support/kangaroo-page.js";
+import { downloadOf, finished, openPage, press, toolOf, upload } from "../support/page.js";
+
+async function stoppedSearch(t) {
+  const page = await openPage(t, "kangaroo", ON_CPU);
+  await startSlowly(page, page.locator(".herds:visible"));
+  await press(toolOf(page), "Stop");
+  await savedSearches(page).getByText("Unfinished").waitFor();
+  return page;
+}
+
+function exportWork(page) {
+  return downloadOf(savedSearches(page).getByRole("button", { name: "Export" }));
+}
+
+async function mergeFiles(page, ...files) {
+  await page.getByRole("link", { name: "Import and merge" }).click();
+  const tool = page.locator('[data-tool="kangaroo/merge"]');
+  await upload(tool.getByRole("button", { name: "Add work files" }), ...files);
+  await tool.getByText(files[0].name).waitFor();
+  await press(tool, "Merge");
+  return tool;
+}
+
+test("after a reload in mid-search, it offers the saved work and finishes from it", async (t) => {
+  const page = await openPage(t, "kangaroo");
+  await startSlowly(page, savedSearches(page).getByText("Running"));
+  await page.reload();
+  assert.match(await savedSearches(page).textContent(), /Unfinished · 2\^37 wide · [1-9]/);
+
+  await page.evaluate(() => {
+    const { postMessage } = Worker.prototype;
+    Worker.prototype.postMessage = function (message) {
+      window.resumedFrom ??= message.args?.[0]?.resume?.length;
+      postMessage.call(this, message);
+    };
+  });
+  await press(savedSearches(page), "Resume");
+  assert.equal(await shownKey(toolOf(page)), KEY);
+  assert.ok((await page.evaluate(() => window.resumedFrom)) > 0);
+});
+
+test("work exported from one browser is imported and finished in another", async (t) => {
+  const file = await exportWork(await stoppedSearch(t));
+  const page = await openPage(t, "kangaroo", ON_CPU);
+  await (await mergeFiles(page, file)).getByRole("link", { name: "Resume it under Solve" }).click();
+  await press(savedSearches(page), "Resume");
+  assert.equal(await shownKey(toolOf(page)), KEY);
+});
+
+test("partial runs merge into a solution", async (t) => {
+  const tool = toolOf(await openPage(t, "kangaroo/merge", ON_CPU));
+  // Two such runs hold the key about three times in four. Each further pair joins the work so far.
+  for (let pairs = 0; (await tool.getByRole("group", { name: "Private key" }).count()) === 0; pairs++) {
+    assert.ok(pairs < 5);
+    await press(tool, "Two partial runs");
+    await finished(tool);
+  }
+  assert.equal(await shownKey(tool), 0x4c5ce114686a1336e07n);
+});
+
+test("a file that is cut short is refused by name, and the saved work stays as it was", async (t) => {
+  const page = await stoppedSearch(t);
+  const before = await exportWork(page);
+  const tool = await mergeFiles(page, before, { name: "cut.work", buffer: before.buffer.subarray(0, -9) });
+  await finished(tool, "failed");
+  assert.match(await tool.locator("#works-error").textContent(), /^cut\.work: .*short/);
+  await page.getByRole("link", { name: "Solve", exact: true }).click();
+  assert.equal((await exportWork(page)).buffer.length, before.buffer.length);
+});
+
+test("a second tab can neither run nor discard a running search", async (t) => {
+  const page = await openPage(t, "kangaroo", ON_CPU);
+  await startSlowly(page, savedSearches(page).getByText("Running"));
+  await press(toolOf(page), "Pause");
+  const second = await page.context().newPage();
+  second.on("dialog", (dialog) => dialog.accept());
+  await second.goto(page.url());
+  await press(savedSearches(second), "Resume");
+  await toolOf(second).locator(".output").getByText("This search is running").waitFor();
+  await press(savedSearches(second), "Discard");
+  await savedSearches(second).getByText("This search is running").waitFor();
+
+  await press(toolOf(page), "Stop");
+  await finished(toolOf(page), "stopped");
+  await press(savedSearches(second), "Discard");
+  await savedSearches(second).waitFor({ state: "hidden" });
+});
+
+// The fixture is what the first release left in IndexedDB when a search was stopped.
+test("a search that the first release saved is still offered and finished", async (t) => {
+  const page = await openPage(t, "device", ON_CPU);
+  const fixture = JSON.parse(readFileSync(new URL("../fixtures/saved-search-v1.json", import.meta.url), "utf8"));
+  await page.evaluate(async ({ search, points, herd }) => {
+    const bytes = (base64) => Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+    const bounds = { start: BigInt(search.start), end: BigInt(search.end), stride: BigInt(search.stride) };
+    const request = indexedDB.open("fieldhop-kangaroo", 1);
+    request.onupgradeneeded = () => {
+      request.result.createObjectStore("searches", { keyPath: "id" }).put({ ...search, ...bounds });
+      request.result.createObjectStore("herds").put(bytes(herd), search.id);
+      const store = request.result.createObjectStore("points", { autoIncrement: true });
+      store.createIndex("search", "search");
+      for (const work of points) store.add({ search: search.id, work: bytes(work) });
+    };
+    await new Promise((resolve) => request.addEventListener("success", resolve));
+    request.result.close();
+  }, fixture);
+  await page.getByRole("link", { name: "Kangaroo" }).click();
+  await savedSearches(page).getByText("puzzle 40").waitFor();
+  await press(savedSearches(page), "Resume");
+  assert.equal(await shownKey(toolOf(page)), 0xe9ae4933d6n);
+});
+
+test("a full disk is reported, the work can still be exported, and the search goes on", async (t) => {
+  const page = await openPage(t, "kangaroo", { ...ON_CPU, quota: 1 });
+  await startSlowly(page, toolOf(page).getByText("The disk is full."));
+  assert.ok((await exportWork(page)).buffer.length > 100);
+  await setLoad(page, 100);
+  assert.equal(await shownKey(toolOf(page)), KEY);
+});

@@ -1,0 +1,47 @@
+// Drives the kangaroo panel.
+import { secp256k1 } from "@noble/curves/secp256k1.js";
+import { backendOf, press, shownValue, toolOf } from "./page.js";
+
+export function publicKeyOf(key) {
+  return secp256k1.Point.BASE.multiply(key).toHex(true);
+}
+
+export async function shownKey(tool) {
+  return BigInt(`0x${await shownValue(tool, "Private key")}`);
+}
+
+export async function fillIn(tool, fields) {
+  for (const [label, text] of Object.entries(fields)) await tool.getByLabel(label, { exact: true }).fill(text);
+}
+
+/** Opens a page on the CPU, for tests that have no concern with the backend: SwiftShader takes long to compile. */
+export const ON_CPU = { webgpu: false };
+
+export const KEY = 0x29_e377_9b97n;
+
+export function savedSearches(page) {
+  return page.getByRole("region", { name: "Saved searches" });
+}
+
+/**
+ * Starts the search for KEY at the lowest load, and waits until `locator` is there. About one search in a thousand is
+ * lucky enough to end before that, and is then started again.
+ */
+export async function startSlowly(page, locator) {
+  const tool = toolOf(page);
+  const ended = tool.locator("[data-status=done], [data-status=failed]");
+  await setLoad(page, 5);
+  // Either range takes its backend some seconds at full load.
+  const End = (await backendOf(page)) === "cpu" ? "7ffffffffff" : "3fffffffff";
+  await fillIn(tool, { "Public key": publicKeyOf(KEY), Start: "2000000000", End });
+  for (let tries = 0; tries < 3; tries++) {
+    await press(tool, "Solve");
+    await locator.or(ended).first().waitFor();
+    if ((await ended.count()) === 0) return;
+  }
+  throw new Error(`The search ended by itself: ${await tool.locator(".output").textContent()}`);
+}
+
+export function setLoad(page, percent) {
+  return page.getByRole("slider", { name: "Load" }).fill(String(percent));
+}
