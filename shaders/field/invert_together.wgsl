@@ -1,7 +1,9 @@
-// One inversion for a whole workgroup. The including kernel defines WORKGROUP_SIZE, at most 256.
+// One inversion for a whole workgroup. The including kernel defines WORKGROUP_SIZE, a multiple of 128.
+// It takes two elements of workgroup storage for each thread.
 
-// Threads that run in step pay for an inversion once between them, so fewer than 32 would save nothing.
-const INVERTERS = 32u;
+// Threads that run in step pay for an inversion once between them, and the rest of the workgroup waits. More inverters
+// would repeat that cost, and fewer would have longer chains of products.
+const INVERTERS = WORKGROUP_SIZE / 4u;
 
 // Word w of thread t is at w * WORKGROUP_SIZE + t, which spreads neighbours over the memory banks.
 var<workgroup> shared_values: array<u32, FE_WORDS * WORKGROUP_SIZE>;

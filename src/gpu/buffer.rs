@@ -29,7 +29,12 @@ impl Buffer {
     /// Starts to map the first `size` bytes of a read-back buffer. The future tells whether that worked.
     pub(super) fn map(&self, size: u64) -> impl Future<Output = bool> + use<> {
         let (sender, receiver) = oneshot::channel();
-        self.0.map_async(wgpu::MapMode::Read, ..size, move |result| _ = sender.send(result.is_ok()));
+        // Dawn for Node crashes if a buffer is collected while its map is pending, so the callback holds on to it.
+        let mapping = self.0.clone();
+        self.0.map_async(wgpu::MapMode::Read, ..size, move |result| {
+            drop(mapping);
+            _ = sender.send(result.is_ok());
+        });
         async { receiver.await == Ok(true) }
     }
 

@@ -20,6 +20,7 @@ type Slot = Rc<Mutex<Option<Result<Rc<dyn Any>>>>>;
 pub struct Device {
     pub(super) raw: wgpu::Device,
     pub(super) queue: wgpu::Queue,
+    is_software: bool,
     /// Why the device is gone.
     lost: Arc<OnceLock<String>>,
     /// The latest error outside a scope. It is the cause of the one that the next submission reports.
@@ -39,10 +40,17 @@ fn explain(error: wgpu::Error) -> Error {
 }
 
 impl Device {
-    pub(super) fn new(raw: wgpu::Device, queue: wgpu::Queue) -> Device {
+    pub(super) fn new(raw: wgpu::Device, queue: wgpu::Queue, is_software: bool) -> Device {
         let idle_since = Cell::new(Instant::now());
-        let device =
-            Device { raw, queue, lost: Arc::default(), stray: Arc::default(), kernels: RefCell::default(), idle_since };
+        let device = Device {
+            raw,
+            queue,
+            is_software,
+            lost: Arc::default(),
+            stray: Arc::default(),
+            kernels: RefCell::default(),
+            idle_since,
+        };
         let (lost, stray) = (device.lost.clone(), device.stray.clone());
         device.raw.set_device_lost_callback(move |_, message| _ = lost.set(message));
         device.raw.on_uncaptured_error(Arc::new(move |error| {
@@ -59,6 +67,16 @@ impl Device {
     pub fn binding_limit(&self) -> u64 {
         let limits = self.limits();
         limits.max_storage_buffer_binding_size.min(limits.max_buffer_size)
+    }
+
+    /// Whether a CPU only imitates this GPU.
+    pub fn is_software(&self) -> bool {
+        self.is_software
+    }
+
+    /// Whether some kernel is being compiled or tested.
+    pub(super) fn is_building(&self) -> bool {
+        self.kernels.borrow().values().any(|slot| slot.try_lock().is_none())
     }
 
     pub fn is_lost(&self) -> bool {

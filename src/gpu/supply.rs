@@ -1,9 +1,12 @@
 //! Keeps a working device at hand, and gets a new one when it is lost.
 
 use std::cell::{Cell, RefCell};
+use std::pin::pin;
 use std::rc::Rc;
 
+use futures_util::future::select;
 use futures_util::lock::Mutex;
+use gloo_timers::future::TimeoutFuture;
 use web_time::{Duration, Instant};
 
 use super::control::Control;
@@ -22,6 +25,21 @@ pub struct Gpu {
     /// Held while a device is requested, so that jobs that lose one together share the next.
     requesting: Mutex<()>,
     closed: Cell<bool>,
+}
+
+/// Ends once the job has to stop but may be waiting for a compiler, which cannot be interrupted. At other times a job
+/// stops by itself, and so can save its work.
+async fn stop_while_compiling<T>(device: &Device, control: &Control) -> Result<T> {
+    let mut patience = 3;
+    loop {
+        TimeoutFuture::new(50).await;
+        if control.check().is_err() && device.is_building() {
+            patience -= 1;
+            if patience == 0 {
+                control.check()?;
+            }
+        }
+    }
 }
 
 impl Gpu {
@@ -52,10 +70,15 @@ impl Gpu {
             required_limits.max_buffer_size = best.max_buffer_size;
             required_limits.max_storage_buffer_binding_size = best.max_storage_buffer_binding_size;
             required_limits.max_compute_workgroup_storage_size = best.max_compute_workgroup_storage_size;
+            required_limits.max_compute_invocations_per_workgroup = best.max_compute_invocations_per_workgroup;
+            required_limits.max_compute_workgroup_size_x = best.max_compute_workgroup_size_x;
         }
         let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
         let (device, queue) = adapter.request_device(&descriptor).await.map_err(|error| refused(&error))?;
-        Ok(Device::new(device, queue))
+        let info = adapter.get_info();
+        let is_software = info.device_type == wgpu::DeviceType::Cpu
+            || ["SwiftShader", "llvmpipe"].iter().any(|name| info.name.contains(name));
+        Ok(Device::new(device, queue, is_software))
     }
 
     /// The working device.
@@ -80,7 +103,9 @@ impl Gpu {
             control.check()?;
             let started = Instant::now();
             let outcome = match self.device().await {
-                Ok(device) => job(&device).await,
+                Ok(device) => {
+                    select(pin!(job(&device)), pin!(stop_while_compiling(&device, control))).await.factor_first().0
+                }
                 Err(error) => Err(error),
             };
             if !outcome.as_ref().is_err_and(|error| error.code == Code::DeviceLost) {

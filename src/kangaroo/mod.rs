@@ -2,6 +2,7 @@
 //!
 //! `docs/kangaroo.md` describes the method, and `docs/work-files.md` the stored formats.
 
+mod choose;
 pub mod cpu;
 pub mod gpu;
 pub mod job_file;

@@ -1,6 +1,6 @@
 //! Picks the herd, the distinguished bits and the batch size that end a search soonest.
 
-use super::gpu::{Shape, Speed, WALKER_BYTES, WORKGROUP_SIZE};
+use super::gpu::{Shape, Speed, WALKER_BYTES};
 use super::points::Points;
 use super::walk::distance_size;
 use crate::error::{Error, Result};
@@ -16,8 +16,6 @@ pub const MAX_DISTINGUISHED_BITS: u32 = 60;
 const HOST_RATE: f64 = 2.5e6;
 /// The seconds that the host spends on starting a walker.
 const START_SECONDS: f64 = 6e-8;
-/// Unfinished trails may add this share to the steps, unless memory forces long trails.
-const WASTE: f64 = 0.05;
 /// No trail takes longer at first, so that even a search without end has points to show, check and merge.
 const TRAIL_SECONDS: f64 = 600.0;
 /// A search takes at least this many batches, so that those in flight at its end waste little.
@@ -49,6 +47,8 @@ pub struct Demand {
     pub least_bits: u32,
     /// Whether those bits are a table's, which more bits would waste.
     pub keep_bits: bool,
+    /// Unfinished trails may add this share to the steps, unless memory forces long trails.
+    pub waste: f64,
 }
 
 /// What the backend can do.
@@ -72,14 +72,14 @@ pub struct Plan {
 }
 
 fn shapes(herd: Option<u64>, machine: &Machine) -> Vec<Shape> {
-    let full = machine.speed.threads;
+    let Speed { workgroup_size, threads: full, .. } = machine.speed;
     if let Some(herd) = herd {
         let walkers_per_thread = (herd as u32).div_ceil(full);
-        let threads = (herd as u32).div_ceil(walkers_per_thread).next_multiple_of(WORKGROUP_SIZE);
+        let threads = (herd as u32).div_ceil(walkers_per_thread).next_multiple_of(workgroup_size);
         return vec![Shape { threads, walkers_per_thread }];
     }
     let narrow =
-        (0..16).map(|power| WORKGROUP_SIZE << power).take_while(|&threads| threads < full).map(|threads| (threads, 1));
+        (0..16).map(|power| workgroup_size << power).take_while(|&threads| threads < full).map(|threads| (threads, 1));
     let deep = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128].map(|depth| (full, depth));
     narrow.chain(deep).map(|(threads, walkers_per_thread)| Shape { threads, walkers_per_thread }).collect()
 }
@@ -96,7 +96,7 @@ fn check(tuning: &Tuning, demand: &Demand, machine: &Machine, most_walkers: u64)
     let shape = shapes(Some(herd), machine)[0];
     // A step cannot be interrupted, and a GPU that is busy for 2 s may be reset.
     let timely = (0.2 / machine.speed.step_seconds(shape) * shape.size() as f64) as u64;
-    let most = most_walkers.min(timely.max(WORKGROUP_SIZE.into()));
+    let most = most_walkers.min(timely.max(machine.speed.workgroup_size.into()));
     if shape.size() as u64 > most {
         let problem =
             format!("is {herd}, which is too many for this device and memory budget. Give fewer than {most}.");
@@ -143,7 +143,7 @@ pub fn plan(tuning: &Tuning, demand: &Demand, machine: &Machine) -> Result<Plan>
         let is_possible = shape.size() as u64 <= most_walkers && machine.speed.step_seconds(shape) <= 0.02;
         for bits in choices.clone() {
             let plan = weigh(shape, bits);
-            let is_frugal = plan.operations <= (1.0 + WASTE) * demand.steps;
+            let is_frugal = plan.operations <= (1.0 + demand.waste) * demand.steps;
             let is_forced = bits == memory_bits && plan.seconds > 10.0;
             let is_allowed = (is_possible && (is_frugal || is_forced)) || (index == 0 && bits == fewest_bits);
             // Among plans that are about as quick, the one with the fewest points is the lightest on the host.

@@ -5,14 +5,13 @@ use std::rc::Rc;
 
 use k256::{ProjectivePoint, PublicKey};
 use num_bigint::BigUint;
-use web_time::Instant;
 
-use super::cpu::CpuHerd;
-use super::gpu::{Kernel, Shape, Speed, WORKGROUP_SIZE};
+use super::choose::{Chooser, cpu_plan, time_cpu_step};
+use super::gpu::{Kernel, SMALL_WORKGROUP, Shape};
 use super::keys::Keys;
-use super::plan::{Demand, MAX_HERD, MAX_MEMORY, Machine, Plan, Tuning, plan};
+use super::plan::{Demand, MAX_MEMORY, Plan, Tuning};
 use super::points::Point;
-use super::position::{Position, Start, TAME};
+
 use super::range::Range;
 use super::run::Runner;
 use super::saver::Saver;
@@ -28,8 +27,8 @@ use crate::gpu::{Control, Device};
 /// The least bits of a table. Smaller ranges need none.
 pub const MIN_TABLE_BITS: u32 = SMALL_BITS + 1;
 pub const DEFAULT_CONFIDENCE: f64 = 0.999_999;
-/// A search of fewer steps ends about as soon as a measurement of the device would.
-const WORTH_MEASURING: f64 = 1e7;
+/// The share of steps that a search may leave on unfinished trails.
+const WASTE: f64 = 0.04;
 /// What a step of the CPU twin takes, unless it is measured.
 const CPU_STEP_SECONDS: f64 = 1e-6;
 
@@ -69,16 +68,10 @@ impl Request {
             steps: subject.zones().expected_steps(keys, table_steps(table)),
             least_bits: least_bits.max(table.map_or(0, |table| table.points.least_level())),
             keep_bits: table.is_some(),
+            // With a table, a search is a few hundred steps of a small herd, and a larger herd shortens it most.
+            waste: if table.is_some() { 0.5 } else { WASTE },
         }
     }
-}
-
-fn cpu_machine(step_seconds: f64) -> Machine {
-    Machine { speed: Speed::serial(step_seconds), round_trip: 0.0, max_herd: 1 << 16 }
-}
-
-fn gpu_machine(device: &Device, kernel: &Kernel, speed: Speed) -> Machine {
-    Machine { speed, round_trip: kernel.round_trip, max_herd: (device.binding_limit() / 32).min(MAX_HERD) }
 }
 
 /// Runs until the search is over. However it ends before that, it saves first.
@@ -86,17 +79,14 @@ async fn run(engine: &Engine, runner: &mut Runner<'_, '_>, tuning: &Tuning, mut 
     let control = runner.control;
     runner.search.unsaved = runner.saver.pieces.map(|_| Vec::new());
     let on_gpu = async |device: &Rc<Device>| {
-        let kernel = Kernel::get(device, engine.limbs).await?;
-        let speed = match demand.steps >= WORTH_MEASURING || tuning.herd.is_some() {
-            true => kernel.speed(device, control).await?,
-            false => kernel.known_speed().unwrap_or(Speed::TYPICAL),
-        };
         demand.least_bits = demand.least_bits.max(runner.search.distinguished_bits());
-        runner.on_gpu(device, &kernel, &plan(tuning, &demand, &gpu_machine(device, &kernel, speed))?).await
+        let (kernel, plan) =
+            Chooser { device, limbs: engine.limbs, tuning, demand: &demand, control }.choose(false).await?;
+        runner.on_gpu(device, &kernel, &plan).await
     };
     let outcome = match &engine.gpu {
         Some(gpu) => gpu.run(control, on_gpu).await,
-        None => runner.on_cpu(&plan(tuning, &demand, &cpu_machine(CPU_STEP_SECONDS))?).await,
+        None => runner.on_cpu(&cpu_plan(tuning, &demand, CPU_STEP_SECONDS)?).await,
     };
     if outcome.is_err() {
         runner.saver.save(&mut runner.search, control.seconds(), control);
@@ -163,27 +153,15 @@ pub async fn solve(engine: &Engine, request: &Request, task: Task<'_>, control: 
     Ok(runner.search.outcomes.list.into_iter().flatten().collect())
 }
 
-fn time_cpu_step() -> f64 {
-    let course = walk(MIN_TABLE_BITS).course(&[ProjectivePoint::IDENTITY]);
-    let mut herd = CpuHerd::new(&course, WORKGROUP_SIZE as usize);
-    let mut random = fastrand::Rng::with_seed(1);
-    let start = |walker| Start { walker, position: Position::random(TAME, 1e7, course.size, &mut random) };
-    herd.start(&(0..WORKGROUP_SIZE).map(start).collect::<Vec<_>>());
-    let (from, mut steps) = (Instant::now(), 0);
-    while from.elapsed().as_secs_f64() < 0.03 {
-        herd.step(60, &mut Vec::new());
-        steps += WORKGROUP_SIZE;
-    }
-    from.elapsed().as_secs_f64() / f64::from(steps)
-}
-
 /// The plan for `keys` keys at the backend's measured speed, and whether it runs on the GPU.
 pub async fn estimate(engine: &Engine, request: &Request, keys: usize, control: &Control) -> Result<(Plan, bool)> {
     let subject = request.subject(Vec::new())?;
     if request.range.bits() <= SMALL_BITS {
         // A baby or giant step costs about three of a walker's.
-        let (operations, rate) =
-            (small::Table::expected_steps(request.range.width(), keys), 1.0 / (3.0 * time_cpu_step()));
+        let (operations, rate) = (
+            small::Table::expected_steps(request.range.width(), keys),
+            1.0 / (3.0 * time_cpu_step(&walk(MIN_TABLE_BITS))),
+        );
         let shape = Shape { threads: 0, walkers_per_thread: 0 };
         let (seconds, host_bytes) = (operations / rate, 32.0 * operations);
         return Ok((
@@ -191,15 +169,13 @@ pub async fn estimate(engine: &Engine, request: &Request, keys: usize, control: 
             false,
         ));
     }
-    let measure = async |device: &Rc<Device>| {
-        let kernel = Kernel::get(device, engine.limbs).await?;
-        Ok(gpu_machine(device, &kernel, kernel.speed(device, control).await?))
-    };
-    let machine = match &engine.gpu {
-        Some(gpu) => gpu.run(control, measure).await?,
-        None => cpu_machine(time_cpu_step()),
-    };
-    Ok((plan(&request.tuning, &request.demand(&subject, keys, 0), &machine)?, engine.gpu.is_some()))
+    let (tuning, demand) = (&request.tuning, &request.demand(&subject, keys, 0));
+    let on_gpu =
+        async |device: &Rc<Device>| Chooser { device, limbs: engine.limbs, tuning, demand, control }.choose(true).await;
+    Ok(match &engine.gpu {
+        Some(gpu) => (gpu.run(control, on_gpu).await?.1, true),
+        None => (cpu_plan(tuning, demand, time_cpu_step(&walk(subject.bits)))?, false),
+    })
 }
 
 /// A table of tame points for ranges of up to 2^`bits` candidates, from about `steps` steps, whose file takes at most
@@ -217,10 +193,10 @@ pub async fn make_table(
     // Beyond an eighth of the width, new walkers would mostly land on old trails.
     let steps = steps.unwrap_or(64.0 * width.sqrt()).min(width / 8.0);
     let most_points = ((bytes - 256) / Point::bytes(distance_size(bits)) as u64) as f64;
-    // Trails are as long as they can be without the smallest herd's open ones outweighing the rest of a search.
+    // Trails are as long as they can be while a small herd's open ones stay a small part of a search, and of the table.
     let per_key = width / 2.0 / steps;
-    let trail_bits = (steps / most_points).log2().round().max((per_key / f64::from(4 * WORKGROUP_SIZE)).log2().floor());
-    let trail_bits = trail_bits.min((steps / f64::from(64 * WORKGROUP_SIZE)).log2()).clamp(0.0, 60.0) as u32;
+    let trail_bits = (steps / most_points).log2().round().max((per_key / 1024.0).log2().floor());
+    let trail_bits = trail_bits.min((steps / 4096.0).log2()).clamp(0.0, 60.0) as u32;
     let trail = 2f64.powi(trail_bits as i32);
     let points = (steps / trail).min(most_points).ceil();
 
@@ -229,7 +205,7 @@ pub async fn make_table(
     let work = Work::new(Subject { range, keys: Vec::new(), bits, wide_tames: true }, MAX_MEMORY);
     let search = Search::new(work, keys, None, Goal::Table { points: points as u64 }, observer);
     let mut runner = Runner { search, saver: Saver::default(), course, control };
-    let demand = Demand { bits, steps: points * trail, least_bits: trail_bits, keep_bits: true };
+    let demand = Demand { bits, steps: points * trail, least_bits: trail_bits, keep_bits: true, waste: WASTE };
     run(engine, &mut runner, &Tuning { memory: Some(MAX_MEMORY), ..Tuning::default() }, demand).await?;
     runner.search.work.walkers.clear();
     Ok(runner.search.work)
@@ -249,7 +225,7 @@ pub async fn merge(files: &[&dyn Source], control: &Control) -> Result<(Work, Ve
 
 pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
     if let Some(gpu) = &engine.gpu {
-        gpu.run(control, async |device| Kernel::get(device, engine.limbs).await).await?;
+        gpu.run(control, async |device| Kernel::get(device, engine.limbs, SMALL_WORKGROUP).await).await?;
     }
     let key = BigUint::from(0x2c0_ffeeu32);
     let public = PublicKey::from_affine((ProjectivePoint::GENERATOR * crate::field::secp256k1::scalar(&key)).into());

@@ -3,6 +3,7 @@
 
 mod arithmetic;
 mod driver;
+mod kangaroo;
 mod support;
 mod tip5;
 

@@ -3,5 +3,6 @@
 
 mod cpu_field;
 mod generator;
+mod kangaroo;
 mod support;
 mod tip5;

@@ -47,7 +47,7 @@ async function solveRandom(engine, bits, count, options) {
 }
 
 /**
- * Searches for `seconds`, and gives the progress from the first second on. The search itself has the CPU compute a
+ * Searches for `seconds`, and gives the progress once it is up to speed. The search itself has the CPU compute a
  * point of the GPU's again every 50 ms; here the number of points must also fit the number of steps.
  * @param {Engine} engine
  * @param {number} bits
@@ -60,10 +60,13 @@ async function sustain(engine, bits, seconds, options) {
   const stop = new AbortController();
   /** @type {import("fieldhop").KangarooProgress[]} */
   const reports = [];
+  /** @type {number | undefined} */
+  let began;
   /** @param {import("fieldhop").KangarooProgress} progress */
   const onProgress = (progress) => {
-    if (progress.seconds >= 1) reports.push(progress);
-    if (progress.seconds >= 1 + seconds) stop.abort();
+    began ??= progress.seconds;
+    if (progress.seconds >= began + 0.5) reports.push(progress);
+    if (progress.seconds >= began + 0.5 + seconds) stop.abort();
   };
   const signal = AbortSignal.any([stop.signal, options.signal]);
   await engine.kangaroo.solve({ ...job, ...options, signal, onProgress }).then(
@@ -74,10 +77,14 @@ async function sustain(engine, bits, seconds, options) {
   );
   const [first, last] = [reports[0], reports.at(-1)];
   // A key that is found early leaves too little to time.
-  if (!first || !last || last.seconds < 0.8 * seconds) return sustain(engine, bits, seconds, options);
-  const expected = first.operations / 2 ** plan.distinguishedBits;
-  if (first.points > 1.1 * expected + 30 || first.points < 0.6 * expected - 30) {
-    throw new Error(`The search stored ${first.points} points where about ${Math.round(expected)} were due.`);
+  if (!first || !last || last.seconds - first.seconds < 0.6 * seconds) return sustain(engine, bits, seconds, options);
+  const next = reports[Math.min(10, reports.length - 1)] ?? last;
+  const [points, due] = [
+    next.points - first.points,
+    (next.operations - first.operations) / 2 ** plan.distinguishedBits,
+  ];
+  if (Math.abs(points - due) > 0.15 * due + 30) {
+    throw new Error(`The search stored ${points} points where about ${Math.round(due)} were due.`);
   }
   return { rate: (last.operations - first.operations) / (last.seconds - first.seconds), plan, reports, last };
 }

@@ -8,7 +8,6 @@ use crate::gpu::{Buffer, Commands, Device};
 use crate::kangaroo::position::{Position, Report, Start};
 use crate::kangaroo::walk::Course;
 
-pub const WORKGROUP_SIZE: u32 = 256;
 /// Two coordinates, a prefix product, and a position with its flags.
 pub const WALKER_BYTES: u64 = 128;
 /// The walkers that one dispatch starts, and that one read brings back.
@@ -17,7 +16,7 @@ const MAX_REPORTS: u32 = 1 << 18;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
-    /// A multiple of [`WORKGROUP_SIZE`].
+    /// A multiple of the kernel's workgroup size.
     pub threads: u32,
     pub walkers_per_thread: u32,
 }
@@ -105,7 +104,11 @@ impl<'a> GpuHerd<'a> {
         self.settings = Settings { first_step, steps, distinguished_mask, report_capacity, ..self.settings };
         self.device.write(&self.buffers[0], 0, &[self.settings]);
         commands.clear(&self.buffers[7], 4);
-        commands.dispatch(&self.pipelines.walk, &self.walk_bindings, self.settings.threads / WORKGROUP_SIZE);
+        commands.dispatch(
+            &self.pipelines.walk,
+            &self.walk_bindings,
+            self.settings.threads / self.pipelines.workgroup_size,
+        );
         (&self.buffers[7], report_bytes(report_capacity))
     }
 

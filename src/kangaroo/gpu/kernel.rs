@@ -6,7 +6,7 @@ use std::rc::Rc;
 use k256::ProjectivePoint;
 use web_time::Instant;
 
-use super::herd::{GpuHerd, Shape, WORKGROUP_SIZE};
+use super::herd::{GpuHerd, Shape};
 use super::speed::Speed;
 use crate::error::{Error, Result};
 use crate::field::limbs::{Layout, Limbs};
@@ -19,16 +19,21 @@ use crate::kangaroo::walk::{COOLING_STEPS, Course, ESCAPES, FIRST_START_JUMP, JU
 const HERD: &str = include_str!("../../../shaders/kangaroo/herd.wgsl");
 const START: &str = include_str!("../../../shaders/kangaroo/start.wgsl");
 const WALK: &str = include_str!("../../../shaders/kangaroo/walk.wgsl");
+const INVERT_ALONE: &str = include_str!("../../../shaders/field/invert_alone.wgsl");
 const INVERT_TOGETHER: &str = include_str!("../../../shaders/field/invert_together.wgsl");
 
+/// In workgroups of this size each thread inverts for itself, which compiles soonest and has the shortest steps.
+/// Larger ones share their inversions.
+pub const SMALL_WORKGROUP: u32 = 32;
 /// Wide enough for the jumps to reach the high words of a distance.
 const TEST_BITS: u32 = 107;
 const TEST_STEPS: u32 = 44;
 
 /// The WGSL of the start and walk kernels.
-pub fn sources(layout: &Layout) -> Result<[String; 2]> {
+pub fn sources(layout: &Layout, workgroup_size: u32) -> Result<[String; 2]> {
+    let invert = if workgroup_size == SMALL_WORKGROUP { INVERT_ALONE } else { INVERT_TOGETHER };
     let constants = [
-        ("WORKGROUP_SIZE", WORKGROUP_SIZE),
+        ("WORKGROUP_SIZE", workgroup_size),
         ("JUMPS", JUMPS),
         ("ESCAPES", ESCAPES),
         ("FIRST_START_JUMP", FIRST_START_JUMP),
@@ -36,12 +41,13 @@ pub fn sources(layout: &Layout) -> Result<[String; 2]> {
         ("LOST_LEVEL", LOST_LEVEL),
     ];
     let constants = constants.map(|(name, value)| format!("const {name} = {value}u;\n")).concat();
-    Ok([[&constants, HERD, START].concat(), layout.link(&[&constants, HERD, INVERT_TOGETHER, WALK].concat())?])
+    Ok([[&constants, HERD, START].concat(), layout.link(&[&constants, HERD, invert, WALK].concat())?])
 }
 
 pub struct Pipelines {
     pub(super) start: Pipeline,
     pub(super) walk: Pipeline,
+    pub workgroup_size: u32,
 }
 
 /// Pipelines that have passed their test on a device.
@@ -49,16 +55,25 @@ pub struct Kernel {
     pub pipelines: Pipelines,
     /// The seconds that it takes to hear back from the device.
     pub round_trip: f64,
-    course: Course,
+    pub(super) course: Course,
     speed: Cell<Option<Speed>>,
 }
 
 impl Kernel {
-    pub async fn get(device: &Device, limbs: Option<Limbs>) -> Result<Rc<Kernel>> {
-        check::kernel(device, Prime::Secp256k1, limbs, "kangaroo", async |layout| {
-            let [start, walk] = sources(&layout)?;
+    /// A large workgroup also makes the compiler spare registers, so that more threads run at once.
+    pub fn largest_workgroup(device: &Device) -> u32 {
+        let limits = device.limits();
+        let threads = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
+        if threads.min(limits.max_compute_workgroup_storage_size / 64) >= 512 { 512 } else { 256 }
+    }
+
+    pub async fn get(device: &Device, limbs: Option<Limbs>, workgroup_size: u32) -> Result<Rc<Kernel>> {
+        let name = format!("kangaroo, {workgroup_size} threads, {limbs:?}");
+        check::kernel(device, Prime::Secp256k1, limbs, &name, async |layout| {
+            let [start, walk] = sources(&layout, workgroup_size)?;
             let start = device.pipeline("kangaroo start", &start, "main").await?;
-            let pipelines = Pipelines { start, walk: device.pipeline("kangaroo walk", &walk, "main").await? };
+            let pipelines =
+                Pipelines { start, workgroup_size, walk: device.pipeline("kangaroo walk", &walk, "main").await? };
             let course = Walk::new(TEST_BITS).course(&[ProjectivePoint::IDENTITY, ProjectivePoint::GENERATOR]);
             test(device, &pipelines, &course).await?;
             Ok(Kernel { pipelines, round_trip: round_trip(device).await?, course, speed: Cell::new(None) })
@@ -70,12 +85,8 @@ impl Kernel {
         self.speed.get()
     }
 
-    /// The device's speed, which the first call measures.
-    pub async fn speed(&self, device: &Device, control: &Control) -> Result<Speed> {
-        if let Some(speed) = self.speed.get() {
-            return Ok(speed);
-        }
-        let speed = Speed::measure(device, self, &self.course, control).await?;
+    pub async fn measure(&self, device: &Device, control: &Control) -> Result<Speed> {
+        let speed = Speed::measure(device, self, control).await?;
         // Other jobs make a measurement too slow to keep.
         self.speed.set(Some(speed).filter(|_| control.is_alone()));
         Ok(speed)
@@ -94,7 +105,7 @@ async fn round_trip(device: &Device) -> Result<f64> {
 
 /// Starts a herd and walks it through a few cycles. Every report and every last position must be the twin's.
 async fn test(device: &Device, pipelines: &Pipelines, course: &Course) -> Result<()> {
-    let shape = Shape { threads: WORKGROUP_SIZE, walkers_per_thread: 2 };
+    let shape = Shape { threads: pipelines.workgroup_size.max(128), walkers_per_thread: 3 };
     let (mut random, radius) = (fastrand::Rng::with_seed(1), 2f64.powi(TEST_BITS as i32 - 1));
     let start =
         |walker: u32| Start { walker, position: Position::random(walker as u16 % 2, radius, course.size, &mut random) };

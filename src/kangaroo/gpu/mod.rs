@@ -4,6 +4,6 @@ mod herd;
 mod kernel;
 mod speed;
 
-pub use herd::{GpuHerd, Shape, WALKER_BYTES, WORKGROUP_SIZE};
-pub use kernel::{Kernel, sources};
+pub use herd::{GpuHerd, Shape, WALKER_BYTES};
+pub use kernel::{Kernel, SMALL_WORKGROUP, sources};
 pub use speed::Speed;

@@ -1,0 +1,4 @@
+// Stands in for invert_together.wgsl where each thread is to invert its own value, with no barrier.
+fn fe_inv_together(value: Fe, thread: u32, turn: u32) -> Fe {
+    return fe_inv(value);
+}

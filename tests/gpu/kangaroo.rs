@@ -1,0 +1,120 @@
+//! The kangaroo's production kernels, against `k256`.
+
+use std::collections::BTreeSet;
+
+use fieldhop::field::limbs::Limbs;
+use fieldhop::field::secp256k1::words;
+use fieldhop::gpu::Control;
+use fieldhop::kangaroo::cpu::CpuHerd;
+use fieldhop::kangaroo::gpu::{GpuHerd, Kernel, SMALL_WORKGROUP, Shape};
+use fieldhop::kangaroo::plan::Tuning;
+use fieldhop::kangaroo::position::{LOST_LEVEL, Position, Report, Start};
+use fieldhop::kangaroo::range::Range;
+use fieldhop::kangaroo::saver::Saver;
+use fieldhop::kangaroo::search::Verdict;
+use fieldhop::kangaroo::solve::{Request, Task, solve};
+use fieldhop::kangaroo::walk::{Course, Walk};
+use k256::elliptic_curve::point::AffineCoordinates;
+use k256::{ProjectivePoint, PublicKey, Scalar};
+use num_bigint::BigUint;
+use wasm_bindgen_test::wasm_bindgen_test;
+
+use crate::support::{device, engine};
+
+const SHAPE: Shape = Shape { threads: 256, walkers_per_thread: 3 };
+
+fn herds() -> [ProjectivePoint; 2] {
+    [ProjectivePoint::IDENTITY, ProjectivePoint::GENERATOR * Scalar::from(0xdead_beefu64).invert().unwrap()]
+}
+
+/// Random starts, of which the first few sit just beside a carry into the high words.
+fn starts(bits: u32, course: &Course) -> Vec<Start> {
+    let mut random = fastrand::Rng::with_seed(bits.into());
+    let start = |walker: u32| {
+        let position = match walker {
+            0..16 if bits > 70 => Position::new(1, &((1i128 << 64) * (i128::from(walker) - 8) - 2).to_le_bytes()),
+            _ => Position::random(walker as u16 % 2, 2f64.powi(bits as i32 - 1), course.size, &mut random),
+        };
+        Start { walker, position }
+    };
+    (0..SHAPE.size() as u32).map(start).collect()
+}
+
+fn assert_true_to_k256(report: &Report) {
+    let key = herds()[usize::from(report.position.herd())];
+    let x = words(&(key + ProjectivePoint::GENERATOR * report.position.distance()).to_affine().x());
+    assert_eq!(report.fingerprint, x[4..6]);
+    assert_eq!(report.level(), x[2].trailing_zeros());
+}
+
+#[wasm_bindgen_test]
+async fn walkers_are_where_k256_says_in_both_layouts() {
+    for (limbs, workgroup, bits) in
+        [(Limbs::Float, SMALL_WORKGROUP, 40), (Limbs::Float, 256, 76), (Limbs::Integer, SMALL_WORKGROUP, 160)]
+    {
+        let device = device(&engine(limbs)).await;
+        let kernel = Kernel::get(&device, Some(limbs), workgroup).await.unwrap();
+        let course = Walk::new(bits).course(&herds());
+        let (mut herd, mut twin) =
+            (GpuHerd::new(&device, &kernel.pipelines, &course, SHAPE), CpuHerd::new(&course, SHAPE.size()));
+        herd.start_now(&starts(bits, &course)).await.unwrap();
+        twin.start(&starts(bits, &course));
+        let (mut reports, mut expected) = (Vec::new(), Vec::new());
+        for steps in [1, course.size as u32 + 1, 6] {
+            reports.extend(herd.walk_now(steps, 5, 4096).await.unwrap());
+            (0..steps).for_each(|_| twin.step(5, &mut expected));
+        }
+        assert!(reports.len() > 150);
+        reports.iter().for_each(assert_true_to_k256);
+        assert_eq!(BTreeSet::from_iter(reports), BTreeSet::from_iter(expected));
+    }
+}
+
+#[wasm_bindgen_test]
+async fn no_point_is_dropped_when_the_reports_are_full() {
+    let device = device(&engine(Limbs::Float)).await;
+    let kernel = Kernel::get(&device, Some(Limbs::Float), 256).await.unwrap();
+    let course = Walk::new(76).course(&herds());
+    let (mut herd, mut twin) =
+        (GpuHerd::new(&device, &kernel.pipelines, &course, SHAPE), CpuHerd::new(&course, SHAPE.size()));
+    herd.start_now(&starts(76, &course)).await.unwrap();
+    twin.start(&starts(76, &course));
+
+    // Each walker has several points in this stretch. Those that find no room wait, and tell of them later.
+    let (steps, mut expected) = (course.size as u32 + 8, Vec::new());
+    (0..steps).for_each(|_| twin.step(1, &mut expected));
+    let mut reports = herd.walk_now(steps, 1, 100).await.unwrap();
+    assert_eq!(reports.len(), 100);
+    reports.extend(herd.walk_now(9, 1, 1 << 14).await.unwrap());
+    assert!(BTreeSet::from_iter(expected).is_subset(&BTreeSet::from_iter(reports)));
+}
+
+#[wasm_bindgen_test]
+async fn a_walker_that_lands_on_infinity_is_lost_alone() {
+    let device = device(&engine(Limbs::Float)).await;
+    let kernel = Kernel::get(&device, Some(Limbs::Float), 256).await.unwrap();
+    let course = Walk::new(40).course(&herds());
+    let mut starts = starts(40, &course);
+    starts[7].position = Position::new(0, &[0]);
+    let mut herd = GpuHerd::new(&device, &kernel.pipelines, &course, SHAPE);
+    herd.start_now(&starts).await.unwrap();
+    let reports = herd.walk_now(course.size as u32 + 3, 3, 4096).await.unwrap();
+    let (lost, sound): (Vec<Report>, Vec<Report>) = reports.into_iter().partition(|report| report.walker() == 7);
+    assert_eq!(lost.iter().map(Report::level).collect::<Vec<_>>(), [LOST_LEVEL]);
+    assert!(sound.len() > 300);
+    sound.iter().for_each(assert_true_to_k256);
+}
+
+#[wasm_bindgen_test]
+async fn real_puzzles_are_solved() {
+    for line in include_str!("../fixtures/puzzles.txt").lines().filter(|line| !line.starts_with('#')) {
+        let [bits, public, key] = line.split(' ').collect::<Vec<_>>()[..] else { panic!("{line}") };
+        let bits: u32 = bits.parse().unwrap();
+        let request = Request { range: Range::of_bits(bits).unwrap(), tuning: Tuning::default(), table: None };
+        let keys = &[PublicKey::from_sec1_bytes(&hex::decode(public).unwrap()).unwrap()];
+        let task = Task { keys, confidence: 1.0 - 1e-12, resume: &[], saver: Saver::default(), observer: &() };
+        let engine = engine(if bits == 28 { Limbs::Integer } else { Limbs::Float });
+        let outcomes = solve(&engine, &request, task, &Control::default()).await.unwrap();
+        assert_eq!(outcomes[0].verdict, Verdict::Found(BigUint::parse_bytes(key.as_bytes(), 16).unwrap()));
+    }
+}

@@ -1,0 +1,38 @@
+//! The kangaroo's host side and CPU twin.
+
+mod input;
+mod planning;
+mod points;
+mod walking;
+mod work_files;
+
+use std::pin::pin;
+use std::task::{Context, Poll, Waker};
+
+use fieldhop::engine::Engine;
+use fieldhop::error::Result;
+use fieldhop::field::secp256k1::scalar;
+use fieldhop::gpu::Control;
+use fieldhop::kangaroo::saver::Saver;
+use fieldhop::kangaroo::search::Outcome;
+use fieldhop::kangaroo::solve::{Request, Task, solve};
+use k256::{ProjectivePoint, PublicKey};
+use num_bigint::BigUint;
+
+/// Outside a browser, CPU work never waits.
+fn finish<T>(future: impl Future<Output = T>) -> T {
+    match pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(value) => value,
+        Poll::Pending => panic!("the work waited"),
+    }
+}
+
+fn public_key(key: &BigUint) -> PublicKey {
+    PublicKey::from_affine((ProjectivePoint::GENERATOR * scalar(key)).into()).unwrap()
+}
+
+fn solve_on_cpu(request: &Request, keys: &[BigUint], confidence: f64) -> Result<Vec<Outcome>> {
+    let keys = &keys.iter().map(public_key).collect::<Vec<_>>();
+    let task = Task { keys, confidence, resume: &[], saver: Saver::default(), observer: &() };
+    finish(solve(&Engine::default(), request, task, &Control::default()))
+}
