@@ -1,6 +1,7 @@
 //! Finite-field computing on WebGPU. The supported interface is the JavaScript module; `docs/architecture.md` maps
 //! the crate.
 
+pub mod csidh;
 pub mod engine;
 pub mod error;
 pub mod field;

@@ -67,6 +67,7 @@ impl Core {
             passed.push(timed("fields", control, crate::field::vector::arithmetic::self_test(engine, control)).await?);
             passed.push(timed("stark", control, crate::stark::self_test(engine, control)).await?);
             passed.push(timed("tip5", control, crate::tip5::self_test(engine, control)).await?);
+            passed.push(timed("csidh", control, crate::csidh::self_test(engine, control)).await?);
             Ok(write::array(passed))
         })
     }

@@ -1,3 +1,4 @@
+import { Csidh } from "./csidh.js";
 import { FieldhopError, later, now } from "./errors.js";
 import { Field } from "./field.js";
 import { Core } from "./fieldhop.js";
@@ -41,6 +42,7 @@ export class Engine {
   readonly vanity: Vanity;
   readonly stark: Stark;
   readonly tip5: Tip5;
+  readonly csidh: Csidh;
   readonly #core: Core;
 
   /** @internal */
@@ -51,6 +53,7 @@ export class Engine {
     this.vanity = new Vanity(core);
     this.tip5 = new Tip5(core);
     this.stark = new Stark(core);
+    this.csidh = new Csidh(core);
   }
 
   /** Arithmetic on vectors of one of the four fields. */

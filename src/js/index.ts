@@ -1,5 +1,6 @@
 // The public surface. Whatever is exported here stays in every later release.
 
+export type { Csidh, CsidhKeyOptions, CsidhPrivateKey, CsidhProgress, CsidhPublicKey } from "./csidh.js";
 export type { Engine, EngineInfo, OpenOptions, SelfTestResult } from "./engine.js";
 export { open } from "./engine.js";
 export type { ErrorCode } from "./errors.js";

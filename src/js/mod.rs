@@ -2,6 +2,7 @@
 //! results, and the `.ts` beside it gives the public names and types.
 
 mod call;
+mod csidh;
 mod engine;
 mod field;
 mod kangaroo;

@@ -1,0 +1,161 @@
+//! Sends a batch to the GPU or to the CPU twin, and reports its progress.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use num_bigint::BigUint;
+
+use super::gpu::Kernel;
+use super::{Curve, End, Exponents, Walks, cpu, gpu};
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::gpu::{Control, Device, Gpu};
+
+/// What compiling and testing the kernel is taken to cost, until it has been done.
+const COMPILE_SECONDS: f64 = 2.0;
+/// The ordinary curves that one error lists.
+const LISTED: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backend {
+    Gpu,
+    Cpu,
+}
+
+/// One call.
+pub struct Session<'a> {
+    pub engine: &'a Engine,
+    pub control: &'a Control,
+    /// Told where each batch runs, before it starts.
+    pub on_backend: &'a dyn Fn(Backend),
+}
+
+/// The shares of a call's progress at which one of its batches starts and ends.
+#[derive(Clone, Copy)]
+struct Stage(f64, f64);
+
+impl Session<'_> {
+    /// Which of `curves` are supersingular.
+    pub async fn validate(&self, curves: &[Curve]) -> Result<Vec<bool>> {
+        Ok(self.run(Walks::Validate(curves), Stage(0.0, 1.0)).await?.iter().map(Option::is_some).collect())
+    }
+
+    /// Applies each key to the base curve.
+    pub async fn act_on_base(&self, keys: &[Exponents]) -> Result<Vec<Curve>> {
+        let ends = self.run(Walks::Act(keys, &vec![Curve::BASE; keys.len()]), Stage(0.0, 1.0)).await?;
+        Ok(ends.into_iter().flatten().collect())
+    }
+
+    /// Validates all of `curves`, and then applies each key to its own. `name` is the argument that held the curves.
+    pub async fn act(&self, keys: &[Exponents], curves: &[Curve], name: &str) -> Result<Vec<Curve>> {
+        if keys.len() != curves.len() {
+            let problem = format!("has {} items for {} private keys. Give one for each.", curves.len(), keys.len());
+            return Err(Error::invalid(name, problem));
+        }
+        let (validation, action) = (Walks::Validate(curves), Walks::Act(keys, curves));
+        let share = total_products(validation) / (total_products(validation) + total_products(action));
+        refuse_ordinary(name, &self.run(validation, Stage(0.0, share)).await?)?;
+        Ok(self.run(action, Stage(share, 1.0)).await?.into_iter().flatten().collect())
+    }
+
+    async fn run(&self, walks: Walks<'_>, Stage(from, to): Stage) -> Result<Vec<End>> {
+        let count = walks.curves().len();
+        if count == 0 {
+            return Ok(Vec::new());
+        }
+        // A lost device sets some walks back, but progress does not go back with them.
+        let furthest = Cell::new(0.0f64);
+        let report = |done: f64| {
+            furthest.update(|furthest| furthest.max(done));
+            self.control.report(from * count as f64 + (to - from) * furthest.get(), None);
+        };
+        let gpu = match &self.engine.gpu {
+            Some(gpu) if !self.engine.auto || self.is_quicker(gpu, walks).await? => Some(gpu),
+            _ => None,
+        };
+        (self.on_backend)(if gpu.is_some() { Backend::Gpu } else { Backend::Cpu });
+        report(0.0);
+        match gpu {
+            Some(gpu) => self.run_on(gpu, walks, &report).await,
+            None => cpu::run(walks, self.control, &report).await,
+        }
+    }
+
+    async fn kernel(&self, device: &Device) -> Result<Rc<Kernel>> {
+        let kernel = gpu::kernel(device, self.engine.limbs, self.control).await?;
+        is_compiled(device).await?.set(true);
+        Ok(kernel)
+    }
+
+    /// The CPU takes the walks in turn. The GPU takes them all at once, but each more slowly.
+    async fn is_quicker(&self, gpu: &Gpu, walks: Walks<'_>) -> Result<bool> {
+        let cpu_seconds = total_products(walks) * cpu::seconds_a_product();
+        let longest = (0..walks.curves().len()).map(|at| walks.products(at)).fold(0, u32::max);
+        let compare = async |device: &Rc<Device>| {
+            if cpu_seconds < COMPILE_SECONDS && !is_compiled(device).await?.get() {
+                return Ok(false);
+            }
+            Ok(f64::from(longest) * self.kernel(device).await?.seconds_a_product < cpu_seconds)
+        };
+        gpu.run(self.control, compare).await
+    }
+
+    async fn run_on(&self, gpu: &Gpu, walks: Walks<'_>, report: &dyn Fn(f64)) -> Result<Vec<End>> {
+        // Longest first, so that neighbouring lanes end together.
+        let count = walks.curves().len();
+        let mut ranks: Vec<u64> = (0..count).map(|at| u64::from(!walks.products(at)) << 32 | at as u64).collect();
+        ranks.sort_unstable();
+        let order: Vec<usize> = ranks.iter().map(|&rank| rank as u32 as usize).collect();
+
+        let (mut ends, mut done) = (vec![None; count], 0);
+        let run_the_rest = async |device: &Rc<Device>| {
+            let kernel = self.kernel(device).await?;
+            while done < count {
+                let rounds = (count - done).div_ceil(kernel.capacity(device));
+                let chosen = &order[done..][..(count - done).div_ceil(rounds)];
+                let found = kernel.run(device, walks, chosen, self.control, &|more| report(done as f64 + more)).await?;
+                for (&at, end) in chosen.iter().zip(found) {
+                    ends[at] = end;
+                }
+                done += chosen.len();
+            }
+            Ok(())
+        };
+        gpu.run(self.control, run_the_rest).await?;
+        Ok(ends)
+    }
+}
+
+async fn is_compiled(device: &Device) -> Result<Rc<Cell<bool>>> {
+    device.kernel("csidh is compiled", async { Ok(Cell::new(false)) }).await
+}
+
+fn total_products(walks: Walks) -> f64 {
+    (0..walks.curves().len()).map(|at| f64::from(walks.products(at))).sum()
+}
+
+fn refuse_ordinary(name: &str, ends: &[End]) -> Result<()> {
+    let ordinary: Vec<usize> = (0..ends.len()).filter(|&at| ends[at].is_none()).collect();
+    let Some((first, others)) = ordinary.split_first() else { return Ok(()) };
+    let listed: Vec<String> = others.iter().take(LISTED).map(usize::to_string).collect();
+    let also = match others.len() {
+        0 => String::new(),
+        ..=LISTED => format!(" The same goes for index {}.", listed.join(", ")),
+        count => format!(" The same goes for index {} and {} more.", listed.join(", "), count - LISTED),
+    };
+    let mend = "Check its encoding, or leave it out: csidh.validate() sorts a whole batch.";
+    Err(Error::invalid(format!("{name}[{first}]"), format!("is not a supersingular curve.{also} {mend}")))
+}
+
+/// Checks the CPU twin against a published isogeny, and the kernel against the twin.
+pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
+    const AFTER_DEGREE_3: &[u8] = b"53baa451f759835a01933c76bc58c0c203a9b6b02f7f086b30c3469a8452750a\
+                                    aeca8a4f7c26bff43876f4510f405f4d2a006635d89a42d327d9a2e8c00bf340";
+    let ends = cpu::run(Walks::Act(&[Exponents::sparse(&[0], 1)], &[Curve::BASE]), control, &|_| {}).await?;
+    if ends[0].map(|curve| curve.coefficient()) != BigUint::parse_bytes(AFTER_DEGREE_3, 16) {
+        return Err(Error::self_test("the CPU computes CSIDH wrongly"));
+    }
+    let Some(gpu) = &engine.gpu else { return Ok(()) };
+    let session = Session { engine, control, on_backend: &|_| {} };
+    gpu.run(control, async |device| session.kernel(device).await.map(drop)).await
+}
