@@ -38,6 +38,7 @@ const print = values.json ? console.error : console.log;
 print(describeDevice(engine.info));
 const results = await runBenchmarks(engine, chosen, {
   full,
+  gpu,
   open: openEngine,
   onResult: (result) => print(describeResult(result)),
 });

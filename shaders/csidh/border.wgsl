@@ -10,11 +10,11 @@ fn start(@builtin(global_invocation_id) id: vec3u) {
     if lane >= batch.lanes { return; }
     let two = fe_unpack(keys[batch.lanes]);
     store(place(lane, CURVE), fe_unpack(keys[lane]));
-    store(place(lane, CURVE) + Z, two);
+    store(place(lane, CURVE) + QUADS, two);
     store(place(lane, SCALE), two);
     store(place(lane, POWER), FE_ONE);
     store(place(lane, SEED), FE_ONE);
-    store(place(lane, SEED) + Z, two);
+    store(place(lane, SEED) + QUADS, two);
     lanes[lane].walk.phase = BEGIN;
 }
 

@@ -16,7 +16,7 @@ var<private> last: Pair;
 
 fn load_pair(register_index: u32) -> Pair {
     let at = place(lane, register_index);
-    return Pair(load(at), load(at + Z));
+    return Pair(load(at), load(at + QUADS));
 }
 
 fn operand(pair: Pair, mixed: bool) -> Operand {
@@ -52,7 +52,7 @@ fn execute(instruction: u32) {
 
     let at = place(lane, (instruction >> 8u) & 15u);
     if (instruction & STORE_X) != 0u { store(at, last.x); }
-    if (instruction & STORE_Z) != 0u { store(at + Z, last.z); }
+    if (instruction & STORE_Z) != 0u { store(at + QUADS, last.z); }
     if (instruction & TEST) != 0u {
         walk.zeros = select(0u, X_IS_ZERO, fe_is_zero(last.x)) | select(0u, Z_IS_ZERO, fe_is_zero(last.z));
     }
@@ -75,7 +75,7 @@ fn advance(@builtin(global_invocation_id) id: vec3u) {
     }
 
     store(place(lane, LAST), last.x);
-    store(place(lane, LAST) + Z, last.z);
+    store(place(lane, LAST) + QUADS, last.z);
     lanes[lane].walk = walk;
     if has_ended() { atomicAdd(&tally.ended, 1u); }
 }

@@ -65,11 +65,8 @@ struct Lane {
 @group(0) @binding(1) var<storage, read_write> lanes: array<Lane>;
 @group(0) @binding(2) var<storage, read_write> registers: array<vec4i>;
 
-const STRIDE = 1u;
-
-// Where the x of a lane's register is. Its z follows at Z.
+// Where the x of a lane's register is. Its z follows after QUADS. Neighbouring lanes seldom want the same register, so
+// each keeps its own together.
 fn place(lane: u32, register_index: u32) -> u32 {
-    return (lane / STRIDE * REGISTERS + register_index) * 2u * Z + lane % STRIDE;
+    return (lane * REGISTERS + register_index) * 2u * QUADS;
 }
-
-const Z = QUADS * STRIDE;

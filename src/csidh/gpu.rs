@@ -100,7 +100,7 @@ impl Kernel {
         let (keys, wanted) = (device.upload(&keys), device.upload(&exponents));
         let batch = device.upload(&[count as u32, walks.is_validation().into(), 0, 0]);
         let lanes = device.storage((count * LANE_BYTES) as u64);
-        let registers = device.storage((workgroups * WORKGROUP * self.register_bytes) as u64);
+        let registers = device.storage((count * self.register_bytes) as u64);
         let (tally, phases) = (device.storage(8), device.storage(4 * count as u64));
         let bind = |pipeline, more: &[&Buffer]| device.bind(pipeline, &[&[&batch, &lanes, &registers], more].concat());
 

@@ -49,7 +49,13 @@ impl Session<'_> {
     /// Validates all of `curves`, and then applies each key to its own. `name` is the argument that held the curves.
     pub async fn act(&self, keys: &[Exponents], curves: &[Curve], name: &str) -> Result<Vec<Curve>> {
         if keys.len() != curves.len() {
-            let problem = format!("has {} items for {} private keys. Give one for each.", curves.len(), keys.len());
+            let plural = |count: usize| if count == 1 { "" } else { "s" };
+            let (given, needed) = (curves.len(), keys.len());
+            let problem = format!(
+                "has {given} item{} for {needed} private key{}. Give one for each.",
+                plural(given),
+                plural(needed)
+            );
             return Err(Error::invalid(name, problem));
         }
         let (validation, action) = (Walks::Validate(curves), Walks::Act(keys, curves));

@@ -30,12 +30,14 @@ fn accessors(layout: &Layout) -> String {
     for quad in 0..quads(layout) {
         let limb = |at: usize| if at < layout.count { format!("a.limb[{at}]") } else { "0".into() };
         let limbs: Vec<String> = (4 * quad..4 * quad + 4).map(limb).collect();
-        loads += &format!("    let q{quad} = registers[at + {quad}u * STRIDE];\n");
-        stores += &format!("    registers[at + {quad}u * STRIDE] = vec4i({});\n", limbs.join(", "));
+        loads += &format!("    let q{quad} = registers[at + {quad}u];\n");
+        stores += &format!("    registers[at + {quad}u] = vec4i({});\n", limbs.join(", "));
     }
     let limbs: Vec<String> = (0..layout.count).map(|at| format!("q{}[{}]", at / 4, at % 4)).collect();
     let limbs = limbs.join(", ");
-    format!("fn load(at: u32) -> Fe {{\n{loads}    return Fe(array({limbs}));\n}}\n\nfn store(at: u32, a: Fe) {{\n{stores}}}\n")
+    format!(
+        "fn load(at: u32) -> Fe {{\n{loads}    return Fe(array({limbs}));\n}}\n\nfn store(at: u32, a: Fe) {{\n{stores}}}\n"
+    )
 }
 
 pub struct Shaders {

@@ -2,6 +2,7 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod cpu_field;
+mod csidh;
 mod generator;
 mod kangaroo;
 mod support;

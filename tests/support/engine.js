@@ -36,3 +36,19 @@ export async function assertFails(call, code, message) {
     },
   );
 }
+
+/** A `gpu` option that hands each device to `onDevice`, to keep or to alter, before the engine gets it. */
+export async function watchedGpu(onDevice) {
+  const gpu = await dawnGpu();
+  const requestAdapter = async (options) => {
+    const adapter = await gpu.requestAdapter(options);
+    const request = adapter.requestDevice.bind(adapter);
+    const requestDevice = async (descriptor) => {
+      const device = await request(descriptor);
+      onDevice(device);
+      return device;
+    };
+    return Object.assign(adapter, { requestDevice });
+  };
+  return { requestAdapter };
+}

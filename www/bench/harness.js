@@ -9,6 +9,7 @@ import { benchmarks } from "./index.js";
  * @property {boolean} full Long runs were asked for.
  * @property {AbortSignal} signal Pass it to long calls.
  * @property {() => Promise<Engine>} open Opens a new engine with the same options. The benchmark closes it.
+ * @property {import("fieldhop").Gpu | undefined} gpu The WebGPU under the engine, for watching its submissions.
  * @property {(work: () => Promise<unknown>) => Promise<number>} time Calls `work` once to warm up, then again and again
  *   for a while, and gives the mean seconds of a call.
  */
@@ -39,12 +40,15 @@ export function select(filters, full) {
  * Runs benchmarks in turn. One that fails gives a result with an `error`, and the rest still run.
  * @param {Engine} engine
  * @param {Benchmark[]} chosen
- * @param {{ full: boolean, open: Context["open"], signal?: AbortSignal, onResult: (result: Result) => void }} options
+ * @param {Pick<Context, "full" | "open"> & Partial<Pick<Context, "signal" | "gpu">> & {
+ *   onResult: (result: Result) => void }} options
  */
-export async function runBenchmarks(engine, chosen, { full, open, signal = new AbortController().signal, onResult }) {
+export async function runBenchmarks(engine, chosen, options) {
+  const { full, open, signal = new AbortController().signal, onResult } = options;
+  const gpu = options.gpu ?? Reflect.get(globalThis.navigator ?? {}, "gpu");
   const software = engine.info.software || engine.info.backend === "cpu";
   /** @type {Context} */
-  const context = { software, full, signal, open, time: (work) => meanSeconds(work, full ? 3 : 0.5, signal) };
+  const context = { software, full, signal, open, gpu, time: (work) => meanSeconds(work, full ? 3 : 0.5, signal) };
   /** @type {Result[]} */
   const results = [];
   for (const { name, unit, run } of chosen) {

@@ -1,5 +1,6 @@
 // Every job's benchmarks. These files are plain JavaScript, because Node runs them as they are.
 
+import { csidhBenchmarks } from "./csidh.js";
 import { fieldBenchmarks } from "./field.js";
 import { kangaroo } from "./kangaroo.js";
 import { starkBenchmarks } from "./stark.js";
@@ -14,4 +15,5 @@ export const benchmarks = [
   tip5Benchmarks,
   fieldBenchmarks,
   starkBenchmarks,
+  csidhBenchmarks,
 ].flat();
