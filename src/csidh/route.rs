@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::gpu::{Control, Device, Gpu};
 
 /// What compiling and testing the kernel is taken to cost, until it has been done.
-const COMPILE_SECONDS: f64 = 2.0;
+const COMPILE_SECONDS: f64 = 3.0;
 /// The ordinary curves that one error lists.
 const LISTED: usize = 8;
 
@@ -93,12 +93,13 @@ impl Session<'_> {
         Ok(kernel)
     }
 
-    /// The CPU takes the walks in turn. The GPU takes them all at once, but each more slowly.
+    /// The CPU takes the walks in turn. The GPU takes them all at once, but each more slowly. A software adapter is
+    /// several times slower than the twin on each core.
     async fn is_quicker(&self, gpu: &Gpu, walks: Walks<'_>) -> Result<bool> {
         let cpu_seconds = total_products(walks) * cpu::seconds_a_product();
         let longest = (0..walks.curves().len()).map(|at| walks.products(at)).fold(0, u32::max);
         let compare = async |device: &Rc<Device>| {
-            if cpu_seconds < COMPILE_SECONDS && !is_compiled(device).await?.get() {
+            if device.is_software() || cpu_seconds < COMPILE_SECONDS && !is_compiled(device).await?.get() {
                 return Ok(false);
             }
             Ok(f64::from(longest) * self.kernel(device).await?.seconds_a_product < cpu_seconds)
