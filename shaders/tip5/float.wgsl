@@ -28,7 +28,7 @@ fn carry(a: Wide) -> Limbs {
 
 // The same integers, with `lo` within ±2^15.
 fn balance(a: Limbs) -> Limbs {
-  return Limbs((a.lo << vec2u(16)) >> vec2u(16), a.hi + ((a.lo + 0x8000) >> vec2u(16)));
+  return Limbs(extractBits(a.lo, 0, 16), a.hi + ((a.lo + 0x8000) >> vec2u(16)));
 }
 
 fn join(a: Limbs) -> Wide {
