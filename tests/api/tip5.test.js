@@ -45,8 +45,10 @@ async function allHits(tip5, options, first, count) {
   }
 }
 
+const engines = {};
 for (const [name, options] of Object.entries(BACKENDS)) {
-  const { tip5 } = await openEngine({ ...options, limits: "default" });
+  engines[name] = await openEngine({ ...options, limits: "default" });
+  const { tip5 } = engines[name];
 
   describe(name, () => {
     test("hash10 gives the published chain of twenty-first", async () => {
@@ -281,7 +283,7 @@ test("a proof holds only for its own leaves, places and root", async () => {
 });
 
 test("bad input is refused by name and index, and never reduced", async () => {
-  const { tip5 } = await openEngine();
+  const { tip5 } = engines["float limbs"];
   const mine = (more) => tip5.mine({ message: [], target: 1n, count: 1, ...more });
   const neptune = (more) => tip5.mineNeptune({ ...template(0), target: range(5), count: 1, ...more });
   const cases = [

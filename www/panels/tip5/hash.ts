@@ -1,8 +1,9 @@
 import { engine } from "../../engine/client.js";
 import type { Tool } from "../../shell/panel.js";
 import { segmentedField, textField } from "../../ui/fields.js";
+import { plural } from "../../ui/format.js";
 import { invalid, parseRows } from "../../ui/parse.js";
-import { listing } from "../../ui/results.js";
+import { facts, listing } from "../../ui/results.js";
 import { literal } from "../../ui/snippet.js";
 import { workbench } from "../../ui/workbench.js";
 import { digestLines, showDigest } from "./digests.js";
@@ -47,10 +48,13 @@ export const hashTool: Tool = {
       empty: "The digests appear here.",
       snippet: () => `const digests = await engine.tip5.${kind.value}(${literal(read())});`,
       async run({ signal }) {
-        const digests = await engine.tip5[kind.value](read(), { signal });
-        const [first] = digests;
-        if (first && digests.length === 1) return showDigest("Digest", first);
-        return listing("Digests", digestLines(digests), "tip5-digests.txt");
+        const rows = read();
+        const digests = await engine.tip5[kind.value](rows, { signal });
+        const only = digests.length === 1 && digests[0];
+        return [
+          only ? await showDigest("Digest", only) : listing("Digests", digestLines(digests), "tip5-digests.txt"),
+          facts({ Read: `${plural(rows.flat().length, "element")} in ${plural(rows.length, "message")}` }),
+        ];
       },
     }).element;
   },
