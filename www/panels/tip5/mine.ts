@@ -3,7 +3,7 @@ import { engine } from "../../engine/client.js";
 import type { Tool } from "../../shell/panel.js";
 import { button, buttons, folded, h, notice, row } from "../../ui/dom.js";
 import { textField } from "../../ui/fields.js";
-import { formatCount, formatDuration, formatExact, formatRate } from "../../ui/format.js";
+import { formatCount, formatDuration, formatExact, formatRate, plural } from "../../ui/format.js";
 import { invalid, parseInteger, parseList } from "../../ui/parse.js";
 import { copyable, facts } from "../../ui/results.js";
 import { literal } from "../../ui/snippet.js";
@@ -96,10 +96,12 @@ export const mineTool: Tool = {
         // Opening the tool starts no work.
         if (!isEdited) return undefined;
         measured ??= measureRate();
-        const rate = await measured;
+        const { length } = parseList(message.value, "message");
+        // A nonce that fills its block leaves the padding to a second permutation.
+        const rate = (await measured) / (length % 10 === 9 ? 2 : 1);
         return facts({
           "Expected time": [h("strong", {}, formatDuration(mean / rate)), ` at ${formatRate(rate, "nonces")}`],
-          Work: `${formatCount(mean)} nonces`,
+          Work: `${formatCount(mean)} nonces after ${plural(length, "element")}`,
         });
       },
       snippet: () => `const hit = await engine.tip5.mine(${literal(read())});`,
