@@ -102,7 +102,7 @@ export class Csidh {
   }
 
   /** The 74 exponents of a private key. */
-  toExponents(privateKey: Uint8Array): number[] {
+  toExponents(privateKey: CsidhPrivateKey): number[] {
     return now(() => Core.csidhToExponents(privateKey));
   }
 

@@ -1,4 +1,5 @@
 import type { Panel } from "../shell/panel.js";
+import { csidhPanel } from "./csidh/index.js";
 import { devicePanel } from "./device.js";
 import { kangarooPanel } from "./kangaroo/index.js";
 import { tip5Panel } from "./tip5/index.js";
@@ -8,5 +9,6 @@ export const panels: [Panel, ...Panel[]] = [
   // One line a panel.
   kangarooPanel,
   tip5Panel,
+  csidhPanel,
   devicePanel,
 ];
