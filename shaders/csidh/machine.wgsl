@@ -40,9 +40,11 @@ fn multiply_halves(left: Operand, right: Operand) {
 fn execute(instruction: u32) {
     let left_index = instruction & 15u;
     let right_index = (instruction >> 4u) & 15u;
-    if left_index != LAST { last = load_pair(left_index); }
-    var other = last;
+    // Both loads start before either is used, so that their waits overlap.
+    var other: Pair;
     if right_index != left_index { other = load_pair(right_index); }
+    if left_index != LAST { last = load_pair(left_index); }
+    if right_index == left_index { other = last; }
 
     let right = operand(other, (instruction & MIX_RIGHT) != 0u);
     multiply_halves(operand(last, (instruction & MIX_LEFT) != 0u), Operand(

@@ -82,7 +82,7 @@ impl Exponents {
 pub struct Curve(pub(super) [u32; 16]);
 
 struct Constants {
-    modulus: BigUint,
+    modulus: Vec<u32>,
     radix: Fp,
     inverse_radix: Fp,
     /// A = 2 and A = -2.
@@ -92,7 +92,7 @@ struct Constants {
 static CONSTANTS: LazyLock<Constants> = LazyLock::new(|| {
     let radix = Fp::reduce(&(BigUint::from(1u8) << 512));
     Constants {
-        modulus: Prime::Csidh512.modulus(),
+        modulus: Prime::Csidh512.modulus().to_u32_digits(),
         radix,
         inverse_radix: radix.invert().expect("the prime is odd"),
         singular: [radix + radix, -radix - radix].map(Curve::holding),
@@ -136,10 +136,11 @@ impl Curve {
 
     /// `place` names the key in errors.
     pub fn from_bytes(place: &str, bytes: &[u8; Self::BYTES]) -> Result<Curve> {
-        if BigUint::from_bytes_le(bytes) >= CONSTANTS.modulus {
+        let words: [u32; 16] = bytemuck::cast(*bytes);
+        if words.iter().rev().ge(CONSTANTS.modulus.iter().rev()) {
             return Err(Error::invalid(place, "is not below the prime. Check that its bytes are little-endian."));
         }
-        Curve(bytemuck::cast(*bytes)).unless_singular(place)
+        Curve(words).unless_singular(place)
     }
 
     pub fn from_coefficient(place: &str, coefficient: &BigUint) -> Result<Curve> {

@@ -149,12 +149,20 @@ test("bad arguments are refused by name", async () => {
   await assertFails(() => gpu.publicKeys(Array(2 ** 18 + 1)), "limit", /at most 262144/);
 });
 
+/** An engine on `auto` that takes its adapter for real hardware. */
+async function openAuto(onDevice) {
+  const { requestAdapter } = await watchedGpu(onDevice);
+  const info = { vendor: "", architecture: "", device: "", description: "Card", isFallbackAdapter: false };
+  const disguise = async (options) => Object.defineProperty(await requestAdapter(options), "info", { value: info });
+  return openEngine({ backend: "auto", limbs: "float", gpu: { requestAdapter: disguise } });
+}
+
 test("auto keeps a small job on the CPU, and says so", async () => {
   const labels = [];
   const noteShaders = (device) => {
     device.createShaderModule = ({ label }) => labels.push(label);
   };
-  const { csidh } = await openEngine({ backend: "auto", gpu: await watchedGpu(noteShaders) });
+  const { csidh } = await openAuto(noteShaders);
   const backends = new Set();
   const [curve] = await csidh.publicKeys([key({ 3: 1 })], { onProgress: ({ backend }) => backends.add(backend) });
   assert.deepEqual([csidh.toCoefficient(curve), [...backends], labels], [singleSteps[0].curve, ["cpu"], []]);
@@ -177,11 +185,11 @@ test("a batch that outgrows the GPU's memory goes in parts, and outlives a lost 
   assert.equal(devices.length, 2);
 });
 
-test("a kernel that computes wrongly is never used", async () => {
+test("auto takes a large batch to the GPU, but never to a kernel that computes wrongly", async () => {
   const spoil = (device) => {
     const compile = device.createShaderModule.bind(device);
     device.createShaderModule = ({ code }) => compile({ code: code.replace("walk.multiples == 2u", "false") });
   };
-  const { csidh } = await openEngine({ limbs: "float", gpu: await watchedGpu(spoil) });
-  await assertFails(() => csidh.publicKeys([key({ 3: 1 })]), "self-test", /CSIDH/);
+  const { csidh } = await openAuto(spoil);
+  await assertFails(() => csidh.publicKeys(Array(1000).fill(plain.exponents)), "self-test", /CSIDH/);
 });

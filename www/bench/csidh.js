@@ -11,17 +11,30 @@ const ONE_STEP_A =
   0x53baa451f759835a01933c76bc58c0c203a9b6b02f7f086b30c3469a8452750aaeca8a4f7c26bff43876f4510f405f4d2a006635d89a42d327d9a2e8c00bf340n;
 
 /**
- * Validates curves of which every other one is ordinary, and gives the seconds that it took.
+ * Times a call. `where` owns up if the engine took the CPU for it.
+ * @template T
+ * @param {AbortSignal} signal
+ * @param {(options: import("fieldhop").CallOptions<import("fieldhop").CsidhProgress>) => Promise<T>} call
+ */
+async function timed(signal, call) {
+  let where = "";
+  const from = performance.now();
+  const result = await call({ signal, onProgress: ({ backend }) => (where = backend === "cpu" ? ", on the CPU" : "") });
+  return { result, seconds: (performance.now() - from) / 1000, where };
+}
+
+/**
+ * Times the validation of curves of which every other one is ordinary.
  * @param {Engine} engine
  * @param {number} count
  * @param {AbortSignal} signal
  */
 async function timeValidation({ csidh }, count, signal) {
-  const curves = Array.from({ length: count }, (_, at) => (at % 2 ? KNOWN_A + BigInt(at) : KNOWN_A));
-  const from = performance.now();
-  const verdicts = await csidh.validate(curves, { signal });
-  if (!verdicts.every((valid, at) => valid === (at % 2 === 0))) throw new Error("A curve was misjudged.");
-  return (performance.now() - from) / 1000;
+  const [good, bad] = [csidh.fromCoefficient(KNOWN_A), csidh.fromCoefficient(KNOWN_A + 1n)];
+  const curves = Array.from({ length: count }, (_, at) => (at % 2 ? bad : good));
+  const validation = await timed(signal, (options) => csidh.validate(curves, options));
+  if (!validation.result.every((valid, at) => valid === (at % 2 === 0))) throw new Error("A curve was misjudged.");
+  return validation;
 }
 
 /**
@@ -35,7 +48,7 @@ async function makeKeys(engine, { software, signal }) {
     const key = csidh.fromExponents(csidh.primes.map((prime) => Number(prime === 3)));
     return { keys: [key, key], known: ONE_STEP_A, detail: "2 keys of one isogeny" };
   }
-  const validations = 8192 / (await timeValidation(engine, 8192, signal));
+  const validations = 8192 / (await timeValidation(engine, 8192, signal)).seconds;
   const count = 2 ** Math.max(8, Math.min(16, Math.round(Math.log2(validations))));
   const keys = await csidh.generateKeys(count, { signal });
   const known = Uint8Array.from(KNOWN_PRIVATE.match(/../g) ?? [], (byte) => Number.parseInt(byte, 16));
@@ -44,28 +57,26 @@ async function makeKeys(engine, { software, signal }) {
 }
 
 /**
- * Runs `work`, and gives the longest time that one of its submissions had the GPU.
+ * Notes the longest time that a submission has the GPU, until `stop`. It is timed on the host, so it can only be too long.
  * @param {any} gpu
- * @param {() => Promise<unknown>} work
  */
-async function longestSubmission(gpu, work) {
+async function watchSubmissions(gpu) {
   const device = await (await gpu.requestAdapter()).requestDevice();
   const queues = Object.getPrototypeOf(device.queue);
   device.destroy();
   const { submit } = queues;
-  let [longest, idleSince] = [0, 0];
+  const watch = { longest: 0, stop: () => Object.assign(queues, { submit }) };
+  let idleSince = 0;
   queues.submit = function (/** @type {unknown} */ commands) {
     submit.call(this, commands);
     const submitted = performance.now();
-    this.onSubmittedWorkDone().then(() => {
-      longest = Math.max(longest, performance.now() - Math.max(submitted, idleSince));
+    const note = () => {
+      watch.longest = Math.max(watch.longest, (performance.now() - Math.max(submitted, idleSince)) / 1000);
       idleSince = performance.now();
-    });
+    };
+    this.onSubmittedWorkDone().then(note, note);
   };
-  await work().finally(() => {
-    queues.submit = submit;
-  });
-  return longest / 1000;
+  return watch;
 }
 
 /**
@@ -74,23 +85,21 @@ async function longestSubmission(gpu, work) {
  * @param {Context} context
  */
 async function measureBatch(engine, context) {
-  const [{ csidh }, { signal, gpu }] = [engine, context];
-  await timeValidation(engine, context.software ? 2 : 512, signal);
+  const [{ csidh }, { signal, software, gpu }] = [engine, context];
+  await timeValidation(engine, software ? 2 : 1024, signal);
   const { keys, known, detail } = await makeKeys(engine, context);
-  let [curves, seconds] = [/** @type {Uint8Array[]} */ ([]), 0];
-  const act = async () => {
-    const from = performance.now();
-    curves = await csidh.publicKeys(keys, { signal });
-    seconds = (performance.now() - from) / 1000;
-  };
-  const longest = engine.info.backend === "cpu" ? await act().then(() => 0) : await longestSubmission(gpu, act);
+  const watch = engine.info.backend === "webgpu" ? await watchSubmissions(gpu) : undefined;
+  const action = await timed(signal, (options) => csidh.publicKeys(keys, options)).finally(watch?.stop);
 
-  const from = performance.now();
-  const verdicts = await csidh.validate(curves, { signal });
-  const validations = keys.length / ((performance.now() - from) / 1000);
-  const isKnown = curves.every((curve, at) => at % 999 !== 0 || csidh.toCoefficient(curve) === known);
-  if (!isKnown || verdicts.includes(false)) throw new Error("A public key is wrong.");
-  return { actions: keys.length / seconds, validations, longest, detail };
+  const validation = await timed(signal, (options) => csidh.validate(action.result, options));
+  const isKnown = action.result.every((curve, at) => at % 999 !== 0 || csidh.toCoefficient(curve) === known);
+  if (!isKnown || validation.result.includes(false)) throw new Error("A public key is wrong.");
+  return {
+    actions: keys.length / action.seconds,
+    validations: keys.length / validation.seconds,
+    longest: watch?.longest ?? 0,
+    detail: detail + action.where,
+  };
 }
 
 /** @type {WeakMap<Context, ReturnType<typeof measureBatch>>} */
@@ -122,8 +131,10 @@ export const csidhBenchmarks = [
     unit: "s",
     async run(_, { open, software, signal }) {
       const engine = await open();
-      const value = await timeValidation(engine, software ? 2 : 512, signal).finally(() => engine.close());
-      return { value, detail: "the first call: compiling, the self-test and a small batch" };
+      const { seconds, where } = await timeValidation(engine, software ? 2 : 1024, signal).finally(() =>
+        engine.close(),
+      );
+      return { value: seconds, detail: `the first call, with its self-test and a small batch${where}` };
     },
   },
   ofBatch("csidh.publicKeys", "actions/s", "actions"),

@@ -51,7 +51,11 @@ function createForm() {
     },
     readPrivate: () => parseLines(privateKeys, "privateKeys", parsePrivateKey),
     readPublic: () =>
-      parseLines<CsidhPublicKey>(publicKeys, "publicKeys", format.value === "plain" ? parseCoefficient : parsePublicKey),
+      parseLines<CsidhPublicKey>(
+        publicKeys,
+        "publicKeys",
+        format.value === "plain" ? parseCoefficient : parsePublicKey,
+      ),
   };
 }
 
@@ -81,7 +85,10 @@ async function validate(form: Form, options: Options): Promise<[number, Child]> 
     ({ number }, at) => `line ${number}: ${verdicts[at] ? "valid" : "invalid"}`,
   );
   const summary = `${formatExact(verdicts.length - bad)} valid, ${formatExact(bad)} invalid.`;
-  return [lines.length, [notice(bad ? "warning" : "success", summary), listing("Verdicts", lines, "csidh-verdicts.txt")]];
+  return [
+    lines.length,
+    [notice(bad ? "warning" : "success", summary), listing("Verdicts", lines, "csidh-verdicts.txt")],
+  ];
 }
 
 async function act(form: Form, options: Options): Promise<[number, Child]> {

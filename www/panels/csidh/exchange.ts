@@ -136,7 +136,10 @@ export const exchangeTool: Tool = {
             await showCurves("secret", secrets),
           ),
           agree ? notice("success", "The two secrets are the same.") : notice("error", "The two secrets differ."),
-          facts({ Time: formatDuration((performance.now() - started) / 1000), "Ran on": await describeBackend(backend) }),
+          facts({
+            Time: formatDuration((performance.now() - started) / 1000),
+            "Ran on": await describeBackend(backend),
+          }),
         ];
       },
     }).element;
