@@ -4,7 +4,7 @@ import { engine } from "../../engine/client.js";
 import type { Tool } from "../../shell/panel.js";
 import { type Child, notice } from "../../ui/dom.js";
 import { type Field, segmentedField, textField } from "../../ui/fields.js";
-import { formatDuration, formatExact, formatRate, plural } from "../../ui/format.js";
+import { formatExact, plural } from "../../ui/format.js";
 import { invalid, parseOptional } from "../../ui/parse.js";
 import { facts, listing } from "../../ui/results.js";
 import { messageOf, workbench } from "../../ui/workbench.js";
@@ -171,8 +171,8 @@ export const batchTool: Tool = {
         const running = (task.value === "validate" ? validate : act)(form, { signal: job.signal, onProgress });
         const [keys, results] = await running.catch((error) => Promise.reject(withLine(error, form)));
         const seconds = (performance.now() - started) / 1000;
-        const [Time, Rate] = [formatDuration(seconds), formatRate(keys / seconds, "keys")];
-        return [results, facts({ Keys: formatExact(keys), Time, Rate, "Ran on": await describeBackend(backend) })];
+        job.onProgress({ operations: keys, total: keys, rate: keys / seconds, seconds });
+        return [results, facts({ "Ran on": await describeBackend(backend) })];
       },
     }).element;
   },

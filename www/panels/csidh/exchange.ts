@@ -6,7 +6,7 @@ import { type Child, folded, h, notice, svg } from "../../ui/dom.js";
 import { textField } from "../../ui/fields.js";
 import { formatDuration } from "../../ui/format.js";
 import { invalid } from "../../ui/parse.js";
-import { copyable, facts, secret } from "../../ui/results.js";
+import { copyable, facts } from "../../ui/results.js";
 import { messageOf, workbench } from "../../ui/workbench.js";
 import { describeBackend, PUBLISHED, researchNotice } from "./common.js";
 import { FROM_HEX, keysLiteral, parsePrivateKey, toHex } from "./keys.js";
@@ -40,7 +40,7 @@ async function showPrivateKey(party: string, key: CsidhPrivateKey) {
     throw invalid(party, messageOf(error).replace(/^privateKey/, "The key"));
   });
   const text = key instanceof Uint8Array ? toHex(key) : exponents.join(", ");
-  return [exponentChart(party, exponents), secret(`${party}’s private key`, text)];
+  return [exponentChart(party, exponents), copyable(`${party}’s private key`, text)];
 }
 
 async function showCurves(noun: string, curves: Uint8Array[]) {
