@@ -1,7 +1,7 @@
 // Tests a tile of public keys: every row plus and minus every centre, and the images of those under the curve's
 // symmetries. A thread takes one row, and shares one inversion among all the centres. It sees no secret.
 //
-// The host defines COLUMNS, FLIPS, NEEDS_Y and BETA. A file for each kind of address defines `digest`.
+// The host defines WORKGROUP_SIZE, COLUMNS, FLIPS, NEEDS_Y and BETA. A file for each kind defines `digest`.
 
 //# fn minus_sum(a: Fe, b: Fe) = -a - b
 
@@ -22,7 +22,7 @@ struct Tile {
     tail_mask: u32,
     tail: u32,
     cell_shift: u32,
-    // 1, which the compiler cannot know. The hashes multiply by it to move sums to the multiplier.
+    // 1, which the compiler cannot know. The hashes may multiply by it, to move their sums to the multiplier.
     one: u32,
     centres: array<Centre, COLUMNS>,
 }
@@ -92,8 +92,7 @@ fn test_images(x: Fe, y: Fe, place: u32) {
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= tile.rows { return; }
-    let row = tile.first_row + id.x;
+    let row = tile.first_row + min(id.x, tile.rows - 1u);
     let row_x = unpacked(rows[row].x);
     let row_y = unpacked(rows[row].y);
 
@@ -111,11 +110,15 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let run_inverse = fe_mul(inverse, unpacked(prefixes[column]));
         inverse = fe_mul_lazy(fe_lazy(inverse), fe_sub(row_x, unpacked(tile.centres[column].x)));
         for (var side = 0u; side < 2u; side++) {
-            let slope = fe_mul_lazy(fe_lazy(run_inverse), fe_sub(row_y, unpacked(tile.centres[column].y[side])));
-            let x = chord_x(slope, row_x, unpacked(tile.centres[column].x));
-            var y: Fe;
-            if NEEDS_Y { y = chord_y(fe_lazy(slope), fe_sub(row_x, x), row_y); }
-            test_images(x, y, (row << 8u) | (column << 1u) | side);
+            // The hashes outgrow the instruction cache. Threads that keep in step fetch them once between them.
+            workgroupBarrier();
+            if id.x < tile.rows {
+                let slope = fe_mul_lazy(fe_lazy(run_inverse), fe_sub(row_y, unpacked(tile.centres[column].y[side])));
+                let x = chord_x(slope, row_x, unpacked(tile.centres[column].x));
+                var y: Fe;
+                if NEEDS_Y { y = chord_y(fe_lazy(slope), fe_sub(row_x, x), row_y); }
+                test_images(x, y, (row << 8u) | (column << 1u) | side);
+            }
         }
     }
 }

@@ -61,8 +61,8 @@ impl Writer {
         self.name("XYZ".chars().zip(words).fold(text.to_owned(), fill))
     }
 
-    /// Adds from left to right, so the terms that are ready last go last. Each addition is written as a product by
-    /// `one` and a sum.
+    /// Adds from left to right, so the terms that are ready last go last. Each is multiplied by `one`: see
+    /// [`super::shader::Sums`].
     fn sum(&mut self, terms: &[Word]) -> Word {
         let (mut known, mut named) = (0u32, Vec::new());
         for &term in terms {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::filter::{Filter, Span, head};
 use super::grid::{Hit, SIDE, Tile, progression, small_multiple};
 use super::kind::Digest;
-use super::shader;
+use super::shader::{self, Sums};
 use super::sweeper::{Plan, Sweeper};
 use super::tables::Tables;
 use crate::engine::Engine;
@@ -36,17 +36,19 @@ impl Plan for Single {
 }
 
 impl Kernel {
-    pub async fn get(device: &Device, limbs: Option<Limbs>, digest: Digest) -> Result<Rc<Kernel>> {
-        let name = format!("vanity {digest:?}");
-        check::kernel(device, Prime::Secp256k1, limbs, &name, async |layout| Kernel::new(device, &layout, digest).await)
-            .await
+    pub async fn get(device: &Device, limbs: Option<Limbs>, digest: Digest, sums: Sums) -> Result<Rc<Kernel>> {
+        let name = format!("vanity {digest:?} {sums:?}");
+        check::kernel(device, Prime::Secp256k1, limbs, &name, async |layout| {
+            Kernel::new(device, &layout, digest, sums).await
+        })
+        .await
     }
 
-    async fn new(device: &Device, layout: &Layout, digest: Digest) -> Result<Kernel> {
+    async fn new(device: &Device, layout: &Layout, digest: Digest, sums: Sums) -> Result<Kernel> {
         let name = format!("vanity tables in {} limbs", layout.limbs.name());
         let tables = device.kernel(&name, Tables::new(device, layout)).await?;
         let windows = if digest == Digest::Taproot { Some(tables.windows(device).await?) } else { None };
-        let pipeline = device.pipeline("vanity sweep", &shader::sweep(layout, digest)?, "main").await?;
+        let pipeline = device.pipeline("vanity sweep", &shader::sweep(layout, digest, sums)?, "main").await?;
         let kernel = Kernel { pipeline, tables, windows };
         let tile = known_tile(digest);
         if kernel.sweep(device, tile.clone()).await? == tile.sweep() {
@@ -86,7 +88,7 @@ pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
     }
     let Some(gpu) = &engine.gpu else { return Ok(()) };
     for digest in Digest::ALL {
-        gpu.run(control, async |device| Kernel::get(device, engine.limbs, digest).await).await?;
+        gpu.run(control, async |device| Kernel::get(device, engine.limbs, digest, Sums::Added).await).await?;
     }
     Ok(())
 }

@@ -159,9 +159,8 @@ impl Digest {
     pub fn columns(self) -> usize {
         match self {
             Digest::X => 128,
-            Digest::KeyHash => 64,
-            Digest::LongKeyHash | Digest::ScriptHash | Digest::Keccak => 32,
-            Digest::Taproot => 2,
+            Digest::KeyHash | Digest::LongKeyHash | Digest::ScriptHash | Digest::Keccak => 32,
+            Digest::Taproot => 4,
         }
     }
 }

@@ -14,3 +14,4 @@ pub mod shader;
 pub mod split;
 mod sweeper;
 mod tables;
+mod trial;

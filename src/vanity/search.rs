@@ -9,12 +9,13 @@ use k256::{AffinePoint, ProjectivePoint, Scalar};
 
 use super::filter::Filter;
 use super::grid::{Hit, MAX_ROWS, STRIDE, Symmetry, Tile, small_multiple};
-use super::kernel::Kernel;
 use super::kind::Digest;
 use super::pattern::Pattern;
 use super::secret::Secret;
+use super::shader::WORKGROUP_SIZE;
 use super::split::PartialKey;
-use super::sweeper::{Plan, Sweeper, UNIT};
+use super::sweeper::Plan;
+use super::trial;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::gpu::{Control, Flow};
@@ -133,22 +134,33 @@ impl<'a> Search<'a> {
             return Ok(());
         }
         self.report(control);
-        let digest = self.pattern.kind.digest();
         let Some(gpu) = &engine.gpu else {
             loop {
                 control.breathe().await?;
-                let tile = self.tile(1, if digest == Digest::Taproot { 2 } else { 128 })?;
+                let tile = self.tile(1, if self.digest() == Digest::Taproot { 2 } else { 128 })?;
                 if self.take_hits(&tile, tile.sweep(), control)? == Flow::Stop {
                     return Ok(());
                 }
             }
         };
-        gpu.run(control, async |device| {
-            let kernel = Kernel::get(device, engine.limbs, digest).await?;
-            control.start_rate(self.operations);
-            device.drive(control, &mut Sweeper::new(device, &kernel, &mut self)).await
+        gpu.run(control, async |device| trial::drive(&mut self, engine, device, control).await).await
+    }
+
+    pub(super) fn digest(&self) -> Digest {
+        self.pattern.kind.digest()
+    }
+
+    pub(super) fn operations(&self) -> f64 {
+        self.operations
+    }
+
+    /// About how many keys are still to test, unless the search is done.
+    pub(super) fn keys_left(&self) -> Option<f64> {
+        let wanted = (0..self.wanted.len()).filter(|&prefix| self.wanted[prefix]);
+        (self.left > 0).then(|| match self.goal {
+            Goal::Any(_) => self.left as f64 * self.difficulty,
+            Goal::Each => wanted.map(|prefix| self.pattern.difficulty_of(prefix)).fold(0.0, f64::max),
         })
-        .await
     }
 
     fn report(&self, control: &Control) {
@@ -169,13 +181,19 @@ impl<'a> Search<'a> {
         Ok(Base { secret, since: self.tiles, centre })
     }
 
-    /// The next tile, of about `pairs` unless that would give too many hits.
-    fn tile(&mut self, columns: usize, pairs: u64) -> Result<Tile> {
-        let digest = self.pattern.kind.digest();
-        let filter = self.filter.get_or_insert_with(|| Rc::new(self.pattern.filter(|at| self.wanted[at]))).clone();
-        let enough = HITS_A_BASE / filter.share() / f64::from(digest.keys_per_pair());
-        let rows = (pairs / columns as u64).min(enough as u64).clamp(1, MAX_ROWS.into()) as u32;
+    fn filter(&mut self) -> Rc<Filter> {
+        self.filter.get_or_insert_with(|| Rc::new(self.pattern.filter(|prefix| self.wanted[prefix]))).clone()
+    }
 
+    /// The rows that give each base enough hits.
+    fn most_rows(&mut self) -> u64 {
+        let rows = HITS_A_BASE / self.filter().share() / f64::from(self.digest().keys_per_pair());
+        (rows as u64).clamp(1, MAX_ROWS.into())
+    }
+
+    /// The next tile, with `rows` unless that would give too many hits.
+    fn tile(&mut self, columns: usize, rows: u64) -> Result<Tile> {
+        let (digest, filter, rows) = (self.digest(), self.filter(), rows.min(self.most_rows()) as u32);
         self.bases.resize_with(self.bases.len().max(columns), || None);
         let mut centres = Vec::new();
         for column in 0..columns {
@@ -219,10 +237,12 @@ impl<'a> Search<'a> {
 }
 
 impl Plan for Search<'_> {
-    /// Columns grow with the tile, so that a quick search draws few bases. One that wants many results gets more.
+    /// Columns grow with the tile, so that a quick search draws few bases. Where hits are so common that rows are few,
+    /// there is a column for each result.
     fn next_tile(&mut self, units: u64) -> Result<Option<Tile>> {
-        let columns = (units.isqrt() / 2).max(units.min(self.left as u64)) as usize;
-        self.tile(columns.min(self.pattern.kind.digest().columns()), units * UNIT).map(Some)
+        let least = if self.most_rows() < WORKGROUP_SIZE.into() { units.min(self.left as u64) } else { 1 };
+        let columns = units.isqrt().max(least).min(self.digest().columns() as u64);
+        self.tile(columns as usize, units / columns * u64::from(WORKGROUP_SIZE)).map(Some)
     }
 
     fn take_hits(&mut self, tile: &Tile, hits: Vec<Hit>, control: &Control) -> Result<Flow> {

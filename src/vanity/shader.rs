@@ -15,7 +15,15 @@ macro_rules! wgsl {
     };
 }
 
-pub const WORKGROUP_SIZE: u32 = 64;
+pub const WORKGROUP_SIZE: u32 = 256;
+
+/// How SHA-256 and RIPEMD-160 add.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sums {
+    Added,
+    /// As `a * 1 + b`. Where the multiplier is fast and apart from the adder, it then takes a share of the work.
+    Multiplied,
+}
 
 pub fn table(layout: &Layout) -> Result<String> {
     Ok(layout.link(&[wgsl!("point"), wgsl!("table")].concat())?)
@@ -38,12 +46,13 @@ fn digest_source(digest: Digest) -> String {
     }
 }
 
-pub fn sweep(layout: &Layout, digest: Digest) -> Result<String> {
+pub fn sweep(layout: &Layout, digest: Digest, sums: Sums) -> Result<String> {
     let beta = layout.constant(&BigUint::parse_bytes(BETA, 16).expect("beta is hex"));
     let (columns, flips, needs_y) = (digest.columns(), digest.flips(), digest.needs_y());
+    let one = if sums == Sums::Multiplied { "tile.one" } else { "1u" };
     let constants = format!(
         "const WORKGROUP_SIZE = {WORKGROUP_SIZE}u;\nconst COLUMNS = {columns}u;\nconst FLIPS = {flips}u;\n\
-         const NEEDS_Y = {needs_y};\nconst BETA = {beta};\nfn hash_one() -> u32 {{ return 1u; }}\n\n"
+         const NEEDS_Y = {needs_y};\nconst BETA = {beta};\nfn hash_one() -> u32 {{ return {one}; }}\n\n"
     );
     Ok(layout.link(&(constants + wgsl!("point") + wgsl!("sweep") + &digest_source(digest)))?)
 }

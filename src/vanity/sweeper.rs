@@ -13,8 +13,6 @@ use crate::gpu::{Batch, Buffer, Commands, Control, Device, Flow, Job};
 
 /// More than the keys of one row.
 const CAPACITY: usize = 2047;
-/// The pairs of a row and a centre in one of the driver's units.
-pub const UNIT: u64 = 64;
 /// The words of the kernel's `Tile` before its centres, and of each centre.
 const HEADER_WORDS: usize = 12;
 const CENTRE_WORDS: usize = 24;
@@ -22,7 +20,7 @@ const MAX_COLUMNS: usize = 128;
 
 /// Where tiles come from, and where their hits go.
 pub trait Plan {
-    /// A tile of about `units`.
+    /// A tile of about `units`. One unit is one column for a workgroup of rows.
     fn next_tile(&mut self, units: u64) -> Result<Option<Tile>>;
 
     /// Takes all the hits of a tile, or of some of its rows.
@@ -90,7 +88,8 @@ impl Job for Sweeper<'_> {
         commands.clear(&self.hits, 4);
         let workgroups = (tile.rows.len() as u32).div_ceil(WORKGROUP_SIZE);
         commands.dispatch(&kernel.pipeline, &device.bind(&kernel.pipeline, &buffers), workgroups);
-        Ok(Some(Batch { units: tile.pairs().div_ceil(UNIT), output: (&self.hits, self.hits.size()), ticket: tile }))
+        let units = u64::from(workgroups) * tile.centres.len() as u64;
+        Ok(Some(Batch { units, output: (&self.hits, self.hits.size()), ticket: tile }))
     }
 
     fn absorb(&mut self, tile: Tile, output: &[u32], control: &Control) -> Result<Flow> {

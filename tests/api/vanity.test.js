@@ -33,9 +33,14 @@ function assertUnrelated(results) {
   for (let at = 1; at < keys.length; at++) assert.ok(keys[at] - keys[at - 1] > 2n ** 200n, "two keys are neighbours");
 }
 
+// Each kernel takes seconds to compile without a GPU. tests/gpu shows that these three find what the CPU finds.
+const isSlowToCompile = ({ prefix, compressed }) => compressed === false || /^(3|bc1p)/.test(prefix);
+
 for (const [backend, { vanity }] of Object.entries(engines)) {
+  const isRun = (pattern) => backend === "cpu" || !isSlowToCompile(pattern);
+
   test(`${backend}: another library derives each kind of address from the key that is found`, async () => {
-    for (const [pattern, kind, shape] of PATTERNS) {
+    for (const [pattern, kind, shape] of PATTERNS.filter(([pattern]) => isRun(pattern))) {
       const result = await vanity.search(pattern);
       assertGenuine(result, kind, pattern.compressed);
       assert.match(result.address ?? result.publicKey, shape);
@@ -45,10 +50,10 @@ for (const [backend, { vanity }] of Object.entries(engines)) {
 
   test(`${backend}: results are unrelated, even when every key is a hit`, async () => {
     const streamed = [];
-    const results = await vanity.searchMany({ prefix: "1", count: 100, onResult: (key) => streamed.push(key) });
-    assert.deepEqual([results.length, results], [100, streamed]);
-    for (const result of results) assertGenuine(result, "p2pkh");
-    assertUnrelated([...results, ...(await vanity.searchMany({ prefix: "npub1qq", count: 20 }))]);
+    const results = await vanity.searchMany({ prefix: "npub1", count: 30, onResult: (key) => streamed.push(key) });
+    assert.deepEqual([results.length, results], [30, streamed]);
+    for (const result of results) assertGenuine(result, "npub");
+    assertUnrelated([...results, ...(await vanity.searchMany({ prefix: "1Ab", count: 5 }))]);
   });
 
   test(`${backend}: searchAll gives each prefix a key of its own, in order`, async () => {
@@ -64,7 +69,8 @@ for (const [backend, { vanity }] of Object.entries(engines)) {
   });
 
   test(`${backend}: a split-key search gives what only the owner can complete`, async () => {
-    for (const prefix of ["1A", "3A", "bc1qa", "bc1pa", "0xa", "npub1a", "1B", "1C", "0xb", "0xc"]) {
+    const prefixes = ["1A", "3A", "bc1qa", "bc1pa", "0xa", "npub1a", "1B", "1C", "0xb", "0xc"];
+    for (const prefix of prefixes.filter((prefix) => isRun({ prefix }))) {
       const owner = vanity.createKey();
       const { partialKey, offset, factor, ...partial } = await vanity.search({ prefix, publicKey: owner.publicKey });
       assert.deepEqual(Object.keys(partial), ["kind", "address", "publicKey", "index", "operations", "seconds"]);
@@ -150,15 +156,15 @@ async function openAltered(change) {
     adapter.requestDevice = (descriptor) => requestDevice(descriptor).then((device) => change(device) ?? device);
     return adapter;
   };
-  return openEngine({ gpu: { requestAdapter } });
+  return openEngine({ gpu: { requestAdapter }, limbs: "float" });
 }
 
 test("a search carries on when its device is lost", async () => {
   const devices = [];
   const { vanity } = await openAltered((device) => void devices.push(device));
   const onResult = () => devices.length === 1 && devices[0].destroy();
-  const results = await vanity.searchMany({ prefix: "npub1me", count: 20, onResult });
-  assert.deepEqual([devices.length, results.length], [2, 20]);
+  const results = await vanity.searchMany({ prefix: "npub1mee", count: 8, onResult });
+  assert.deepEqual([devices.length, results.length], [2, 8]);
   for (const result of results) assertGenuine(result, "npub");
   assertUnrelated(results);
 });

@@ -6,5 +6,6 @@ mod driver;
 mod kangaroo;
 mod support;
 mod tip5;
+mod vanity;
 
 wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);

@@ -7,3 +7,4 @@ mod generator;
 mod kangaroo;
 mod support;
 mod tip5;
+mod vanity;

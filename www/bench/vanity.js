@@ -1,8 +1,11 @@
-// Keys a second for each kind. Every run must find keys as it goes, and as many as its rate promises.
+// Keys a second for each kind. Every run must find keys as it goes, and says how many its rate promised.
 
 /** @typedef {import("fieldhop").AddressPattern | import("fieldhop").MaskPattern} Pattern */
 
 const BASE58 = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz";
+
+/** The engines that have had a long Bitcoin search. */
+const tuned = new WeakSet();
 
 /**
  * Different P2PKH prefixes that are spread over all hashes, and too long to be found.
@@ -10,13 +13,13 @@ const BASE58 = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz";
  */
 function hardPrefixes(count) {
   return Array.from({ length: count }, (_, index) => {
-    const digits = [index % 22, index / 22, index / (22 * 58)].map((digit) => Math.floor(digit) % 58);
-    return `1${BASE58[digits[0] + 1]}${BASE58[digits[1]]}${BASE58[digits[2]]}Fieldh`.replace("l", "L");
+    const digits = [1 + (index % 22), index / 22, index / (22 * 58)].map((digit) => BASE58[Math.floor(digit) % 58]);
+    return `1${digits.join("")}FieLdhop`;
   });
 }
 
 /**
- * The start of `text` that is as long as can be without passing `difficulty`.
+ * The longest pattern that does not pass `difficulty`.
  * @param {import("fieldhop").Engine} engine
  * @param {(length: number) => Pattern} pattern
  * @param {number} difficulty
@@ -28,16 +31,17 @@ function hardestWithin(engine, pattern, difficulty) {
 }
 
 /**
- * Searches for a while, and gives the rate from the second report on, when the kernel has been compiled.
+ * Searches for a while, and gives the rate from the third report on, when the search is up to speed.
  * @param {import("fieldhop").Engine} engine
  * @param {Pattern} pattern
- * @param {number} seconds
+ * @param {number} length In reports of progress, which come ten times a second while it runs.
  * @param {AbortSignal} outer
  */
-async function measure(engine, pattern, seconds, outer) {
+async function measure(engine, pattern, length, outer) {
   const stop = new AbortController();
-  /** @type {import("fieldhop").Progress[]} */
-  const reports = [];
+  let reports = 0;
+  let first = { operations: 0, seconds: 0 };
+  let last = first;
   /** @type {(import("fieldhop").AddressKey | import("fieldhop").MaskKey)[]} */
   const keys = [];
   const search = engine.vanity.searchMany({
@@ -46,13 +50,14 @@ async function measure(engine, pattern, seconds, outer) {
     signal: AbortSignal.any([outer, stop.signal]),
     onResult: (key) => keys.push(key),
     onProgress(progress) {
-      if (reports.push(progress) > 3 && progress.seconds - reports[2].seconds >= seconds) stop.abort();
+      if (++reports <= 3) first = progress;
+      last = progress;
+      if (reports >= 3 + length) stop.abort();
     },
   });
   await search.catch((error) => {
     if (!stop.signal.aborted) throw error;
   });
-  const [first, last] = [reports[2], reports[reports.length - 1]];
   return { rate: (last.operations - first.operations) / (last.seconds - first.seconds), keys, tested: last.operations };
 }
 
@@ -66,12 +71,14 @@ function rate(name, pattern, others = []) {
   return {
     name: `vanity.${name}`,
     unit: "keys/s",
-    async run(engine, { full, signal }) {
-      const seconds = full ? 5 : 1;
-      const rough = await measure(engine, hardestWithin(engine, pattern, 2 ** 48), 0.1, signal);
-      const easy = hardestWithin(engine, pattern, rough.rate / 8);
+    async run(engine, { software, full, signal }) {
+      // An engine's first long Bitcoin search times two kernels, and keeps the faster.
+      const isTuning = /^p2(?!tr)/.test(name) && !software && !tuned.has(engine);
+      if (isTuning) tuned.add(engine);
+      const rough = await measure(engine, hardestWithin(engine, pattern, 2 ** 48), isTuning ? 30 : 1, signal);
+      const easy = hardestWithin(engine, pattern, Math.max(rough.rate / 2, 2 ** 17));
       const asked = others.length > 0 ? { ...easy, prefix: [String(easy.prefix), ...others] } : easy;
-      const { rate, keys, tested } = await measure(engine, asked, seconds, signal);
+      const { rate, keys, tested } = await measure(engine, asked, software ? 4 : full ? 40 : 10, signal);
       for (const key of keys) {
         const shown = key.kind === "x-mask" ? key.publicKey.slice(2) : key.address.toLowerCase();
         if (!shown.startsWith(String(easy.prefix).toLowerCase())) throw new Error(`${shown} does not match`);

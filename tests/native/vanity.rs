@@ -1,0 +1,57 @@
+//! The vanity shaders, and the filter against the patterns that it stands for.
+
+use fieldhop::field::Prime;
+use fieldhop::field::limbs::{Layout, Limbs};
+use fieldhop::vanity::filter::head;
+use fieldhop::vanity::kind::{Digest, Kind};
+use fieldhop::vanity::pattern::{Pattern, Request};
+use fieldhop::vanity::shader::{self, Sums};
+use proptest::prelude::*;
+
+use crate::support::{seeded, validate_wgsl};
+
+#[test]
+fn naga_accepts_every_vanity_shader() {
+    for (limbs, sums) in Limbs::ALL.into_iter().zip([Sums::Added, Sums::Multiplied]) {
+        let layout = Layout::new(Prime::Secp256k1, limbs);
+        validate_wgsl(&shader::table(&layout).unwrap());
+        for digest in Digest::ALL {
+            validate_wgsl(&shader::sweep(&layout, digest, sums).unwrap());
+        }
+    }
+}
+
+/// Bytes with runs of zeros and ones, which put a digest at the edge of a span.
+fn digests() -> impl Strategy<Value = Vec<u8>> {
+    (prop::collection::vec(any::<u8>(), 32), 0..4usize, 1..32usize, prop::sample::select(vec![0, 255])).prop_map(
+        |(mut bytes, zeros, from, filler)| {
+            bytes[from..].fill(filler);
+            bytes[..zeros].fill(0);
+            bytes
+        },
+    )
+}
+
+proptest! {
+    #![proptest_config(seeded(1000))]
+
+    #[test]
+    fn a_vanity_filter_passes_every_address_that_starts_with_its_prefix(
+        kind in prop::sample::select(Kind::ALL.to_vec()),
+        mut digest in digests(),
+        length in 1..20usize,
+        ignore_case: bool,
+    ) {
+        digest.truncate(if matches!(kind.digest(), Digest::X | Digest::Taproot) { 32 } else { 20 });
+        let address = kind.address(&digest);
+        let text = &address[..kind.lead().len() + if ignore_case { length.min(8) } else { length }];
+        let prefixes = vec![("prefix".into(), if ignore_case { text.to_uppercase() } else { text.into() })];
+        let request = Request { kind: Some(kind), prefixes, ignore_case: Some(ignore_case), ..Default::default() };
+        let pattern = Pattern::new(&request).unwrap();
+        let filter = pattern.filter(|_| true);
+        let cell = (head(&digest) >> (64 - filter.cell_bits())) as usize;
+        prop_assert_eq!(pattern.matches(&digest), [0]);
+        prop_assert!(filter.passes(&digest));
+        prop_assert_eq!(filter.cells()[cell / 32] >> (cell % 32) & 1, 1);
+    }
+}
