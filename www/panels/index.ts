@@ -3,6 +3,7 @@ import { csidhPanel } from "./csidh/index.js";
 import { devicePanel } from "./device.js";
 import { kangarooPanel } from "./kangaroo/index.js";
 import { tip5Panel } from "./tip5/index.js";
+import { vanityPanel } from "./vanity/index.js";
 
 /** The menu, in order. */
 export const panels: [Panel, ...Panel[]] = [
@@ -10,5 +11,6 @@ export const panels: [Panel, ...Panel[]] = [
   kangarooPanel,
   tip5Panel,
   csidhPanel,
+  vanityPanel,
   devicePanel,
 ];

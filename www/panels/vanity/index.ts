@@ -1,0 +1,10 @@
+import type { Panel } from "../../shell/panel.js";
+import { searchTool } from "./search.js";
+import { combineTool, splitTool } from "./split.js";
+
+export const vanityPanel: Panel = {
+  id: "vanity",
+  title: "Vanity",
+  tagline: "Chosen addresses",
+  tools: [searchTool, splitTool, combineTool],
+};
