@@ -13,9 +13,11 @@ pub const MAX_HERD: u64 = 1 << 24;
 pub const MAX_DISTINGUISHED_BITS: u32 = 60;
 
 /// Points a second that the host takes in with time to spare.
-const HOST_RATE: f64 = 2.5e6;
+const HOST_RATE: f64 = 1.2e6;
 /// The seconds that the host spends on starting a walker.
 const START_SECONDS: f64 = 6e-8;
+/// A search of more than a second may leave this share of its steps on unfinished trails, if it then ends sooner.
+const MOST_WASTE: f64 = 0.25;
 /// No trail takes longer at first, so that even a search without end has points to show, check and merge.
 const TRAIL_SECONDS: f64 = 600.0;
 /// A search takes at least this many batches, so that those in flight at its end waste little.
@@ -47,7 +49,7 @@ pub struct Demand {
     pub least_bits: u32,
     /// Whether those bits are a table's, which more bits would waste.
     pub keep_bits: bool,
-    /// Unfinished trails may add this share to the steps, unless memory forces long trails.
+    /// Unfinished trails may add this share to the steps, if the search is short.
     pub waste: f64,
 }
 
@@ -144,8 +146,8 @@ pub fn plan(tuning: &Tuning, demand: &Demand, machine: &Machine) -> Result<Plan>
         for bits in choices.clone() {
             let plan = weigh(shape, bits);
             let is_frugal = plan.operations <= (1.0 + demand.waste) * demand.steps;
-            let is_forced = bits == memory_bits && plan.seconds > 10.0;
-            let is_allowed = (is_possible && (is_frugal || is_forced)) || (index == 0 && bits == fewest_bits);
+            let is_worth_it = plan.seconds > 1.0 && plan.operations <= (1.0 + MOST_WASTE) * demand.steps;
+            let is_allowed = (is_possible && (is_frugal || is_worth_it)) || (index == 0 && bits == fewest_bits);
             // Among plans that are about as quick, the one with the fewest points is the lightest on the host.
             if is_allowed
                 && best.is_none_or(|best| plan.seconds < best.seconds * if shape == best.shape { 1.003 } else { 1.0 })

@@ -185,7 +185,7 @@ impl Points {
             } else {
                 depth += 1;
                 let half = 1 << (self.max_depth - depth);
-                let upper = self.cell(fingerprint) / half * half | half;
+                let upper = (self.cell(fingerprint) / half * half) | half;
                 self.directory[upper..upper + half].fill(self.pages.len() as u32);
                 self.pages.push(self.page(depth));
             }

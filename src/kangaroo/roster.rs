@@ -75,11 +75,10 @@ impl Roster {
         Start { walker, position }
     }
 
-    /// Notes a point of `walker`, and starts it again if it has strayed or was inherited.
-    pub fn hear(&mut self, walker: u32, position: &Position) {
+    /// Notes a point of `walker`, which ends its life with the chance `mortality`, or for sure if it was inherited.
+    pub fn hear(&mut self, walker: u32, mortality: f64) {
         self.status[walker as usize] |= HEARD;
-        let has_strayed = position.roughly(self.size).abs() > self.zones.leash(position.herd());
-        if has_strayed || self.status[walker as usize] & INHERITED != 0 {
+        if self.random.f64() < mortality || self.status[walker as usize] & INHERITED != 0 {
             self.restart(walker);
         }
     }

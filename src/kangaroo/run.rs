@@ -35,7 +35,7 @@ impl Job for GpuJob<'_, '_, '_> {
             return Ok(None);
         }
         let bits = self.search.distinguished_bits();
-        let steps = units.min(self.batch_steps).min(self.herd.step_limit(bits));
+        let steps = units.min(self.batch_steps).min(self.herd.step_limit(bits)).min(self.search.step_limit());
         let starts = self.search.begin_batch(steps, self.herd.start_limit());
         self.herd.start(commands, &starts);
         let expected = ((steps * self.herd.size() as u64) >> bits) as usize;

@@ -159,6 +159,16 @@ impl<'a> Search<'a> {
         self.work.points.least_level()
     }
 
+    /// The mean steps from one distinguished point to the next.
+    fn trail(&self) -> f64 {
+        2f64.powi(self.distinguished_bits() as i32)
+    }
+
+    /// The most steps in a batch, so that the four before a new start takes effect add only half to a walker's life.
+    pub fn step_limit(&self) -> u64 {
+        (self.zones.life(self.trail()) / 8.0).ceil() as u64
+    }
+
     pub fn is_over(&self) -> bool {
         match self.goal {
             Goal::Keys { .. } => self.roster.open_herds().is_empty(),
@@ -183,7 +193,7 @@ impl<'a> Search<'a> {
     pub fn begin_batch(&mut self, steps: u64, most_starts: usize) -> Vec<Start> {
         let starts = self.roster.take_starts(most_starts);
         // A walker is stopped a few batches after a point, which cuts a trail short if trails are that short.
-        let cut_trails = (4.0 * steps as f64 / 2f64.powi(self.distinguished_bits() as i32)).min(1.0);
+        let cut_trails = (4.0 * steps as f64 / self.trail()).min(1.0);
         self.run().open_trails += starts.len() as f64 * cut_trails;
         self.run().operations += steps as f64 * self.roster.herd_size() as f64;
         starts
@@ -200,11 +210,12 @@ impl<'a> Search<'a> {
                 reports = rest;
             }
         }
+        let mortality = self.trail() / self.zones.life(self.trail());
         for report in reports {
             if matches!(self.goal, Goal::Table { .. }) && self.is_over() {
                 break;
             }
-            self.take(report)?;
+            self.take(report, mortality)?;
         }
         self.decide(control);
         if control.is_due() {
@@ -225,7 +236,7 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    fn take(&mut self, report: &Report) -> Result<()> {
+    fn take(&mut self, report: &Report, mortality: f64) -> Result<()> {
         let (walker, position, size) = (report.walker(), report.position, self.work.subject.size());
         let herd = usize::from(position.herd());
         let is_level = report.level() <= 64 || report.level() == LOST_LEVEL;
@@ -236,7 +247,7 @@ impl<'a> Search<'a> {
             self.roster.restart(walker);
             return Ok(());
         }
-        self.roster.hear(walker, &position);
+        self.roster.hear(walker, mortality);
         if self.sample.len() < SAMPLE {
             self.sample.push((position.roughly(size) / self.zones.width + 0.5, position.herd() == TAME));
         }
@@ -267,12 +278,15 @@ impl<'a> Search<'a> {
     }
 
     /// Gives `odds` the tame and wild steps whose meetings would have been seen, for each open key.
-    fn open_odds(&self, odds: fn(&Zones, f64, f64) -> f64) -> impl Iterator<Item = (u16, f64)> {
+    fn open_odds(&self, odds: fn(&Zones, f64, f64, f64) -> f64) -> impl Iterator<Item = (u16, f64)> {
         let share = self.work.settled_share();
         // Points that are coarser than the table's see its meetings only where the table has such points too.
         let table = self.table.as_deref().filter(|table| table.points.least_level() >= self.distinguished_bits());
         let tame = share * self.work.steps(TAME) + table_steps(table);
-        self.roster.open_herds().iter().map(move |&herd| (herd, odds(&self.zones, tame, share * self.work.steps(herd))))
+        self.roster
+            .open_herds()
+            .iter()
+            .map(move |&herd| (herd, odds(&self.zones, tame, share * self.work.steps(herd), self.trail())))
     }
 
     /// Gives their outcomes to the keys that are found, and to those that would have been by now.

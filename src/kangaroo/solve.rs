@@ -27,8 +27,8 @@ use crate::gpu::{Control, Device};
 /// The least bits of a table. Smaller ranges need none.
 pub const MIN_TABLE_BITS: u32 = SMALL_BITS + 1;
 pub const DEFAULT_CONFIDENCE: f64 = 0.999_999;
-/// The share of steps that a search may leave on unfinished trails.
-const WASTE: f64 = 0.04;
+/// The share of steps that a short search may leave on unfinished trails.
+const WASTE: f64 = 0.02;
 /// What a step of the CPU twin takes, unless it is measured.
 const CPU_STEP_SECONDS: f64 = 1e-6;
 

@@ -50,12 +50,14 @@ impl Speed {
         let first = if device.is_software() { 1 } else { (1024 / workgroup_size).max(1) };
         let mut best = (first, time(first, PROBE_DEPTH).await?);
         let rate = |(workgroups, seconds): (u32, f64)| f64::from(workgroups) / seconds;
-        while best.0 * workgroup_size < MAX_THREADS && best.1 < 0.02 {
-            let next = (2 * best.0, time(2 * best.0, PROBE_DEPTH).await?);
-            if rate(next) < 1.15 * rate(best) {
-                break;
+        let mut count = first;
+        // One count that does no better may be noise, or may just fill its last wave badly.
+        while count * workgroup_size < MAX_THREADS && count < 4 * best.0 && best.1 < 0.02 {
+            count *= 2;
+            let next = (count, time(count, PROBE_DEPTH).await?);
+            if rate(next) > 1.15 * rate(best) {
+                best = next;
             }
-            best = next;
         }
         let (mut step, (base, base_seconds)) = (best.0 / 2, best);
         while step > base / 64 && kernel.round_trip < 0.02 && !device.is_software() {
@@ -79,15 +81,21 @@ async fn step_seconds(device: &Device, kernel: &Kernel, shape: Shape, starts: &m
     let mut herd = GpuHerd::new(device, &kernel.pipelines, course, shape);
     herd.start_now(&starts[..shape.size()]).await?;
     herd.walk_now(if device.is_software() { 1 } else { course.size as u32 }, 63, 0).await?;
-    let enough = (3.0 * kernel.round_trip).max(0.008);
-    let mut steps = 1.0f64;
-    loop {
+    let mut time = async |steps: f64| {
         let from = Instant::now();
-        herd.walk_now(steps as u32, 63, 0).await?;
-        let seconds = from.elapsed().as_secs_f64();
-        if seconds >= enough && (steps > 1.0 || seconds > 0.05) {
-            return Ok((seconds - kernel.round_trip / 2.0) / steps);
+        herd.walk_now(steps as u32, 63, 0).await.map(|_| from.elapsed().as_secs_f64())
+    };
+    let enough = (3.0 * kernel.round_trip).max(0.005);
+    let (mut steps, mut seconds) = (2.0f64, time(2.0).await?);
+    loop {
+        if seconds >= enough {
+            // Anything else on the machine can only make a run slower.
+            seconds = seconds.min(time(steps).await?);
+            if seconds >= enough {
+                return Ok((seconds - kernel.round_trip / 2.0) / steps);
+            }
         }
         steps = (steps * (1.3 * enough / seconds).clamp(1.5, 16.0)).ceil();
+        seconds = time(steps).await?;
     }
 }
