@@ -52,6 +52,7 @@ const stages = {
   wasm: () => run("wasm-pack", ["test", "--headless", "--chrome", "--locked", "--", ...filter]),
   api: () => nodeTests(testFiles("api")),
   page: () => nodeTests(testFiles("page")),
+  package: () => nodeTests(testFiles("package")),
 };
 
 function stageFor(name) {
