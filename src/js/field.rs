@@ -142,7 +142,7 @@ fn expression(operation: &str, a: Vector, b: JsValue, reader: &Reader, options: 
         "inv" => return Ok(arithmetic::unary(Elementwise::Invert { or_zero: or_zero()? }, a)),
         "sqrt" => return Ok(arithmetic::sqrt(a, or_zero()?)),
         "pow" => return Ok(arithmetic::pow(a, &Arg::new("exponent", b).bigint_or_hex()?)),
-        "upload" | "download" => return Ok(a.into()),
+        "upload" => return Ok(a.into()),
         _ => unreachable!("field.ts has no {operation}"),
     };
     let scalar = b.is_bigint();
@@ -160,7 +160,7 @@ impl Core {
         Ok(write::bigint(&prime_of(name)?.modulus()))
     }
 
-    /// `operation` is the name of a method of `Field`, or "download".
+    /// `operation` is the name of a method of `Field`.
     #[wasm_bindgen(js_name = fieldCall)]
     pub fn field_call(
         &self,
@@ -172,14 +172,23 @@ impl Core {
         options: JsValue,
     ) -> Result<Promise> {
         let read = move |reader: &Reader, options: &Arg| {
-            let first = match operation.as_str() {
-                "upload" => "values",
-                "download" => "vector",
-                _ => "a",
-            };
+            let first = if operation == "upload" { "values" } else { "a" };
             expression(&operation, reader.vector(first, a)?, b, reader, options)
         };
         Ok(self.compute(prime_of(name)?, keep, options, Box::new(read)))
+    }
+
+    #[wasm_bindgen(js_name = readVector)]
+    pub fn read_vector(&self, name: JsValue, kept: JsValue, options: JsValue) -> Promise {
+        let vectors = self.vectors.clone();
+        self.call(options, async move |call| {
+            let vector = Reader { prime: prime_of(name)?, vectors }.vector("vector", kept)?;
+            let index = |name, most: usize| call.options.optional(name, |arg| Ok(arg.count(0, most as u64)? as usize));
+            let end = index("end", vector.len())?.unwrap_or(vector.len());
+            let to = Destination::Part { start: index("start", end)?.unwrap_or(0), end };
+            let part = vector::evaluate(&call.engine, &call.control, &vector.into(), to).await?;
+            Ok(write::bytes(bytemuck::cast_slice(part.words().unwrap_or_default())))
+        })
     }
 
     #[wasm_bindgen(js_name = disposeVector)]

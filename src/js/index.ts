@@ -26,4 +26,4 @@ export type {
   VanityPattern,
   VanityResult,
 } from "./vanity.js";
-export type { Elements, FieldName, FieldVector, SameForm } from "./vector.js";
+export type { Elements, FieldName, FieldVector, ReadOptions, SameForm } from "./vector.js";

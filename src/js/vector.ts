@@ -11,6 +11,13 @@ export type Elements = readonly bigint[] | Uint8Array | FieldVector;
 /** A result comes in the form of the call's first argument. */
 export type SameForm<T> = T extends FieldVector ? FieldVector : T extends Uint8Array ? Uint8Array : bigint[];
 
+export interface ReadOptions extends CallOptions {
+  /** The first index to read. The default is 0. */
+  start?: number | undefined;
+  /** The index after the last. The default is the length. */
+  end?: number | undefined;
+}
+
 /** A vector as the WASM module knows it. */
 interface Kept {
   vectorId: number;
@@ -42,14 +49,14 @@ export class FieldVector {
   }
 
   /** Copies the elements to the host. */
-  async toArray(options?: CallOptions): Promise<bigint[]> {
+  async toArray(options?: ReadOptions): Promise<bigint[]> {
     return this.#courier.unpack(await this.toBytes(options));
   }
 
   /** Copies the elements to the host, packed and little-endian. */
-  toBytes(options?: CallOptions): Promise<Uint8Array> {
+  toBytes(options?: ReadOptions): Promise<Uint8Array> {
     const { core, name } = this.#courier;
-    return later(core.fieldCall(name, "download", keptOf.get(this), undefined, false, options));
+    return later(core.readVector(name, keptOf.get(this), options));
   }
 
   /** Frees the memory, once the calls that already use the vector have ended. Later ones reject. */

@@ -77,6 +77,9 @@ for (const [backend, engine] of Object.entries(engines)) {
         assert.deepEqual([chain.field, chain.length], [name, 70]);
         const expected = sums.map((sum, i) => oracle.sub(oracle.pow(sum, 3n), b[i]));
         assert.deepEqual(await chain.toArray(), expected);
+        assert.deepEqual(await chain.toArray({ start: 3, end: 9 }), expected.slice(3, 9));
+        assert.deepEqual(await chain.toArray({ start: 70 }), []);
+        await assertFails(() => chain.toArray({ end: 71 }), "invalid-input", /^end is 71/);
         assert.deepEqual(await f.add(a, y), sums);
         assert.deepEqual(await x.toBytes(), pack(a, f.elementBytes), "an operand is left as it was");
       });

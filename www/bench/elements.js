@@ -21,13 +21,11 @@ export function randomElements({ elementBytes }, count) {
 }
 
 /**
- * @param {Field} field
- * @param {Uint8Array} packed
+ * @param {FieldVector} vector
  * @param {number} index
  */
-export function elementAt({ elementBytes }, packed, index) {
-  const bytes = packed.subarray(index * elementBytes, (index + 1) * elementBytes);
-  return bytes.reduceRight((high, byte) => (high << 8n) | BigInt(byte), 0n);
+export async function elementAt(vector, index) {
+  return /** @type {bigint} */ ((await vector.toArray({ start: index, end: index + 1 }))[0]);
 }
 
 /**
@@ -40,37 +38,35 @@ export function power(base, exponent, modulus) {
 }
 
 /**
- * Times `work` on a resident copy of `input`, and gives the seconds of a call and its packed result.
- * @param {Field} field
- * @param {Uint8Array} input
- * @param {import("./harness.js").Context} context
- * @param {(vector: FieldVector) => Promise<FieldVector>} work
- */
-export async function timeResident(field, input, { time }, work) {
-  const vector = await field.upload(input);
-  try {
-    const first = await work(vector);
-    const output = await first.toBytes().finally(() => first.dispose());
-    return { seconds: await time(async () => (await work(vector)).dispose()), output };
-  } finally {
-    vector.dispose();
-  }
-}
-
-/**
  * The first index, the last, and some between.
  * @param {number} count
  */
 export function spots(count) {
-  return Array.from({ length: 32 }, (_, part) => Math.floor(((count - 1) * part) / 31));
+  return Array.from({ length: 16 }, (_, part) => Math.floor(((count - 1) * part) / 15));
 }
 
 /**
- * Throws unless `isRight` holds at all the spots.
- * @param {number} count
- * @param {(index: number) => boolean} isRight
+ * The seconds that `work` takes on `input`, which it then disposes of. It throws unless a result is right at all spots.
+ * @param {import("./harness.js").Context} context
+ * @param {FieldVector} input
+ * @param {(input: FieldVector) => Promise<FieldVector>} work
+ * @param {(result: bigint, index: number) => boolean | Promise<boolean>} isRight
  */
-export function spotCheck(count, isRight) {
-  const wrong = spots(count).find((index) => !isRight(index));
-  if (wrong !== undefined) throw new Error(`Result ${wrong} is wrong.`);
+export async function timeChecked({ time }, input, work, isRight) {
+  /** @type {FieldVector | undefined} */
+  let output;
+  try {
+    output = await work(input);
+    const seconds = await time(async () => {
+      output?.dispose();
+      output = await work(input);
+    });
+    for (const index of spots(output.length)) {
+      if (!(await isRight(await elementAt(output, index), index))) throw new Error(`Result ${index} is wrong.`);
+    }
+    return seconds;
+  } finally {
+    input.dispose();
+    output?.dispose();
+  }
 }

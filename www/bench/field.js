@@ -1,4 +1,4 @@
-import { elementAt, power, randomElements, spotCheck, timeResident } from "./elements.js";
+import { elementAt, power, randomElements, timeChecked } from "./elements.js";
 
 /**
  * Products and squarings a second, in a power of full width.
@@ -16,13 +16,12 @@ function products(name) {
       const digits = field.modulus.toString(16).length - 1;
       const [exponent, each] = [16n ** BigInt(digits) - 1n, 5 * (digits - 1) + 10];
       const count = context.software ? 2 ** 19 / field.elementBytes ** 2 : 2 ** 27 / field.elementBytes;
-      const input = randomElements(field, count);
-      const { seconds, output } = await timeResident(field, input, context, (a) =>
-        field.pow(a, exponent, { signal: context.signal }),
-      );
-      spotCheck(
-        count,
-        (i) => elementAt(field, output, i) === power(elementAt(field, input, i), exponent, field.modulus),
+      const input = await field.upload(randomElements(field, count));
+      const seconds = await timeChecked(
+        context,
+        input,
+        (a) => field.pow(a, exponent, { signal: context.signal }),
+        async (result, i) => result === power(await elementAt(input, i), exponent, field.modulus),
       );
       return { value: (count * each) / seconds, detail: `${count} elements, ${each} products each` };
     },
@@ -42,9 +41,13 @@ export const fieldBenchmarks = [
     async run(engine, context) {
       const field = engine.field("stark252");
       const count = context.software ? 2 ** 14 : 2 ** 22;
-      const input = randomElements(field, count);
-      const { seconds, output } = await timeResident(field, input, context, (a) => field.inv(a));
-      spotCheck(count, (i) => (elementAt(field, input, i) * elementAt(field, output, i)) % field.modulus === 1n);
+      const input = await field.upload(randomElements(field, count));
+      const seconds = await timeChecked(
+        context,
+        input,
+        (a) => field.inv(a),
+        async (result, i) => (result * (await elementAt(input, i))) % field.modulus === 1n,
+      );
       return count / seconds;
     },
   },

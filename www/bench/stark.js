@@ -1,7 +1,7 @@
-import { elementAt, power, randomElements, spotCheck, spots, timeResident } from "./elements.js";
+import { power, randomElements, spots, timeChecked } from "./elements.js";
 
 /**
- * The seconds of one transform. Its input is the series xʲ, whose transform has the closed form (xⁿ − 1)/(xωⁱ − 1).
+ * The seconds of one transform. Its input is 1/(1 − xωʲ), which transforms to n x^(−i mod n)/(1 − xⁿ).
  * @param {number} bits
  * @param {number} softwareBits The size on a CPU.
  * @returns {import("./harness.js").Benchmark}
@@ -14,16 +14,16 @@ function ntt(bits, softwareBits) {
       const field = engine.field("stark252");
       const [p, size] = [field.modulus, 2 ** (context.software ? softwareBits : bits)];
       const x = power(5n, 999n, p);
-      const input = new Uint8Array(32 * size);
-      input[0] = 1;
-      for (let known = 1; known < size; known *= 2) {
-        input.set(await field.mul(input.subarray(0, 32 * known), power(x, BigInt(known), p)), 32 * known);
-      }
-      const { seconds, output } = await timeResident(field, input, context, (values) =>
-        engine.stark.ntt(values, { signal: context.signal }),
+      const line = await field.upload([1n, p - x]);
+      const values = await engine.stark.ntt(line, { size }).finally(() => line.dispose());
+      const input = await field.inv(values).finally(() => values.dispose());
+      const divisor = p + 1n - power(x, BigInt(size), p);
+      const seconds = await timeChecked(
+        context,
+        input,
+        (values) => engine.stark.ntt(values, { signal: context.signal }),
+        (result, i) => (result * divisor) % p === (BigInt(size) * power(x, BigInt((size - i) % size), p)) % p,
       );
-      const [root, numerator] = [power(3n, (p - 1n) / BigInt(size), p), power(x, BigInt(size), p) - 1n];
-      spotCheck(size, (i) => (elementAt(field, output, i) * (x * power(root, BigInt(i), p) - 1n)) % p === numerator);
       return { value: seconds, detail: `2^${Math.log2(size)} elements, resident` };
     },
   };
@@ -47,10 +47,12 @@ function hashes(name, pair, hash) {
       const planted = await field.upload(pair);
       const bytes = await planted.toBytes().finally(() => planted.dispose());
       for (const i of spots(count)) input.set(bytes, 64 * i);
-      const { seconds, output } = await timeResident(field, input, context, (pairs) =>
-        engine.stark[name](pairs, { signal: context.signal }),
+      const seconds = await timeChecked(
+        context,
+        await field.upload(input),
+        (pairs) => engine.stark[name](pairs, { signal: context.signal }),
+        (result) => result === hash,
       );
-      spotCheck(count, (i) => elementAt(field, output, i) === hash);
       return { value: count / seconds, detail: `${count} pairs, resident` };
     },
   };

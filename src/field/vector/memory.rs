@@ -1,7 +1,7 @@
 //! Where elements are kept: vectors in chunks on the GPU, and buffers that wait to be used again.
 
 use std::cell::RefCell;
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::rc::{Rc, Weak};
 
 use gloo_timers::callback::Timeout;
@@ -115,14 +115,16 @@ impl Resident {
         Ok(())
     }
 
-    pub(super) async fn download(&self, control: &Control) -> Result<Vec<u32>> {
-        let mut words = reserve(self.len * self.width)?;
-        for (chunk, _, count) in self.parts() {
-            for from in (0..count * self.width).step_by(PIECE) {
-                control.check()?;
-                let (offset, size) = (4 * from as u64, 4 * PIECE.min(count * self.width - from) as u64);
-                words.append(&mut self.device.read_part(self.device.commands(), chunk, offset, size).await?);
-            }
+    pub(super) async fn download(&self, range: Range<usize>, control: &Control) -> Result<Vec<u32>> {
+        let mut words = reserve(range.len() * self.width)?;
+        let mut next = range.start;
+        while next < range.end {
+            control.check()?;
+            let (chunk, first) = (&self.chunks[next / self.chunk_len], next % self.chunk_len);
+            let count = (range.end - next).min(self.chunk_len - first).min(PIECE / self.width);
+            let [offset, size] = [first, count].map(|elements| (4 * self.width * elements) as u64);
+            words.append(&mut self.device.read_part(self.device.commands(), chunk, offset, size).await?);
+            next += count;
         }
         Ok(words)
     }

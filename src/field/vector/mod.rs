@@ -154,6 +154,11 @@ impl Expression {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Destination {
     Host,
+    /// Only the elements from `start` up to `end`, which it must have, go to the host.
+    Part {
+        start: usize,
+        end: usize,
+    },
     /// It stays on the GPU, if the engine has one.
     Resident,
 }
@@ -163,13 +168,20 @@ pub async fn evaluate(engine: &Engine, control: &Control, expression: &Expressio
     let given = expression.given();
     let prime = given[0].prime;
     let result = |place| Vector { prime, name: "result", place };
-    let on_host = given.iter().all(|vector| vector.words().is_some()) && to == Destination::Host;
+    let on_host = given.iter().all(|vector| vector.words().is_some()) && to != Destination::Resident;
     let suits_cpu = match expression {
         Expression::Given(_) => true,
         Expression::Apply(operation, _) => engine.auto && operation.is_serial(),
     };
     let Some(gpu) = engine.gpu.as_ref().filter(|_| !(on_host && suits_cpu)) else {
-        return Ok(result(Place::Host(expression.on_cpu(prime, &Tally::new(control)).await?)));
+        let mut words = expression.on_cpu(prime, &Tally::new(control)).await?;
+        if let Destination::Part { start, end } = to {
+            let part = &words[start * prime.words()..end * prime.words()];
+            let mut copy = reserve(part.len())?;
+            copy.extend(part);
+            words = Rc::new(copy);
+        }
+        return Ok(result(Place::Host(words)));
     };
 
     let is_lost = |vector: &&&Vector| matches!(&vector.place, Place::Device(resident) if resident.is_lost());
@@ -182,10 +194,12 @@ pub async fn evaluate(engine: &Engine, control: &Control, expression: &Expressio
         let shop = Workshop::open(device, prime, engine.limbs).await?;
         let place = async {
             let resident = expression.on_gpu(&shop, &Tally::new(control)).await?;
-            match to {
-                Destination::Resident => Ok(Place::Device(resident)),
-                Destination::Host => Ok(Place::Host(Rc::new(resident.download(control).await?))),
-            }
+            let range = match to {
+                Destination::Resident => return Ok(Place::Device(resident)),
+                Destination::Host => 0..resident.len,
+                Destination::Part { start, end } => start..end,
+            };
+            Ok(Place::Host(Rc::new(resident.download(range, control).await?)))
         };
         // A buffer that the GPU had no room for must not be used again.
         place.await.inspect_err(|_| shop.pool().clear()).map(Ok)

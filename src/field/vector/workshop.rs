@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use super::MAX_BYTES;
 use super::memory::{Block, Pool, Resident};
 use super::operation::{Cpu, Operation, Shader, Tally};
 use super::plan::{Plan, SPAN_WORDS, SPANS};
@@ -11,8 +12,6 @@ use crate::field::limbs::{Layout, Limbs};
 use crate::field::{Prime, check};
 use crate::gpu::{Buffer, Control, Device, Pipeline};
 
-/// The largest binding that WebGPU promises.
-const CHUNK_BYTES: usize = 128 << 20;
 /// Short enough that a trial crosses the borders of chunks.
 const TRIAL_CHUNK_LEN: usize = 512;
 /// The products in a first batch, which even an imitated GPU does in a moment.
@@ -70,7 +69,8 @@ impl Workshop {
             })
         };
         let shared = device.kernel("vectors", shared).await?;
-        Ok(Workshop { device: device.clone(), shared, prime, limbs, chunk_len: CHUNK_BYTES / 4 / prime.words() })
+        let chunk_len = (1 << device.binding_limit().min(MAX_BYTES as u64).ilog2()) / 4 / prime.words();
+        Ok(Workshop { device: device.clone(), shared, prime, limbs, chunk_len })
     }
 
     pub fn pool(&self) -> &Pool {
@@ -138,7 +138,9 @@ impl Workshop {
                 residents.push(shop.upload(input, &control).await?);
             }
             let (result, fault) = shop.run_on(&kernel, &*operation, &residents, &tally).await?;
-            if (result.download(&control).await?, fault) != Cpu::run(self.prime, &*operation, &inputs, &tally).await? {
+            if (result.download(0..result.len, &control).await?, fault)
+                != Cpu::run(self.prime, &*operation, &inputs, &tally).await?
+            {
                 let limbs = kernel.layout.limbs.name();
                 return Err(Error::self_test(format!("this GPU computes the {name} wrongly with {limbs} limbs")));
             }
