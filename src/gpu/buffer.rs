@@ -111,8 +111,7 @@ impl Device {
     ) -> wgpu::BindGroup {
         let entry = |(part, binding)| wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::Buffer(part) };
         let entries: Vec<_> = parts.into_iter().zip(0..).map(entry).collect();
-        let layout = pipeline.0.get_bind_group_layout(0);
-        self.raw.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &layout, entries: &entries })
+        self.raw.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &pipeline.1, entries: &entries })
     }
 
     pub fn commands(&self) -> Commands {

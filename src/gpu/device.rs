@@ -12,7 +12,8 @@ use wgpu::ErrorFilter;
 
 use crate::error::{Code, Error, Result};
 
-pub struct Pipeline(pub(super) wgpu::ComputePipeline);
+/// A kernel's code, and the layout of its bindings.
+pub struct Pipeline(pub(super) wgpu::ComputePipeline, pub(super) wgpu::BindGroupLayout);
 
 /// A kernel, or the self-test that it failed. It is empty until its first use ends.
 type Slot = Rc<Mutex<Option<Result<Rc<dyn Any>>>>>;
@@ -111,14 +112,16 @@ impl Device {
         self.checked(|| {
             let source = wgpu::ShaderSource::Wgsl(source.into());
             let module = self.raw.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source });
-            Pipeline(self.raw.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            let pipeline = self.raw.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(label),
                 layout: None,
                 module: &module,
                 entry_point: Some(entry_point),
                 compilation_options: Default::default(),
                 cache: None,
-            }))
+            });
+            let layout = pipeline.get_bind_group_layout(0);
+            Pipeline(pipeline, layout)
         })
         .await
     }
