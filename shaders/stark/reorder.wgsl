@@ -3,8 +3,8 @@
 // Thread t works on place t * step + start of a chunk. The chunk begins at `base` in a vector of 2^bits elements.
 struct Span {
     first: u32, end: u32, step: u32, start: u32, base: u32, bits: u32,
-    // For `gather`: where the source's chunk begins, the source's length, and the bits that number the threads.
-    source_base: u32, source_count: u32, thread_bits: u32,
+    // For `gather`: where the source's chunk begins, and the source's length.
+    source_base: u32, source_count: u32,
     // For `scale`: whether the vector is in bit-reversed order, the bits of an index that count, and those of them
     // that `left` covers.
     reversed: u32, mask: u32, low_bits: u32,
@@ -14,21 +14,12 @@ fn reversed(index: u32) -> u32 {
     return (reverseBits(index) >> 1u) >> (31u - span.bits);
 }
 
-// Exchanges bits 2 and 3 of a thread's number with its top two. Then each 16 threads read four runs of four elements,
-// and write four such runs.
-fn blocked(thread: u32) -> u32 {
-    if span.thread_bits < 6u { return thread; }
-    let top = span.thread_bits - 2u;
-    let difference = ((thread >> 2u) ^ (thread >> top)) & 3u;
-    return thread ^ (difference << 2u) ^ (difference << top);
-}
-
 // Copies into bit-reversed order, with zeros past the end of the source.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn gather(@builtin(global_invocation_id) id: vec3u) {
     let thread = thread_of(id);
     if thread >= span.end { return; }
-    let at = blocked(thread) * span.step + span.start;
+    let at = thread * span.step + span.start;
     let source = reversed(span.base + at);
     if source < span.source_count {
         output[at] = left[source - span.source_base];

@@ -1,6 +1,6 @@
 //! Stark252's transforms and hashes, as `stark.ts` sees them.
 
-use js_sys::Promise;
+use js_sys::{Promise, Uint32Array};
 use wasm_bindgen::prelude::*;
 
 use super::engine::Core;
@@ -37,8 +37,8 @@ fn pairs(reader: &Reader, value: JsValue) -> Result<Vector> {
     Vector::new(PRIME, "pairs", words)
 }
 
-/// An array of messages, or a vector of messages that all have the `length` of the options.
-fn poseidon_many(reader: &Reader, value: JsValue, options: &Arg) -> Result<Expression> {
+/// An array of messages, or a vector of them with their `lengths`, or else with the one `length` of the options.
+fn poseidon_many(reader: &Reader, value: JsValue, lengths: JsValue, options: &Arg) -> Result<Expression> {
     if value.is_array() {
         let mut words = Vec::new();
         let append = |message: &Arg| reader.append(message, MAX_MESSAGE, &mut words);
@@ -46,6 +46,12 @@ fn poseidon_many(reader: &Reader, value: JsValue, options: &Arg) -> Result<Expre
         return Ok(stark::poseidon_many(Vector::new(PRIME, "messages", words)?, lengths));
     }
     let elements = reader.vector("messages", value)?;
+    if let Some(lengths) = lengths.dyn_ref::<Uint32Array>() {
+        return Ok(stark::poseidon_many(
+            elements,
+            lengths.to_vec().into_iter().map(|length| length as usize).collect(),
+        ));
+    }
     let (total, length) = (elements.len(), options.get("length").count(1, MAX_MESSAGE as u64)? as usize);
     if !total.is_multiple_of(length) {
         return Err(Error::invalid("messages", format!("has {total} elements. Give {length} for each message.")));
@@ -63,7 +69,7 @@ fn expression(operation: &str, a: JsValue, b: JsValue, reader: &Reader, options:
         "multiplyPolynomials" => stark::multiply_polynomials(reader.vector("a", a)?, reader.vector("b", b)?),
         "poseidon" => stark::hash(Hash::Poseidon, pairs(reader, a)?),
         "poseidonSingle" => stark::hash(Hash::PoseidonSingle, reader.vector("values", a)?),
-        "poseidonMany" => poseidon_many(reader, a, options),
+        "poseidonMany" => poseidon_many(reader, a, b, options),
         "pedersen" => stark::hash(Hash::Pedersen, pairs(reader, a)?),
         "merkleRoot" => {
             let hashes = [("poseidon", Hash::Poseidon), ("pedersen", Hash::Pedersen)];

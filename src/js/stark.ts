@@ -3,6 +3,8 @@ import type { Core } from "./fieldhop.js";
 import type { CallOptions } from "./progress.js";
 import { Courier, type Elements, type FieldVector, type SameForm } from "./vector.js";
 
+const MAX_MESSAGE = 2 ** 20;
+
 /** An array of pairs, or packed bytes or a vector in which each two neighbours are a pair. */
 export type Pairs = readonly (readonly [bigint, bigint])[] | Uint8Array | FieldVector;
 
@@ -85,8 +87,7 @@ export class Stark {
   poseidonMany(messages: readonly (readonly bigint[])[], options?: CallOptions): Promise<bigint[]>;
   poseidonMany<T extends Uint8Array | FieldVector>(messages: T, options: MessagesOptions): Promise<SameForm<T>>;
   poseidonMany(messages: unknown, options?: CallOptions): Promise<unknown> {
-    const sent = Array.isArray(messages) ? messages : this.#courier.send(messages);
-    return this.#call("poseidonMany", messages, [sent], options);
+    return this.#call("poseidonMany", messages, this.#courier.sendRows(messages, MAX_MESSAGE), options);
   }
 
   /** Starknet's Pedersen hash of each pair. */

@@ -108,6 +108,17 @@ export class Courier {
     return value.every(width ? packRow : pack) && at === size ? new Uint8Array(view.buffer) : value;
   }
 
+  /** The same for rows of any length up to `longest`. If they are packed here, their lengths come second. */
+  sendRows(rows: unknown, longest: number): [unknown, Uint32Array?] {
+    if (!Array.isArray(rows)) return [this.send(rows)];
+    if (rows.length > MAX_ITEMS) return [rows];
+    const lengths = Uint32Array.from(rows, (row) => (Array.isArray(row) ? row.length : longest + 1));
+    const total = lengths.reduce((sum, length) => sum + length, 0);
+    if (total > MAX_ITEMS || lengths.some((length) => length > longest)) return [rows];
+    const packed = this.send(rows.flat());
+    return packed instanceof Uint8Array && packed.length === total * this.bytes ? [packed, lengths] : [rows];
+  }
+
   unpack(packed: Uint8Array): bigint[] {
     const view = new DataView(packed.buffer, packed.byteOffset, packed.byteLength);
     return Array.from({ length: packed.length / this.bytes }, (_, index) => {

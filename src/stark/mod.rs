@@ -2,8 +2,8 @@
 
 mod hash;
 mod ntt;
-pub mod pedersen;
-pub mod poseidon;
+mod pedersen;
+mod poseidon;
 mod sponge;
 
 use num_bigint::BigUint;

@@ -19,8 +19,6 @@ const ROOT_BITS: u32 = 13;
 const _: () = assert!(max_length(PRIME) <= 1 << (2 * ROOT_BITS));
 /// The workgroup memory that WebGPU promises.
 const WORKGROUP_BYTES: usize = 16 << 10;
-/// A pass whose rows lie far apart gives up this many stages, to read and write runs of neighbours.
-const RUN_BITS: usize = 2;
 /// The steps that the CPU takes between breaths.
 const CPU_STRIDE: usize = 4096;
 
@@ -99,12 +97,11 @@ impl Ntt {
         let chunks = output.chunks.len();
         for (chunk, base, count) in output.parts() {
             for source in 0..chunks {
-                let (start, threads) = (reversed(source, chunks.ilog2()), count / chunks);
-                let (bits, thread_bits) = (self.bits as usize, threads.ilog2() as usize);
+                let start = reversed(source, chunks.ilog2());
                 plan.passes.push(Pass {
                     entry: GATHER,
-                    threads,
-                    arguments: vec![chunks, start, base, bits, source * input.chunk_len, input.len, thread_bits],
+                    threads: count / chunks,
+                    arguments: vec![chunks, start, base, self.bits as usize, source * input.chunk_len, input.len],
                     left: input.chunks.get(source).cloned(),
                     output: Some(chunk.clone()),
                     ..Pass::default()
@@ -122,7 +119,7 @@ impl Ntt {
             entry: SCALE,
             threads: count,
             products: 2,
-            arguments: vec![1, 0, base, self.bits as usize, 0, 0, 0, is_reversed, mask, bits as usize / 2],
+            arguments: vec![1, 0, base, self.bits as usize, 0, 0, is_reversed, mask, bits as usize / 2],
             left: left.clone(),
             right: right.clone(),
             output: Some(chunk.clone()),
@@ -134,10 +131,8 @@ impl Ntt {
         let direction = if self.inverse { u32::MAX as usize } else { 1 };
         let (tile_bits, count) = (tile_bits(plan.layout()) as usize, output.len.min(output.chunk_len));
         let (chunk_bits, mut done) = (count.ilog2() as usize, 0);
-        while done < chunk_bits {
-            let left = chunk_bits - done;
-            let stages =
-                if done == 0 { left.min(tile_bits) } else { left.div_ceil(left.div_ceil(tile_bits - RUN_BITS)) };
+        for passes_left in (1..=chunk_bits.div_ceil(tile_bits)).rev() {
+            let stages = (chunk_bits - done).div_ceil(passes_left);
             plan.passes.extend(output.chunks.iter().map(|chunk| Pass {
                 entry: TILE,
                 threads: count.div_ceil(1 << tile_bits) * Pass::WORKGROUP_SIZE,

@@ -149,6 +149,8 @@ for (const [backend, options] of Object.entries(BACKENDS)) {
         [() => stark.poseidon([1n, 2n]), /^pairs\[0\] has the type bigint/],
         [() => stark.poseidon(new Uint8Array(96)), /^pairs has the length 3, which is odd/],
         [() => stark.poseidonMany([[], [1n, -1n]]), /^messages\[1\]\[1\] is negative/],
+        [() => stark.poseidonMany([1n, 2n]), /^messages\[0\] has the type bigint/],
+        [() => stark.poseidonMany([[1n], new Array(2)]), /^messages\[1\]\[0\] is missing/],
         [() => stark.poseidonMany(new Uint8Array(96)), /^length is missing/],
         [() => stark.poseidonMany(new Uint8Array(96), { length: 2 }), /^messages has 3 elements/],
         [() => stark.merkleRoot([]), /^leaves has the length 0/],

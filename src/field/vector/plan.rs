@@ -7,7 +7,7 @@ use super::operation::Tally;
 use super::workshop::{Kernel, Workshop};
 use crate::error::Result;
 use crate::field::limbs::Layout;
-use crate::gpu::{Batch, Buffer, Commands, Control, Flow, Job};
+use crate::gpu::{Batch, Commands, Control, Flow, Job};
 
 const MAX_THREADS: usize = 65_535 * Pass::WORKGROUP_SIZE;
 /// The most dispatches in a batch. Each has its own `Span`, at WebGPU's spacing for uniforms.
@@ -92,7 +92,6 @@ impl<'a> Plan<'a> {
             tally,
             unit: shared.unit(),
             elements_a_product: elements as f64 / total,
-            fault_buffer: device.storage(4),
             fault: 0,
             pass: 0,
             thread: 0,
@@ -112,7 +111,7 @@ struct Run<'a> {
     /// The products in one of the driver's units.
     unit: f64,
     elements_a_product: f64,
-    fault_buffer: Buffer,
+    /// As the kernels write it.
     fault: u32,
     /// The next thread to record.
     pass: usize,
@@ -129,7 +128,7 @@ impl Run<'_> {
         let optional = [&pass.list, &pass.left, &pass.right, &pass.output, &pass.spare].into_iter();
         let optional = optional.zip([unread, unread, unread, &unwritten[0], &unwritten[1]]);
         let optional = optional.map(|(block, placeholder)| block.as_ref().map_or(placeholder, |block| block));
-        let whole = [&self.fault_buffer, &kernel.table].into_iter().chain(optional);
+        let whole = [&shared.fault, &kernel.table].into_iter().chain(optional);
         let span = shared.spans.part((4 * SPAN_WORDS * slot) as u64, 4 * SPAN_WORDS as u64);
         let parts = [span].into_iter().chain(whole.map(|buffer| buffer.part(0, buffer.size())));
         let pipeline = &kernel.pipelines[pass.entry];
@@ -142,9 +141,13 @@ impl Job for Run<'_> {
     type Ticket = f64;
 
     fn encode(&mut self, commands: &mut Commands, units: u64) -> Result<Option<Batch<'_, f64>>> {
+        if self.pass == self.plan.passes.len() {
+            return Ok(None);
+        }
         let (plan, before) = (self.plan, self.recorded);
         let until = before + units as f64 * self.unit;
         let (mut spans, mut depth) = (Vec::new(), 0.0);
+        commands.clear(&plan.shop.shared.fault, 4);
         while let Some(pass) = plan.passes.get(self.pass) {
             let slot = spans.len() / SPAN_WORDS;
             if slot == SPANS || self.recorded >= until || depth >= MAX_DEPTH {
@@ -162,17 +165,14 @@ impl Job for Run<'_> {
                 (self.pass, self.thread) = (self.pass + 1, 0);
             }
         }
-        if spans.is_empty() {
-            return Ok(None);
-        }
         // The batch is submitted before anything else can write these.
         plan.shop.device.write(&plan.shop.shared.spans, 0, &spans);
         let units = ((self.recorded - before) / self.unit).round().max(1.0) as u64;
-        Ok(Some(Batch { units, output: (&self.fault_buffer, 4), ticket: self.recorded }))
+        Ok(Some(Batch { units, output: (&plan.shop.shared.fault, 4), ticket: self.recorded }))
     }
 
     fn absorb(&mut self, products: f64, output: &[u32], _: &Control) -> Result<Flow> {
-        self.fault = output[0];
+        self.fault = self.fault.max(output[0]);
         self.tally.report((products * self.elements_a_product).round());
         Ok(Flow::Continue)
     }

@@ -22,7 +22,9 @@ const UNIT_SECONDS: f64 = 0.02;
 /// What all the vectors on one device share.
 pub struct Shared {
     pool: Rc<Pool>,
+    /// Each batch writes these two anew.
     pub spans: Buffer,
+    pub fault: Buffer,
     /// For the bindings that a pass has no use for: one that is read, and two that may be written.
     pub placeholders: [Buffer; 3],
     /// Products a second that the device has been seen to reach. With it, most calls are a single submission.
@@ -64,6 +66,7 @@ impl Workshop {
             Ok(Shared {
                 pool: Rc::default(),
                 spans: device.storage((4 * SPANS * SPAN_WORDS) as u64),
+                fault: device.storage(4),
                 placeholders: [(); 3].map(|()| device.storage(64)),
                 rate: Cell::new(0.0),
             })
