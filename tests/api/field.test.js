@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { describe, test } from "node:test";
 import { FpLegendre } from "@noble/curves/abstract/modular.js";
 import { dawnGpu } from "../../scripts/lib/dawn.js";
@@ -212,4 +213,36 @@ test("a kernel that computes wrongly is never used", async () => {
   };
   const f = (await openEngine({ gpu: await watchedGpu(spoil) })).field("goldilocks");
   await assertFails(() => f.add([1n], [2n]), "self-test", /goldilocks linear/);
+});
+
+describe("the exported WGSL", () => {
+  const manual = readFileSync(new URL("../../docs/fields.md", import.meta.url), "utf8");
+
+  test("defines every function of the manual, in every field and layout", async () => {
+    const promised = [...manual.matchAll(/`(fe_\w+)\((.*?)\) -> (\w+)`/g)];
+    assert.equal(promised.length, 16);
+    for (const name of Object.keys(ORACLES)) {
+      for (const limbs of ["float", "integer"]) {
+        const source = await engines.cpu.field(name).wgsl({ limbs });
+        assert.equal(source.includes("f32("), limbs === "float");
+        const signatures = source.replace(/\w+: /g, "");
+        for (const [, name, takes, gives] of promised)
+          assert.ok(signatures.includes(`fn ${name}(${takes}) -> ${gives} {`), name);
+      }
+    }
+  });
+
+  test("runs the manual's example", async () => {
+    const [, example] = /```js\n(const f = engine.field\("secp256k1"\).*?)```/s.exec(manual);
+    const { GPUBufferUsage, GPUMapMode } = (await import("webgpu")).globals;
+    const oracle = ORACLES.secp256k1;
+    const values = [...edges(oracle.ORDER), ...seeded(oracle.ORDER, 90)];
+    const scope = { navigator: { gpu: await dawnGpu() }, GPUBufferUsage, GPUMapMode, input: pack(values, 32) };
+    const run = new (async () => {}).constructor("engine", ...Object.keys(scope), `${example}\nreturn output;`);
+    const expected = pack(
+      values.map((x) => oracle.add(oracle.pow(x, 3n), 7n)),
+      32,
+    );
+    for (const engine of Object.values(engines)) assert.deepEqual(await run(engine, ...Object.values(scope)), expected);
+  });
 });

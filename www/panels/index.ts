@@ -1,6 +1,7 @@
 import type { Panel } from "../shell/panel.js";
 import { csidhPanel } from "./csidh/index.js";
 import { devicePanel } from "./device.js";
+import { fieldsPanel } from "./fields/index.js";
 import { kangarooPanel } from "./kangaroo/index.js";
 import { tip5Panel } from "./tip5/index.js";
 import { vanityPanel } from "./vanity/index.js";
@@ -12,5 +13,6 @@ export const panels: [Panel, ...Panel[]] = [
   tip5Panel,
   csidhPanel,
   vanityPanel,
+  fieldsPanel,
   devicePanel,
 ];
