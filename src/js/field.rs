@@ -27,6 +27,9 @@ thread_local! {
 /// The vectors that an engine keeps for its caller, by the numbers that `vector.ts` knows them by.
 pub type Vectors = Rc<RefCell<BTreeMap<u64, Vector>>>;
 
+/// Makes an expression of a call's arguments and options.
+type Read = dyn FnOnce(&Reader, &Arg) -> Result<Expression>;
+
 fn prime_of(name: JsValue) -> Result<Prime> {
     Arg::new("name", name).choice(&Prime::ALL.map(|prime| (prime.name(), prime)))
 }
@@ -106,15 +109,9 @@ impl Reader {
 }
 
 impl Core {
-    /// Evaluates the expression that `read` makes of the arguments and options. It gives the packed result, or with
+    /// Evaluates the expression that `read` makes. It gives the packed result, or with
     /// `keep` the `{ vectorId, length }` of one that the engine keeps.
-    pub(super) fn compute(
-        &self,
-        prime: Prime,
-        keep: bool,
-        options: JsValue,
-        read: Box<dyn FnOnce(&Reader, &Arg) -> Result<Expression>>,
-    ) -> Promise {
+    pub(super) fn compute(&self, prime: Prime, keep: bool, options: JsValue, read: Box<Read>) -> Promise {
         let reader = Reader { prime, vectors: self.vectors.clone() };
         self.call(options, async move |call| {
             let to = if keep { Destination::Resident } else { Destination::Host };

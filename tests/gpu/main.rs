@@ -7,5 +7,6 @@ mod kangaroo;
 mod support;
 mod tip5;
 mod vanity;
+mod vectors;
 
 wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);

@@ -5,6 +5,7 @@ mod cpu_field;
 mod csidh;
 mod generator;
 mod kangaroo;
+mod stark;
 mod support;
 mod tip5;
 mod vanity;
