@@ -47,28 +47,39 @@ impl Buffer {
 }
 
 /// Work that is recorded now and submitted later. It runs in order.
-pub struct Commands(pub(super) wgpu::CommandEncoder);
+pub struct Commands {
+    /// Dispatches in a row share it.
+    pass: Option<wgpu::ComputePass<'static>>,
+    encoder: wgpu::CommandEncoder,
+}
 
 impl Commands {
+    /// Ends the pass, which locks the encoder.
+    fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        self.pass = None;
+        &mut self.encoder
+    }
+
     /// Runs up to 65,535 workgroups.
     pub fn dispatch(&mut self, pipeline: &Pipeline, bindings: &wgpu::BindGroup, workgroups: u32) {
         self.dispatch_grid(pipeline, bindings, workgroups, 1);
     }
 
     pub fn dispatch_grid(&mut self, pipeline: &Pipeline, bindings: &wgpu::BindGroup, x: u32, y: u32) {
-        let mut pass = self.0.begin_compute_pass(&Default::default());
+        let pass =
+            self.pass.get_or_insert_with(|| self.encoder.begin_compute_pass(&Default::default()).forget_lifetime());
         pass.set_pipeline(&pipeline.0);
         pass.set_bind_group(0, bindings, &[]);
         pass.dispatch_workgroups(x, y, 1);
     }
 
     pub fn copy(&mut self, from: &Buffer, from_offset: u64, to: &Buffer, to_offset: u64, size: u64) {
-        self.0.copy_buffer_to_buffer(&from.0, from_offset, &to.0, to_offset, size);
+        self.encoder().copy_buffer_to_buffer(&from.0, from_offset, &to.0, to_offset, size);
     }
 
     /// Sets the first `size` bytes to zero.
     pub fn clear(&mut self, buffer: &Buffer, size: u64) {
-        self.0.clear_buffer(&buffer.0, 0, Some(size));
+        self.encoder().clear_buffer(&buffer.0, 0, Some(size));
     }
 }
 
@@ -115,12 +126,13 @@ impl Device {
     }
 
     pub fn commands(&self) -> Commands {
-        Commands(self.raw.create_command_encoder(&Default::default()))
+        Commands { pass: None, encoder: self.raw.create_command_encoder(&Default::default()) }
     }
 
     /// Submits `commands` at once. The future tells whether WebGPU accepted them, not whether they have run.
-    pub fn submit(&self, commands: Commands) -> impl Future<Output = Result<()>> + '_ {
-        self.checked(|| _ = self.queue.submit([commands.0.finish()]))
+    pub fn submit(&self, mut commands: Commands) -> impl Future<Output = Result<()>> + '_ {
+        commands.pass = None;
+        self.checked(|| _ = self.queue.submit([commands.encoder.finish()]))
     }
 
     /// Runs `commands`, and then reads the whole of `buffer`.

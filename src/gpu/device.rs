@@ -10,6 +10,7 @@ use futures_util::lock::Mutex;
 use web_time::Instant;
 use wgpu::ErrorFilter;
 
+use super::buffer::Buffer;
 use crate::error::{Code, Error, Result};
 
 /// A kernel's code, and the layout of its bindings.
@@ -29,6 +30,8 @@ pub struct Device {
     kernels: RefCell<HashMap<String, Slot>>,
     /// When the latest batch of any job ended.
     pub(super) idle_since: Cell<Instant>,
+    /// Small read-back buffers that the latest job has left for the next.
+    pub(super) readbacks: Cell<Vec<Buffer>>,
 }
 
 fn explain(error: wgpu::Error) -> Error {
@@ -51,6 +54,7 @@ impl Device {
             stray: Arc::default(),
             kernels: RefCell::default(),
             idle_since,
+            readbacks: Cell::default(),
         };
         let (lost, stray) = (device.lost.clone(), device.stray.clone());
         device.raw.set_device_lost_callback(move |_, message| _ = lost.set(message));

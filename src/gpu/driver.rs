@@ -12,6 +12,8 @@ use crate::error::Result;
 
 /// Batches that a job keeps submitted when it has the GPU to itself.
 const IN_FLIGHT: usize = 3;
+/// The bytes of a read-back buffer that is worth keeping for the next job.
+const SMALL_READBACK: u64 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flow {
@@ -64,7 +66,7 @@ impl Device {
         let seat = Seat::take(&control.governor);
         let mut pace = Pace::default();
         let mut flying = VecDeque::new();
-        let mut spare: Vec<Buffer> = Vec::new();
+        let mut spare = self.readbacks.take();
         let mut busy = 0.0;
         loop {
             control.check()?;
@@ -87,6 +89,8 @@ impl Device {
             }
 
             let Some((ticket, units, submitted, accepted, mapped, readback, size)) = flying.pop_front() else {
+                spare.retain(|readback| readback.size() <= SMALL_READBACK);
+                self.readbacks.set(spare);
                 return Ok(());
             };
             accepted.await?;
