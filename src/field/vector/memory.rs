@@ -1,6 +1,6 @@
 //! Where elements are kept: vectors in chunks on the GPU, and buffers that wait to be used again.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::{Deref, Range};
 use std::rc::{Rc, Weak};
 
@@ -27,7 +27,8 @@ pub fn reserve<T>(count: usize) -> Result<Vec<T>> {
 /// Buffers that were dropped a moment ago. Making a large one takes longer than most operations on it.
 #[derive(Default)]
 pub struct Pool {
-    idle: RefCell<Vec<Buffer>>,
+    idle: RefCell<Vec<(u64, Buffer)>>,
+    last_id: Cell<u64>,
     timer: RefCell<Option<Timeout>>,
 }
 
@@ -35,15 +36,16 @@ impl Pool {
     /// A buffer of `size` bytes, with any content.
     pub fn take(self: &Rc<Pool>, device: &Device, size: u64) -> Rc<Block> {
         let mut idle = self.idle.borrow_mut();
-        let buffer = match idle.iter().position(|buffer| buffer.size() == size) {
+        let (id, buffer) = match idle.iter().position(|(_, buffer)| buffer.size() == size) {
             Some(at) => idle.swap_remove(at),
             None => {
                 // Waiting buffers must never be why the GPU runs out of memory.
                 idle.retain(|_| size < LEAST_POOLED);
-                device.storage(size)
+                self.last_id.update(|id| id + 1);
+                (self.last_id.get(), device.storage(size))
             }
         };
-        Rc::new(Block { buffer: Some(buffer), pool: Rc::downgrade(self) })
+        Rc::new(Block { id, buffer: Some(buffer), pool: Rc::downgrade(self) })
     }
 
     pub fn clear(&self) {
@@ -53,6 +55,8 @@ impl Pool {
 
 /// A buffer that goes back to its pool.
 pub struct Block {
+    /// Tells its buffer from every other of the device.
+    pub(super) id: u64,
     buffer: Option<Buffer>,
     pool: Weak<Pool>,
 }
@@ -68,7 +72,7 @@ impl Deref for Block {
 impl Drop for Block {
     fn drop(&mut self) {
         let Some(pool) = self.pool.upgrade().filter(|_| self.size() >= LEAST_POOLED) else { return };
-        pool.idle.borrow_mut().extend(self.buffer.take());
+        pool.idle.borrow_mut().extend(self.buffer.take().map(|buffer| (self.id, buffer)));
         let later = self.pool.clone();
         pool.timer.replace(Some(Timeout::new(LINGER_MS, move || _ = later.upgrade().map(|pool| pool.clear()))));
     }

@@ -15,6 +15,11 @@ pub(super) const SPANS: usize = 256;
 pub(super) const SPAN_WORDS: usize = 64;
 /// The most products that a batch may do one after another. Dispatches that leave the GPU idle take this long anyway.
 const MAX_DEPTH: f64 = 16_384.0;
+/// The bind groups that a kernel keeps.
+const KNOWN_BINDINGS: usize = 64;
+
+/// What makes a bind group: an entry point, the slot of its `Span`, and its blocks.
+pub(super) type BindingKey = (usize, usize, [Option<u64>; 5]);
 
 /// One kernel over a range of threads, which may be dispatched in any number of parts.
 #[derive(Default)]
@@ -121,18 +126,26 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    /// Records `threads` more of `pass`, whose `Span` is the `slot`-th.
-    fn dispatch(&self, commands: &mut Commands, pass: &Pass, threads: usize, slot: usize) {
+    /// The bindings of `pass`, whose `Span` is the `slot`-th.
+    fn bind(&self, pass: &Pass, slot: usize) -> wgpu::BindGroup {
         let Plan { shop: Workshop { device, shared, .. }, kernel, .. } = self.plan;
+        let blocks = [&pass.list, &pass.left, &pass.right, &pass.output, &pass.spare].map(Option::as_deref);
+        let key = (pass.entry, slot, blocks.map(|block| block.map(|block| block.id)));
+        let mut known = kernel.bindings.borrow_mut();
+        if let Some((_, bindings)) = known.iter().find(|known| known.0 == key) {
+            return bindings.clone();
+        }
+
         let [unread, unwritten @ ..] = &shared.placeholders;
-        let optional = [&pass.list, &pass.left, &pass.right, &pass.output, &pass.spare].into_iter();
-        let optional = optional.zip([unread, unread, unread, &unwritten[0], &unwritten[1]]);
-        let optional = optional.map(|(block, placeholder)| block.as_ref().map_or(placeholder, |block| block));
+        let optional = blocks.into_iter().zip([unread, unread, unread, &unwritten[0], &unwritten[1]]);
+        let optional = optional.map(|(block, placeholder)| block.map_or(placeholder, |block| block));
         let whole = [&shared.fault, &kernel.table].into_iter().chain(optional);
         let span = shared.spans.part((4 * SPAN_WORDS * slot) as u64, 4 * SPAN_WORDS as u64);
         let parts = [span].into_iter().chain(whole.map(|buffer| buffer.part(0, buffer.size())));
-        let pipeline = &kernel.pipelines[pass.entry];
-        commands.dispatch(pipeline, &device.bind_parts(pipeline, parts), threads.div_ceil(Pass::WORKGROUP_SIZE) as u32);
+        let bindings = device.bind_parts(&kernel.pipelines[pass.entry], parts);
+        known.truncate(KNOWN_BINDINGS - 1);
+        known.insert(0, (key, bindings.clone()));
+        bindings
     }
 }
 
@@ -155,7 +168,8 @@ impl Job for Run<'_> {
             }
             let affordable = (((until - self.recorded) / plan.mean_cost(pass)) as usize).clamp(1, MAX_THREADS);
             let threads = affordable.next_multiple_of(Pass::WORKGROUP_SIZE).min(pass.threads - self.thread);
-            self.dispatch(commands, pass, threads, slot);
+            let workgroups = threads.div_ceil(Pass::WORKGROUP_SIZE) as u32;
+            commands.dispatch(&plan.kernel.pipelines[pass.entry], &self.bind(pass, slot), workgroups);
             spans.extend([self.thread, self.thread + threads].iter().chain(&pass.arguments).map(|&word| word as u32));
             spans.resize((slot + 1) * SPAN_WORDS, 0);
             depth += plan.cost(pass.products);

@@ -1,12 +1,12 @@
 //! Runs operations of one field on one device, after compiling their kernels and testing them there.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use super::MAX_BYTES;
 use super::memory::{Block, Pool, Resident};
 use super::operation::{Cpu, Operation, Shader, Tally};
-use super::plan::{Plan, SPAN_WORDS, SPANS};
+use super::plan::{BindingKey, Plan, SPAN_WORDS, SPANS};
 use crate::error::{Error, Result};
 use crate::field::limbs::{Layout, Limbs};
 use crate::field::{Prime, check};
@@ -49,6 +49,8 @@ pub struct Kernel {
     pub layout: Layout,
     pub pipelines: Vec<Pipeline>,
     pub table: Buffer,
+    /// The latest bind groups. A loop of calls gets the same buffers from the pool, and so needs no new ones.
+    pub bindings: RefCell<Vec<(BindingKey, wgpu::BindGroup)>>,
 }
 
 #[derive(Clone)]
@@ -130,7 +132,7 @@ impl Workshop {
         }
         let mut table = (shader.table)(&layout);
         table.resize(table.len().max(self.prime.words()), 0);
-        let kernel = Kernel { table: self.device.upload(&table), layout, pipelines };
+        let kernel = Kernel { table: self.device.upload(&table), layout, pipelines, bindings: RefCell::default() };
 
         let (shop, control) = (Workshop { chunk_len: TRIAL_CHUNK_LEN, ..self.clone() }, Control::default());
         let tally = Tally::new(&control);
