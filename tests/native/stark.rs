@@ -29,7 +29,8 @@ fn validate(shaders: &[&Shader], layout: &Layout) {
 fn naga_accepts_every_vector_kernel_and_export() {
     for limbs in Limbs::ALL {
         validate(&stark::SHADERS, &Layout::new(Prime::Stark252, limbs));
-        for prime in Prime::ALL {
+        // The other primes differ only in the generated arithmetic, which has its own test.
+        for prime in [Prime::Stark252, Prime::Goldilocks] {
             validate(&arithmetic::SHADERS, &Layout::new(prime, limbs));
             validate_wgsl(&vector::wgsl(prime, limbs).unwrap());
         }
