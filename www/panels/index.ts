@@ -8,11 +8,10 @@ import { vanityPanel } from "./vanity/index.js";
 
 /** The menu, in order. */
 export const panels: [Panel, ...Panel[]] = [
-  // One line a panel.
   kangarooPanel,
-  tip5Panel,
-  csidhPanel,
   vanityPanel,
+  tip5Panel,
   fieldsPanel,
+  csidhPanel,
   devicePanel,
 ];

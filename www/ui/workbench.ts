@@ -7,8 +7,8 @@ import { snippetView } from "./snippet.js";
 
 export interface Example {
   label: string;
-  /** Sets the fields. */
-  fill(): unknown;
+  /** Sets the fields. It may work their values out first, as part of the run. */
+  fill(signal: AbortSignal): unknown;
   /** `false` for an example that takes long, so that its time is seen before it is started. */
   run?: boolean;
 }
@@ -100,7 +100,7 @@ export function workbench(options: WorkbenchOptions) {
     }
   }
 
-  async function start() {
+  async function start(example?: Example) {
     if (running || options.confirm?.() === false) return;
     const controller = new AbortController();
     const meter = options.meter && createMeter(options.meter);
@@ -129,6 +129,7 @@ export function workbench(options: WorkbenchOptions) {
     setRunning(controller);
     setStatus("Running");
     try {
+      await example?.fill(controller.signal);
       // A preview may measure the device, which it cannot do beside the job.
       await describe(edits);
       job.show(await whileActive(() => options.run(job)));
@@ -142,9 +143,8 @@ export function workbench(options: WorkbenchOptions) {
     void describe(++edits);
   }
 
-  async function use(example: Example) {
-    await example.fill();
-    if (example.run !== false) await start();
+  function use(example: Example) {
+    return example.run === false ? example.fill(new AbortController().signal) : start(example);
   }
 
   /** Brings the snippet and the preview up to an edit, once, unless there has been a later one. */

@@ -57,7 +57,7 @@ async function merge(files: File[]) {
 
 function create() {
   let files: File[] = [];
-  let exampleAsked = false;
+
   const list = h("ul", { class: "saved" });
   const attributes = { class: "button", multiple: true, "aria-errormessage": "works-error" };
   const add = loadButton("Add work files", attributes, (added) => setFiles([...files, ...added]));
@@ -85,20 +85,14 @@ function create() {
   }
 
   return workbench({
-    examples: [{ label: "Two partial runs", fill: () => (exampleAsked = true) }],
+    examples: [{ label: "Two partial runs", fill: async (signal) => setFiles(await partialRuns(signal)) }],
     inputs: [field],
     action: "Merge",
     empty: "If the files hold two paths that meet, the key appears here. If not, the search can go on from their sum.",
     snippet: () =>
       "// Each file is a Uint8Array from `onCheckpoint`.\n" +
       "const { work, keys } = await engine.kangaroo.merge([first, second]);",
-    async run({ signal }) {
-      if (exampleAsked) {
-        exampleAsked = false;
-        setFiles(await partialRuns(signal));
-      }
-      return merge(files);
-    },
+    run: () => merge(files),
   }).element;
 }
 

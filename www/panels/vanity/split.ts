@@ -46,8 +46,14 @@ export const combineTool: Tool = {
     const privateKey = textField({ label: "Starting private key", argument: "privateKey", hint, secret: true });
     const partialKey = textField({ label: "Partial key", argument: "partialKey", placeholder: "partialkey1…" });
     const keys = keyList();
+    async function searchForExample(signal: AbortSignal) {
+      const owner = await engine.vanity.createKey();
+      const found = await engine.vanity.search({ prefix: "bc1qme", publicKey: owner.publicKey, signal });
+      privateKey.value = owner.privateKey;
+      partialKey.value = found.partialKey;
+    }
     return workbench({
-      examples: [],
+      examples: [{ label: "A fresh pair for bc1qme", fill: searchForExample }],
       inputs: [privateKey.element, partialKey.element],
       action: "Combine",
       empty: "The address and its whole key appear here.",
