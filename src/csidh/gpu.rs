@@ -54,6 +54,8 @@ struct Advance<'a> {
     lanes: usize,
     /// The points that all the lanes have to find.
     wanted: u32,
+    /// The instructions that have been submitted.
+    steps: u64,
     report: &'a dyn Fn(f64),
 }
 
@@ -61,7 +63,10 @@ impl Job for Advance<'_> {
     type Ticket = ();
 
     fn encode(&mut self, commands: &mut Commands, units: u64) -> Result<Option<Batch<'_, ()>>> {
-        let units = units.min(1 << 20);
+        // Lanes start in step and touch little memory, so the first instructions are much the quickest. Batches grow
+        // slowly, or one that was sized by those would run long.
+        let units = units.min(64 + self.steps / 4);
+        self.steps += units;
         self.device.write(self.batch, 8, &[units as u32]);
         commands.dispatch(self.pipeline, &self.bindings, self.lanes.div_ceil(WORKGROUP) as u32);
         Ok(Some(Batch { units, output: (self.tally, 8), ticket: () }))
@@ -116,6 +121,7 @@ impl Kernel {
             tally: &tally,
             lanes: count,
             wanted: isogenies,
+            steps: 0,
             report,
         };
         device.drive(control, &mut advance).await?;

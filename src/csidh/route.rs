@@ -147,7 +147,7 @@ fn refuse_ordinary(name: &str, ends: &[End]) -> Result<()> {
     let listed: Vec<String> = others.iter().take(LISTED).map(usize::to_string).collect();
     let also = match others.len() {
         0 => String::new(),
-        ..=LISTED => format!(" The same goes for index {}.", listed.join(", ")),
+        1..=LISTED => format!(" The same goes for index {}.", listed.join(", ")),
         count => format!(" The same goes for index {} and {} more.", listed.join(", "), count - LISTED),
     };
     let mend = "Check its encoding, or leave it out: csidh.validate() sorts a whole batch.";
