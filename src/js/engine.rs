@@ -15,7 +15,7 @@ use crate::gpu::{Control, Gpu};
 #[wasm_bindgen]
 pub struct Core {
     pub(super) engine: Rc<Engine>,
-    pub(super) last_table: Rc<super::kangaroo::LastTable>,
+    pub(super) last_table: Rc<super::kangaroo_files::LastTable>,
     pub(super) vectors: super::field::Vectors,
 }
 

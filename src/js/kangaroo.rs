@@ -1,113 +1,28 @@
 //! `engine.kangaroo`, as `kangaroo.ts` sees it.
 
-use std::cell::RefCell;
-use std::rc::Rc;
-
-use js_sys::{Function, Promise, Uint8Array};
+use js_sys::{Function, Promise};
 use k256::PublicKey;
 use wasm_bindgen::prelude::*;
 
 use super::call::{Call, Callbacks};
 use super::engine::Core;
+use super::kangaroo_files::{File, LastTable, MAX_FILES, file};
 use super::read::Arg;
 use super::write::{array, bigint, object};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::field::secp256k1::{compressed, parse_public_key};
 use crate::kangaroo::gpu::WALKER_BYTES;
 use crate::kangaroo::job_file;
 use crate::kangaroo::keys::MAX_KEYS;
+use crate::kangaroo::outcome::{Observer, Outcome, Status, Verdict};
 use crate::kangaroo::plan::{MAX_DISTINGUISHED_BITS, MAX_HERD, MAX_MEMORY, MIN_MEMORY, Tuning};
 use crate::kangaroo::range::{MAX_BITS, Range};
 use crate::kangaroo::saver::{Saver, Store};
-use crate::kangaroo::search::{Observer, Outcome, Status, Verdict};
 use crate::kangaroo::solve::{self, DEFAULT_CONFIDENCE, MIN_TABLE_BITS, Request, Task};
-use crate::kangaroo::work::{self, Contents, Sink, Source, Work};
+use crate::kangaroo::work::{self, Contents, Work};
 
-const MAX_FILES: usize = 1 << 20;
 const DEFAULT_TABLE_BYTES: u64 = 64_000_000;
 const MAX_TABLE_BYTES: u64 = 1 << 30;
-
-/// A work file that stays in JavaScript's memory.
-struct File {
-    place: String,
-    bytes: Uint8Array,
-}
-
-impl File {
-    fn read(arg: &Arg) -> Result<File> {
-        Ok(File { place: arg.place.clone(), bytes: arg.bytes()? })
-    }
-
-    /// One file, or an array of them.
-    fn read_all(arg: &Arg) -> Result<Vec<File>> {
-        if arg.value.is_array() { arg.list(MAX_FILES, File::read) } else { Ok(vec![File::read(arg)?]) }
-    }
-
-    fn sources(files: &[File]) -> Vec<&dyn Source> {
-        files.iter().map(|file| file as &dyn Source).collect()
-    }
-}
-
-impl Source for File {
-    fn place(&self) -> &str {
-        &self.place
-    }
-
-    fn length(&self) -> usize {
-        self.bytes.length() as usize
-    }
-
-    fn copy(&self, offset: usize, to: &mut [u8]) {
-        if !to.is_empty() {
-            self.bytes.subarray(offset as u32, (offset + to.len()) as u32).copy_to(to);
-        }
-    }
-}
-
-/// A new `Uint8Array`, and how much of it is written.
-impl Sink for (Uint8Array, u32) {
-    fn reserve(&mut self, length: usize) {
-        self.0 = Uint8Array::new_with_length(length as u32);
-    }
-
-    fn put(&mut self, bytes: &[u8]) {
-        self.0.subarray(self.1, self.1 + bytes.len() as u32).copy_from(bytes);
-        self.1 += bytes.len() as u32;
-    }
-}
-
-fn file(work: &Work, contents: Contents) -> JsValue {
-    let mut sink = (Uint8Array::new_with_length(0), 0);
-    work.write(contents, &mut sink);
-    sink.0.into()
-}
-
-/// The table that an engine last used, so that a series of searches reads it once.
-#[derive(Default)]
-pub struct LastTable(RefCell<Option<(TableId, Rc<Work>)>>);
-
-/// A table's subject and runs, whose random ids no other table has.
-type TableId = (work::Subject, Vec<work::Run>, u32);
-
-impl LastTable {
-    async fn read(&self, file: &File, call: &Call) -> Result<Rc<Work>> {
-        let summary = work::summary(file)?;
-        if !summary.subject.keys.is_empty() {
-            return Err(Error::invalid("table", "is the work of a search, not a table. Give it as resume."));
-        }
-        let id = (summary.subject, summary.runs, summary.points);
-        let table = match self.0.take().filter(|last| last.0 == id) {
-            Some(last) => last.1,
-            None => Rc::new(Work::read(&[file], MAX_MEMORY, &call.control).await?.expect("there is a file")),
-        };
-        self.0.replace(Some((id, table.clone())));
-        Ok(table)
-    }
-
-    pub fn forget(&self) {
-        self.0.take();
-    }
-}
 
 fn range(options: &Arg) -> Result<Range> {
     let template = options.optional("template", Arg::string)?;

@@ -6,6 +6,7 @@ mod csidh;
 mod engine;
 mod field;
 mod kangaroo;
+mod kangaroo_files;
 mod read;
 mod stark;
 mod tip5;

@@ -8,6 +8,7 @@ pub mod gpu;
 pub mod job_file;
 pub mod keys;
 pub mod odds;
+pub mod outcome;
 pub mod plan;
 pub mod points;
 pub mod position;

@@ -2,13 +2,11 @@
 
 use std::rc::Rc;
 
-use num_bigint::BigUint;
-
 use super::keys::Keys;
 use super::odds::Zones;
+use super::outcome::{Observer, Outcomes, Status, Verdict};
 use super::points::Point;
 use super::position::{LOST_LEVEL, Position, Report, Start, TAME};
-use super::range::Range;
 use super::roster::Roster;
 use super::work::{Run, Work, random_seed};
 use crate::error::{Error, Result};
@@ -18,78 +16,6 @@ use crate::gpu::Control;
 const AUDIT_EVERY: f64 = 0.05;
 /// The points in a [`Status`].
 const SAMPLE: usize = 48;
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Verdict {
-    Found(BigUint),
-    /// The key is known, and is not among the candidates.
-    Outside(BigUint),
-    /// With this confidence, the key is not among the candidates.
-    Absent(f64),
-}
-
-impl Verdict {
-    pub fn of(key: BigUint, range: &Range) -> Verdict {
-        if range.contains(&key) { Verdict::Found(key) } else { Verdict::Outside(key) }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Outcome {
-    pub verdict: Verdict,
-    /// The steps since the outcome before it, so that those of a search add up to its total.
-    pub operations: f64,
-    pub seconds: f64,
-}
-
-/// What a search adds to a report of progress.
-pub struct Status {
-    pub expected_operations: f64,
-    pub points: u64,
-    pub host_bytes: usize,
-    pub solved: usize,
-    /// Recent points: each one's distance, with the range from 0 to 1, and whether it is tame.
-    pub sample: Vec<(f64, bool)>,
-}
-
-/// The caller's side of a search.
-pub trait Observer {
-    fn outcome(&self, _index: usize, _outcome: &Outcome) {}
-    fn status(&self, _status: Status) {}
-}
-
-impl Observer for () {}
-
-/// The outcome for each key, as it comes.
-pub struct Outcomes<'a> {
-    pub list: Vec<Option<Outcome>>,
-    observer: &'a dyn Observer,
-    counted: f64,
-}
-
-impl<'a> Outcomes<'a> {
-    pub fn new(keys: usize, observer: &'a dyn Observer) -> Outcomes<'a> {
-        Outcomes { list: vec![None; keys], observer, counted: 0.0 }
-    }
-
-    /// `operations` is the total so far. A key's first verdict stands.
-    pub fn decide(&mut self, index: usize, verdict: Verdict, operations: f64, control: &Control) {
-        if self.list[index].is_none() {
-            let outcome = Outcome { verdict, operations: operations - self.counted, seconds: control.seconds() };
-            self.counted = operations;
-            self.observer.outcome(index, self.list[index].insert(outcome));
-        }
-    }
-
-    /// Reports on a search that stores no points.
-    pub fn report_small(&self, operations: f64, expected_operations: f64, control: &Control) {
-        if control.is_due() {
-            let solved = self.list.iter().flatten().count();
-            self.observer.status(Status { expected_operations, points: 0, host_bytes: 0, solved, sample: Vec::new() });
-            control.report(operations, Some(solved as f64 / self.list.len() as f64));
-        }
-    }
-}
 
 /// When a search is over.
 #[derive(Clone, Copy)]

@@ -12,10 +12,11 @@ use super::keys::Keys;
 use super::plan::{Demand, MAX_MEMORY, Plan, Tuning};
 use super::points::Point;
 
+use super::outcome::{Observer, Outcome, Outcomes, Verdict};
 use super::range::Range;
 use super::run::Runner;
 use super::saver::Saver;
-use super::search::{Goal, Observer, Outcome, Outcomes, Search, Verdict, table_steps};
+use super::search::{Goal, Search, table_steps};
 use super::small::{self, SMALL_BITS};
 use super::walk::{Walk, distance_size};
 use super::work::{Source, Subject, Work};

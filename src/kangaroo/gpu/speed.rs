@@ -86,13 +86,14 @@ async fn step_seconds(device: &Device, kernel: &Kernel, shape: Shape, starts: &m
         herd.walk_now(steps as u32, 63, 0).await.map(|_| from.elapsed().as_secs_f64())
     };
     let enough = (3.0 * kernel.round_trip).max(0.005);
+    let overhead = time(0.0).await?;
     let (mut steps, mut seconds) = (2.0f64, time(2.0).await?);
     loop {
         if seconds >= enough {
             // Anything else on the machine can only make a run slower.
             seconds = seconds.min(time(steps).await?);
             if seconds >= enough {
-                return Ok((seconds - kernel.round_trip / 2.0) / steps);
+                return Ok((seconds - overhead).max(seconds / 2.0) / steps);
             }
         }
         steps = (steps * (1.3 * enough / seconds).clamp(1.5, 16.0)).ceil();
