@@ -174,7 +174,8 @@ export class Vanity {
   }
 
   /**
-   * The address of a private key in hex, WIF or nsec, and the key's other forms.
+   * The address of a private key in hex, WIF or nsec, and the key's other forms. Only `compressed: false` gives the
+   * uncompressed P2PKH address, whatever a WIF says.
    *
    * @example
    * engine.vanity.derive({ kind: "p2pkh", privateKey: "26eede" }).address; // "1Love5toqW4usAGrUjPZmdrHmfgo2y51K1"

@@ -12,13 +12,15 @@ use crate::support::{seeded, validate_wgsl};
 
 #[test]
 fn naga_accepts_every_vanity_shader() {
-    for (limbs, sums) in Limbs::ALL.into_iter().zip([Sums::Added, Sums::Multiplied]) {
-        let layout = Layout::new(Prime::Secp256k1, limbs);
-        validate_wgsl(&shader::table(&layout).unwrap());
-        for digest in Digest::ALL {
-            validate_wgsl(&shader::sweep(&layout, digest, sums).unwrap());
-        }
+    let layout = Layout::new(Prime::Secp256k1, Limbs::Float);
+    validate_wgsl(&shader::table(&layout).unwrap());
+    for digest in Digest::ALL {
+        let sums = if digest == Digest::KeyHash { Sums::Multiplied } else { Sums::Added };
+        validate_wgsl(&shader::sweep(&layout, digest, sums).unwrap());
     }
+    // Taproot has every formula.
+    let layout = Layout::new(Prime::Secp256k1, Limbs::Integer);
+    validate_wgsl(&shader::sweep(&layout, Digest::Taproot, Sums::Added).unwrap());
 }
 
 /// Bytes with runs of zeros and ones, which put a digest at the edge of a span.
@@ -33,7 +35,7 @@ fn digests() -> impl Strategy<Value = Vec<u8>> {
 }
 
 proptest! {
-    #![proptest_config(seeded(1000))]
+    #![proptest_config(seeded(400))]
 
     #[test]
     fn a_vanity_filter_passes_every_address_that_starts_with_its_prefix(

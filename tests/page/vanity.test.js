@@ -60,7 +60,7 @@ test("a split key goes from its owner to the search and back", async (t) => {
   await tool.getByRole("link", { name: "search" }).click();
   await tool.getByLabel("Prefix", { exact: true }).fill("0xab");
   await tool.getByText("Several keys, or a split key").click();
-  await tool.getByLabel("Search for the owner of this public key").fill(publicKey);
+  await tool.getByLabel("Start from this public key").fill(publicKey);
   await press(tool, "Search");
   await finished(tool);
   const [address, partialKey] = [

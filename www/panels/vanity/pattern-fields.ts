@@ -28,7 +28,7 @@ export function patternFields() {
   const prefix = textField({
     label: "Prefix",
     argument: "prefix",
-    hint: "As the address shows it. A list, one a line, takes hardly longer than one.",
+    hint: "As the address shows it. It may be a list, one a line.",
     placeholder: "1Love, bc1qcat, 0xdead or npub1me",
     rows: 2,
     loadable: true,
@@ -36,7 +36,7 @@ export function patternFields() {
   const suffix = textField({
     label: "Suffix",
     argument: "suffix",
-    hint: "Ethereum only. Capitals ask for that EIP-55 case.",
+    hint: "Ethereum only. Any case matches, unless the pattern has a capital.",
   });
   const bits = textField({ label: "Bits", argument: "leadingOnes leadingZeros", value: "36" });
   const mask = textField({

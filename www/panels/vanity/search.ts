@@ -3,7 +3,7 @@ import { engine } from "../../engine/client.js";
 import type { Tool } from "../../shell/panel.js";
 import { fill, folded, h, notice } from "../../ui/dom.js";
 import { checkField, textField } from "../../ui/fields.js";
-import { formatCount, formatDuration, formatExact, formatPower, formatRate } from "../../ui/format.js";
+import { formatDuration, formatExact, formatPower, formatRate } from "../../ui/format.js";
 import { parseOptional } from "../../ui/parse.js";
 import { facts } from "../../ui/results.js";
 import { literal } from "../../ui/snippet.js";
@@ -55,7 +55,7 @@ function create() {
   const count = textField({ label: "Keys to find", argument: "count", placeholder: "1" });
   const each = checkField({ label: "One key for each prefix" });
   const publicKey = textField({
-    label: "Search for the owner of this public key",
+    label: "Start from this public key",
     argument: "publicKey",
     hint: "A split-key search. It gives a partial key, which only that key's owner can complete.",
   });
@@ -75,31 +75,40 @@ function create() {
     const call = read();
     const estimate = await engine.vanity.estimate(call.options);
     const total = meanKeys(call, estimate);
-    let begun = false;
+    let rate: number | undefined;
     let found = 0;
-    let summary = facts({});
+    const showWork = ({ operations, seconds }: { operations: number; seconds: number }) => {
+      const odds = { probability: -Math.expm1(-operations / total), expectedOperations: total };
+      onProgress({
+        operations,
+        seconds,
+        rate: rate || operations / Math.max(seconds, 1e-3),
+        ...(call.method === "search" ? odds : { total }),
+      });
+    };
+    let last: { operations: number; seconds: number } | undefined;
     await learningRate(estimate.kind, call.options, (learn) => {
       const watch: Parameters<typeof engine.vanity.search>[0] = {
         signal,
-        onProgress({ probability, ...progress }) {
+        onProgress(progress) {
           // The search has accepted its input, so the last run's keys go.
-          if (!begun) keys.clear();
-          begun = true;
+          if (rate === undefined) keys.clear();
+          rate = progress.rate;
           learn(progress);
-          const isOne = call.method === "search";
-          onProgress(isOne ? { ...progress, probability, expectedOperations: total } : { ...progress, total });
+          showWork(progress);
         },
         onResult(key) {
+          last = key;
           keys.add(key);
-          summary = facts({ "Keys tested": formatCount(key.operations), Time: formatDuration(key.seconds) });
           if (found++ === 0) show(keys.element);
         },
       };
       return Reflect.apply(engine.vanity[call.method], undefined, [{ ...call.options, ...watch }]);
     });
+    if (last) showWork(last);
     const combiner = h("a", { href: "#vanity/combine" }, "Combine");
     const advice = notice("info", "Give the partial key to the public key's owner. ", combiner, " completes it.");
-    return found > 0 && [publicKey.value.trim() !== "" && advice, keys.element, summary];
+    return found > 0 && [publicKey.value.trim() !== "" && advice, keys.element];
   }
 
   const example = (label: string, values: Parameters<typeof pattern.set>[0], run = true) => ({
