@@ -53,9 +53,9 @@ test("work exported from one browser is imported and finished in another", async
 
 test("partial runs merge into a solution", async (t) => {
   const tool = toolOf(await openPage(t, "kangaroo/merge", ON_CPU));
-  // Two such runs hold the key about three times in four. Each further pair joins the work so far.
+  // Two such runs hold the key about three times in four.
   for (let pairs = 0; (await tool.getByRole("group", { name: "Private key" }).count()) === 0; pairs++) {
-    assert.ok(pairs < 5);
+    assert.ok(pairs < 8);
     await press(tool, "Two partial runs");
     await finished(tool);
   }

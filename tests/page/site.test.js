@@ -72,7 +72,7 @@ test("without WebGPU, the page says so and every job's first example works, acce
 });
 
 test("the keyboard alone solves an example", async (t) => {
-  const page = await openPage(t, "kangaroo");
+  const page = await openPage(t, "kangaroo", { webgpu: false });
   await page.keyboard.press("Tab");
   await page.keyboard.press("Enter");
   const focused = () => page.evaluate(() => document.activeElement.textContent);
