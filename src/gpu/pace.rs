@@ -12,11 +12,12 @@ pub struct Pace {
     seconds: f64,
     batches: f64,
     last_units: f64,
+    last_seconds: f64,
 }
 
 impl Pace {
     pub fn record(&mut self, units: u64, seconds: f64) {
-        self.last_units = units as f64;
+        (self.last_units, self.last_seconds) = (units as f64, seconds);
         self.units = self.units * MEMORY + self.last_units;
         self.seconds = self.seconds * MEMORY + seconds;
         self.batches = self.batches * MEMORY + 1.0;
@@ -29,7 +30,7 @@ impl Pace {
         }
         let mut units = self.units / self.seconds.max(1e-6) * TARGET_SECONDS;
         // Short batches may be all latency, which hides the true rate. Only a larger one can tell.
-        if self.seconds / self.batches < 0.88 * TARGET_SECONDS {
+        if self.last_seconds.max(self.seconds / self.batches) < 0.88 * TARGET_SECONDS {
             units = units.max(self.last_units * 1.5);
         }
         units.min(self.last_units * 8.0).round().max(1.0) as u64
@@ -67,7 +68,8 @@ mod tests {
             let sizes = simulate(seconds_a_unit, tick);
             let mean = sizes[200..].iter().sum::<f64>() / sizes[200..].len() as f64;
             assert!((0.02..=0.055).contains(&mean), "mean {mean} with a tick of {tick}");
-            assert!(sizes.iter().all(|&size| size < 0.2), "{sizes:?}");
+            let most = if tick < 0.1 { 0.06 } else { 0.2 };
+            assert!(sizes.iter().all(|&size| size < most), "{sizes:?}");
         }
     }
 }

@@ -67,7 +67,7 @@ export type PublicKeyInput = string | Uint8Array;
 
 export type SolveOptions = KeyRangeInput & KangarooSearchOptions & { publicKey: PublicKeyInput };
 
-export type SolveAllOptions = KeyRangeInput &
+export type SolveAllOptions = (KeyRangeInput | KangarooJob) &
   KangarooSearchOptions & {
     /** At most 10,000. */
     publicKeys: readonly PublicKeyInput[];
@@ -88,7 +88,9 @@ export type SolveResult =
       seconds: number;
     };
 
-export type KangarooEstimateOptions = KeyRangeInput & KangarooTuning & CallOptions & { keys?: number | undefined };
+export type KangarooEstimateOptions = KeyRangeInput &
+  KangarooTuning &
+  Pick<CallOptions, "signal"> & { keys?: number | undefined };
 
 /** The means for a search on this backend, and the settings that it would take. */
 export interface KangarooEstimate {

@@ -51,6 +51,7 @@ test("what is not a whole number is refused by its index", () => {
   for (const word of ["1.5", "1e9", "ff", "0x"]) {
     assert.throws(() => parseList(`7 ${word}`, "a"), { argument: "a", message: /^Element 1: / });
   }
+  assert.throws(() => parseList("5\n1,000", "a"), { argument: "a", message: /thousands separator/ });
   assert.equal(parseOptional("1,000,000", "a"), 1e6);
   assert.throws(() => parseOptional("1,5", "a"), { argument: "a" });
 });

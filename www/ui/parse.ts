@@ -30,6 +30,11 @@ export function parseOptional(text: string, argument: string): number | undefine
 
 /** A list, whatever its commas, semicolons, spaces, newlines, brackets and quotes. */
 export function parseList(text: string, argument: string, where = ""): bigint[] {
+  const grouped = /\b\d{1,3},0\d\d\b/.exec(text);
+  if (grouped) {
+    const mend = "Commas part the elements: leave them out of a number, or put a space after each.";
+    throw invalid(argument, `${where}“${grouped[0]}” looks like one number with a thousands separator. ${mend}`);
+  }
   return (text.match(/[^\s,;[\](){}"'`“”‘’]+/g) ?? []).map((word, index) => {
     const value = readInteger(word);
     if (value === undefined) throw invalid(argument, `${where}Element ${index}: ${notANumber(word)}`);
