@@ -72,14 +72,18 @@ const benchmark: Tool = {
         "  onProgress: ({ rate }) => console.log(rate),\n});",
       async run({ signal, show }) {
         const results: Result[] = [];
+        const heading = [describeDevice(await engineInfo), navigator.userAgent, ""];
+        const view = () => [
+          benchmarkTable(results),
+          listing("Report", [...heading, ...results.map(describeResult)], "fieldhop-benchmark.txt"),
+        ];
         const onResult = (result: Result) => {
           results.push(result);
-          show(benchmarkTable(results));
+          show(view());
         };
         show(benchmarkTable(results));
         await services.benchmark({ signal, onResult });
-        const report = [describeDevice(await engineInfo), navigator.userAgent, "", ...results.map(describeResult)];
-        return [benchmarkTable(results), listing("Report", report, "fieldhop-benchmark.txt")];
+        return view();
       },
     }).element,
 };
