@@ -4,7 +4,7 @@ import { describe, test } from "node:test";
 import { FpLegendre } from "@noble/curves/abstract/modular.js";
 import { dawnGpu } from "../../scripts/lib/dawn.js";
 import { borders, edges, ORACLES, pack, seeded } from "../support/elements.js";
-import { assertFails, BACKENDS, openEngine } from "../support/engine.js";
+import { assertFails, BACKENDS, openEngine, watchedGpu } from "../support/engine.js";
 
 const engines = {};
 for (const [backend, options] of Object.entries(BACKENDS)) {
@@ -177,23 +177,6 @@ test("a batch larger than a binding and a dispatch is split", async () => {
   assert.equal(sums.length, words.length);
   assert.ok(sums.every((word, i) => word === (i % 2 === 0 ? i / 2 : 1)));
 });
-
-/** Dawn's GPU, with each device that it hands out passed to `onDevice`. */
-async function watchedGpu(onDevice) {
-  const gpu = await dawnGpu();
-  return {
-    async requestAdapter(options) {
-      const adapter = await gpu.requestAdapter(options);
-      const request = adapter.requestDevice.bind(adapter);
-      adapter.requestDevice = async (descriptor) => {
-        const device = await request(descriptor);
-        onDevice(device);
-        return device;
-      };
-      return adapter;
-    },
-  };
-}
 
 test("after a lost device, a call on arrays starts again and a resident vector says that it is gone", async () => {
   const devices = [];

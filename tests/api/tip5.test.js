@@ -2,8 +2,7 @@
 // here, beside published answers.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { dawnGpu } from "../../scripts/lib/dawn.js";
-import { assertFails, BACKENDS, openEngine } from "../support/engine.js";
+import { assertFails, BACKENDS, openEngine, watchedGpu } from "../support/engine.js";
 
 const P = 2n ** 64n - 2n ** 32n + 1n;
 const { tip5: cpu } = await openEngine({ backend: "cpu" });
@@ -216,18 +215,7 @@ for (const [name, options] of Object.entries(BACKENDS)) {
 
 /** An engine whose devices are each handed to `adapt` first. */
 async function openAdapted(adapt, options) {
-  const real = await dawnGpu();
-  const requestAdapter = async (wanted) => {
-    const adapter = await real.requestAdapter(wanted);
-    const requestDevice = adapter.requestDevice.bind(adapter);
-    adapter.requestDevice = async (descriptor) => {
-      const device = await requestDevice(descriptor);
-      adapt(device);
-      return device;
-    };
-    return adapter;
-  };
-  return (await openEngine({ gpu: { requestAdapter }, ...options })).tip5;
+  return (await openEngine({ gpu: await watchedGpu(adapt), ...options })).tip5;
 }
 
 test("a search and a tree carry on after their device is lost", async () => {

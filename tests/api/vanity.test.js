@@ -2,9 +2,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { secp256k1 } from "@noble/curves/secp256k1.js";
 import init from "../../pkg/fieldhop.js";
-import { dawnGpu } from "../../scripts/lib/dawn.js";
 import { assertGenuine, expectedKey, images, ORDER } from "../support/addresses.js";
-import { assertFails, openEngine } from "../support/engine.js";
+import { assertFails, openEngine, watchedGpu } from "../support/engine.js";
 
 const engines = { webgpu: await openEngine({ limits: "default" }), cpu: await openEngine({ backend: "cpu" }) };
 const NEVER = { kind: "x-mask", leadingZeros: 64 };
@@ -149,14 +148,7 @@ test("a partial key is never taken for a private key, nor combined with the wron
 
 /** An engine on a GPU whose devices pass through `change`. */
 async function openAltered(change) {
-  const real = await dawnGpu();
-  const requestAdapter = async (options) => {
-    const adapter = await real.requestAdapter(options);
-    const requestDevice = adapter.requestDevice.bind(adapter);
-    adapter.requestDevice = (descriptor) => requestDevice(descriptor).then((device) => change(device) ?? device);
-    return adapter;
-  };
-  return openEngine({ gpu: { requestAdapter }, limbs: "float" });
+  return openEngine({ gpu: await watchedGpu(change), limbs: "float" });
 }
 
 test("a search carries on when its device is lost", async () => {
