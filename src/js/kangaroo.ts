@@ -27,7 +27,7 @@ export interface KangarooTuning {
   distinguishedBits?: number | undefined;
   /** The most steps of the whole herd in one submission to the GPU. */
   batchSteps?: number | undefined;
-  /** Bytes for the points on the host, and as many for the herd on the GPU: 1 MiB to 2 GiB, by default 640 MiB. */
+  /** Bytes for the points on the host, and as many for the herd on the GPU: 1 MiB to 2 GiB, by default 512 MiB. */
   memory?: number | undefined;
   /** A table from `makeTable` that is at least as wide as the range. */
   table?: Uint8Array | undefined;

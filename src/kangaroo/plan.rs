@@ -5,7 +5,7 @@ use super::points::Points;
 use super::walk::distance_size;
 use crate::error::{Error, Result};
 
-pub const DEFAULT_MEMORY: u64 = 640 << 20;
+pub const DEFAULT_MEMORY: u64 = 512 << 20;
 pub const MIN_MEMORY: u64 = 1 << 20;
 pub const MAX_MEMORY: u64 = 2 << 30;
 /// Reports number walkers in 24 bits.

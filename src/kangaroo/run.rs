@@ -55,7 +55,8 @@ impl Job for GpuJob<'_, '_, '_> {
 
 impl GpuJob<'_, '_, '_> {
     async fn read_herd(&mut self) -> Result<()> {
-        let earlier = std::mem::take(&mut self.search.work.walkers);
+        let room = Vec::with_capacity(self.herd.size() * self.search.work.walker_bytes());
+        let earlier = std::mem::replace(&mut self.search.work.walkers, room);
         let outcome = self.herd.positions(|position| self.search.work.push_walker(position)).await;
         if outcome.is_err() {
             self.search.work.walkers = earlier;

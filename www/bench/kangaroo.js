@@ -182,7 +182,7 @@ export const kangaroo = [
     unit: "%",
     full: true,
     async run(engine, { software, signal }) {
-      const seconds = software ? 2 : 10;
+      const seconds = software ? 2 : 20;
       const plain = await sustain(engine, 80, seconds, { signal });
       const saving = await sustain(engine, 80, seconds, { signal, onSave() {}, onCheckpoint() {} });
       return { value: (100 * saving.rate) / plain.rate, detail: "of the rate is left with onSave and onCheckpoint" };
@@ -195,7 +195,7 @@ export const kangaroo = [
     async run(engine, { software, signal }) {
       const seconds = software ? 10 : 300;
       // Wide enough not to end, and with as many points as at 80 bits, so that the table fills and is thinned.
-      const options = { signal, distinguishedBits: 15, onSave() {} };
+      const options = { signal, distinguishedBits: 16, onSave() {} };
       const { rate, reports, last } = await sustain(engine, 90, seconds, options);
       const marks = reports.filter((_, at) => at % Math.floor(reports.length / 10) === 0);
       const rates = marks.slice(1).map((mark, at) => {
