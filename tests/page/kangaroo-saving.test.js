@@ -4,6 +4,9 @@ import { test } from "node:test";
 import { KEY, ON_CPU, savedSearches, setLoad, shownKey, startSlowly } from "../support/kangaroo-page.js";
 import { downloadOf, finished, openPage, press, toolOf, upload } from "../support/page.js";
 
+/** What the first release left in IndexedDB when a search was stopped. */
+const FIRST_RELEASE = JSON.parse(readFileSync(new URL("../fixtures/saved-search-v1.json", import.meta.url), "utf8"));
+
 async function stoppedSearch(t) {
   const page = await openPage(t, "kangaroo", ON_CPU);
   await startSlowly(page, page.locator(".herds:visible"));
@@ -62,12 +65,15 @@ test("partial runs merge into a solution", async (t) => {
   assert.equal(await shownKey(tool), 0x4c5ce114686a1336e07n);
 });
 
-test("a file that is cut short is refused by name, and the saved work stays as it was", async (t) => {
+test("a file that is cut short or of another job is refused by name, and the saved work stays as it was", async (t) => {
   const page = await stoppedSearch(t);
   const before = await exportWork(page);
   const tool = await mergeFiles(page, before, { name: "cut.work", buffer: before.buffer.subarray(0, -9) });
   await finished(tool, "failed");
   assert.match(await tool.locator("#works-error").textContent(), /^cut\.work: .*short/);
+  await press(tool, "Remove cut.work");
+  await mergeFiles(page, { name: "other.work", buffer: Buffer.from(FIRST_RELEASE.points[0], "base64") });
+  await tool.locator("#works-error", { hasText: /^other\.work .*another job/ }).waitFor();
   await page.getByRole("link", { name: "Solve", exact: true }).click();
   assert.equal((await exportWork(page)).buffer.length, before.buffer.length);
 });
@@ -90,10 +96,9 @@ test("a second tab can neither run nor discard a running search", async (t) => {
   await savedSearches(second).waitFor({ state: "hidden" });
 });
 
-// The fixture is what the first release left in IndexedDB when a search was stopped.
 test("a search that the first release saved is still offered and finished", async (t) => {
   const page = await openPage(t, "device", ON_CPU);
-  const fixture = JSON.parse(readFileSync(new URL("../fixtures/saved-search-v1.json", import.meta.url), "utf8"));
+
   await page.evaluate(async ({ search, points, herd }) => {
     const bytes = (base64) => Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
     const bounds = { start: BigInt(search.start), end: BigInt(search.end), stride: BigInt(search.stride) };
@@ -107,7 +112,7 @@ test("a search that the first release saved is still offered and finished", asyn
     };
     await new Promise((resolve) => request.addEventListener("success", resolve));
     request.result.close();
-  }, fixture);
+  }, FIRST_RELEASE);
   await page.getByRole("link", { name: "Kangaroo" }).click();
   await savedSearches(page).getByText("puzzle 40").waitFor();
   await press(savedSearches(page), "Resume");

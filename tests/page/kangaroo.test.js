@@ -47,6 +47,7 @@ test("errors appear beside their fields, and the last result stays", async (t) =
     ["Public key", `${good["Public key"]}\n\n02abc`, /line 3/i],
     ["End", "fffg", /hex/],
     ["Start", "fffffffff", /end/],
+    ["End", "f".repeat(63), /years/],
   ]) {
     await fillIn(tool, { ...good, [label]: text });
     await press(tool, "Solve");

@@ -48,7 +48,8 @@ function benchmarkTable(results: Result[]) {
   const rows = select([], false).map(({ name }, index) => {
     const result = results[index];
     const waiting = h("span", { class: "hint" }, "not yet measured");
-    return [h("code", {}, name), result ? describeValue(result) : waiting];
+    const detail = result && "detail" in result && h("p", { class: "hint" }, result.detail);
+    return [[h("code", {}, name), detail], result ? describeValue(result) : waiting];
   });
   return table("Benchmark results", ["Benchmark", "Result"], rows);
 }

@@ -10,6 +10,15 @@ addEventListener("beforeunload", (event) => {
   if (hasUnwrittenWork()) event.preventDefault();
 });
 
+let askedToPersist = false;
+
+/** Browsers clear a site's storage when space runs short, unless it has asked them not to. Some ask the visitor. */
+export function protectLongWork(seconds: number) {
+  if (askedToPersist || seconds < KEEP_AFTER_SECONDS) return;
+  askedToPersist = true;
+  navigator.storage?.persist().catch(() => {});
+}
+
 export function saveWarning(error: unknown) {
   const full = error instanceof DOMException && error.name === "QuotaExceededError";
   return notice(

@@ -26,7 +26,12 @@ async function readWork(file: File) {
 /** Merges the files, and then what this browser has of the same search. Nothing changes unless all of it fits. */
 async function merge(files: File[]) {
   if (files.length === 0) throw invalid("works", "Choose one or more work files.");
-  const imported = await engine.kangaroo.merge(await Promise.all(files.map(readWork)));
+  const imported = await engine.kangaroo.merge(await Promise.all(files.map(readWork))).catch((error: unknown) => {
+    throw invalid(
+      "works",
+      messageOf(error).replace(/works\[(\d+)\]/g, (place, index) => files[index]?.name ?? place),
+    );
+  });
   const { start, end, stride, publicKeys } = await engine.kangaroo.inspect(imported.work);
   const search = await searchFor({ start, end, stride, publicKeys, labels: [] });
 

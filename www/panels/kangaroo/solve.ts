@@ -6,7 +6,7 @@ import { h, notice } from "../../ui/dom.js";
 import { formatBytes, formatCount, formatDuration, formatPower, formatRate, plural } from "../../ui/format.js";
 import { facts } from "../../ui/results.js";
 import { type Example, type Job, workbench } from "../../ui/workbench.js";
-import { autosave } from "./autosave.js";
+import { autosave, protectLongWork } from "./autosave.js";
 import { herdPicture } from "./herds.js";
 import { candidates } from "./job.js";
 import { type Outcome, showOutcomes } from "./outcome.js";
@@ -89,6 +89,7 @@ function create() {
         state.operations = progress.operations;
         onProgress(progress);
         herds.update(progress);
+        protectLongWork(progress.seconds);
       },
     };
     const onResult = (outcome: Outcome, index: number) => {
