@@ -115,6 +115,7 @@ test("a thousand calls, good, bad and aborted, leak no memory", async (t) => {
     for (let call = 0; call < count; call++) await calls[call % calls.length]();
     return { buffers: live.size, bytes: wasm.memory.buffer.byteLength, handles: handles.map(({ length }) => length) };
   }
-  const warm = await heldAfter(10 * calls.length);
+  // Enough rounds to fill the caches: a pipeline keeps its latest 64 bind groups.
+  const warm = await heldAfter(70 * calls.length);
   assert.deepEqual(await heldAfter(1000), warm);
 });
