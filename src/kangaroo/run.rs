@@ -55,13 +55,13 @@ impl Job for GpuJob<'_, '_, '_> {
 
 impl GpuJob<'_, '_, '_> {
     async fn read_herd(&mut self) -> Result<()> {
-        let room = Vec::with_capacity(self.herd.size() * self.search.work.walker_bytes());
-        let earlier = std::mem::replace(&mut self.search.work.walkers, room);
-        let outcome = self.herd.positions(|position| self.search.work.push_walker(position)).await;
-        if outcome.is_err() {
-            self.search.work.walkers = earlier;
-        }
-        outcome
+        let (work, mut index) = (&mut self.search.work, 0);
+        work.walkers.reserve_exact((self.herd.size() * work.walker_bytes()).saturating_sub(work.walkers.len()));
+        let note = |position| {
+            work.note_walker(index, position);
+            index += 1;
+        };
+        self.herd.positions(note).await
     }
 }
 
@@ -118,8 +118,10 @@ impl Runner<'_, '_> {
             self.saver.tick(search, control);
             let (carry_on, began) = (control.breathe().await, control.seconds());
             if carry_on.is_err() || self.saver.wants_herd(control) {
-                search.work.walkers.clear();
-                herd.positions().into_iter().for_each(|position| search.work.push_walker(position));
+                herd.positions()
+                    .into_iter()
+                    .enumerate()
+                    .for_each(|(index, position)| search.work.note_walker(index, position));
                 carry_on?;
                 self.saver.save(search, began, control);
             }

@@ -1,5 +1,7 @@
 //! A short measurement of how fast a kernel walks herds of different shapes.
 
+use std::ops::RangeInclusive;
+
 use web_time::Instant;
 
 use super::herd::{GpuHerd, Shape};
@@ -45,32 +47,51 @@ impl Speed {
             let shape = Shape { threads: workgroups * workgroup_size, walkers_per_thread };
             step_seconds(device, kernel, shape, &mut starts).await
         };
-        // The best count is a whole number of workgroups for each of the GPU's cores, and a step's time leaps just
-        // past it. So grow until the rate stops growing, and then look between the last two counts.
         let first = if device.is_software() { 1 } else { (1024 / workgroup_size).max(1) };
-        let mut best = (first, time(first, PROBE_DEPTH).await?);
-        let rate = |(workgroups, seconds): (u32, f64)| f64::from(workgroups) / seconds;
-        let mut count = first;
-        // One count that does no better may be noise, or may just fill its last wave badly.
-        while count * workgroup_size < MAX_THREADS && count < 4 * best.0 && best.1 < 0.02 {
-            count *= 2;
-            let next = (count, time(count, PROBE_DEPTH).await?);
-            if rate(next) > 1.15 * rate(best) {
-                best = next;
-            }
-        }
-        let (mut step, (base, base_seconds)) = (best.0 / 2, best);
-        while step > base / 64 && kernel.round_trip < 0.02 && !device.is_software() {
-            let next = (best.0 + step, time(best.0 + step, PROBE_DEPTH).await?);
-            if next.1 < 1.1 * base_seconds || rate(next) > 1.03 * rate(best) {
-                best = next;
-            }
-            step /= 2;
-        }
+        let is_precise = kernel.round_trip < 0.02 && !device.is_software();
+        let probe = async |workgroups| time(workgroups, PROBE_DEPTH).await;
+        let (workgroups, seconds) = best_count(first..=MAX_THREADS / workgroup_size, is_precise, probe).await?;
         let depth = f64::from(PROBE_DEPTH);
-        let each = ((best.1 - time(best.0, 1).await?) / (depth - 1.0)).clamp(best.1 / depth / 4.0, best.1 / depth);
-        Ok(Speed { workgroup_size, threads: best.0 * workgroup_size, fixed: best.1 - each * depth, each })
+        let each =
+            ((seconds - time(workgroups, 1).await?) / (depth - 1.0)).clamp(seconds / depth / 4.0, seconds / depth);
+        Ok(Speed { workgroup_size, threads: workgroups * workgroup_size, fixed: seconds - each * depth, each })
     }
+}
+
+/// The number of workgroups with the best rate, and the seconds of its step.
+///
+/// That is a whole number for each of the GPU's cores, and a step's time leaps just past it. So this doubles until the
+/// rate stops growing, and then, if timings are precise, looks for the leap. A timing may be too slow, never too quick.
+async fn best_count(
+    counts: RangeInclusive<u32>,
+    is_precise: bool,
+    mut time: impl AsyncFnMut(u32) -> Result<f64>,
+) -> Result<(u32, f64)> {
+    let rate = |(count, seconds): (u32, f64)| f64::from(count) / seconds;
+    let mut count = *counts.start();
+    let mut best = (count, time(count).await?);
+    // One count that does no better may be noise, or may just fill its last wave badly.
+    while count < *counts.end() && count < 4 * best.0 && best.1 < 0.02 {
+        count *= 2;
+        let next = (count, time(count).await?);
+        if rate(next) > 1.15 * rate(best) {
+            best = next;
+        }
+    }
+    if !is_precise {
+        return Ok(best);
+    }
+    // Everything below is judged against this timing, so it gets a second chance.
+    best.1 = best.1.min(time(best.0).await?);
+    let (mut step, (base, base_seconds)) = (best.0 / 2, best);
+    while step > base / 64 {
+        let next = (best.0 + step, time(best.0 + step).await?);
+        if next.1 < 1.1 * base_seconds || rate(next) > 1.03 * rate(best) {
+            best = next;
+        }
+        step /= 2;
+    }
+    Ok(best)
 }
 
 /// Times ever more steps, until they take much longer than it takes to hear back.
@@ -85,18 +106,44 @@ async fn step_seconds(device: &Device, kernel: &Kernel, shape: Shape, starts: &m
         let from = Instant::now();
         herd.walk_now(steps as u32, 63, 0).await.map(|_| from.elapsed().as_secs_f64())
     };
-    let enough = (3.0 * kernel.round_trip).max(0.005);
-    let overhead = time(0.0).await?;
+    let enough = (3.0 * kernel.round_trip).max(0.008);
+
     let (mut steps, mut seconds) = (2.0f64, time(2.0).await?);
     loop {
         if seconds >= enough {
             // Anything else on the machine can only make a run slower.
             seconds = seconds.min(time(steps).await?);
             if seconds >= enough {
-                return Ok((seconds - overhead).max(seconds / 2.0) / steps);
+                return Ok((seconds - kernel.round_trip) / steps);
             }
         }
         steps = (steps * (1.3 * enough / seconds).clamp(1.5, 16.0)).ceil();
         seconds = time(steps).await?;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    #[test]
+    fn the_count_fills_the_cores_even_if_one_timing_is_slow() {
+        for cores in [20, 46, 84, 114, 132, 170] {
+            for slow_call in 0..20 {
+                let mut calls = 0;
+                let time = async |count: u32| {
+                    calls += 1;
+                    Ok(f64::from(count.div_ceil(cores)) * if calls == slow_call { 3e-4 } else { 1e-4 })
+                };
+                let (count, _) = best_count(2..=256, true, time).now_or_never().unwrap().unwrap();
+                let filled = f64::from(count) / f64::from(count.next_multiple_of(cores));
+                assert!(
+                    filled > if slow_call == 0 { 0.96 } else { 0.75 },
+                    "{count} for {cores} cores, call {slow_call} slow"
+                );
+            }
+        }
     }
 }

@@ -102,12 +102,13 @@ impl Work {
         2 + self.subject.size()
     }
 
-    /// Notes where a walker is, unless it has left all bounds.
-    pub fn push_walker(&mut self, position: Position) {
+    /// Notes where walker `index` is, unless it has left all bounds. Walkers come in order, each over its last place.
+    pub fn note_walker(&mut self, index: usize, position: Position) {
         if position.fits(self.subject.size()) && usize::from(position.herd()) <= self.subject.keys.len() {
-            let at = self.walkers.len();
-            self.walkers.resize(at + self.walker_bytes(), 0);
-            position.store(&mut self.walkers[at..]);
+            let at = self.walkers.len().min(index * self.walker_bytes());
+            let end = at + self.walker_bytes();
+            self.walkers.resize(self.walkers.len().max(end), 0);
+            position.store(&mut self.walkers[at..end]);
         }
     }
 
