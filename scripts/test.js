@@ -1,17 +1,19 @@
 // npm test [-- stages or test files] [--release] [--grep pattern]
-// With no stage or file, runs every stage on a release build. Otherwise a dev build serves, unless --release is given.
+// With no stage or file, runs every stage on a release build, two at a time. Otherwise a dev build serves, unless
+// --release is given.
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { build } from "./lib/build.js";
 import { fail, root, run, runNodeTool } from "./lib/shell.js";
+import { runTogether } from "./lib/together.js";
 import { setUpTests } from "./lib/tools.js";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { release: { type: "boolean" }, grep: { type: "string" } },
 });
-const profile = values.release || positionals.length === 0 ? "release" : "dev";
+const profile = values.release ? "release" : "dev";
 const filter = values.grep ? [values.grep] : [];
 
 function clippy(...args) {
@@ -61,8 +63,15 @@ function stageFor(name) {
   fail(`"${name}" is neither a test file nor a stage (${Object.keys(stages).join(", ")}).`);
 }
 
-const chosen = (positionals.length > 0 ? positionals : Object.keys(stages)).map((name) => [name, stageFor(name)]);
+const chosen = positionals.map((name) => [name, stageFor(name)]);
 setUpTests();
+if (chosen.length === 0) {
+  // Stages that compile Rust alternate with those that do not, since two cargo commands would wait for each other.
+  const order = ["lint", "types", "clippy", "page", "native", "api", "wasm", "package"];
+  const failed = await runTogether(process.argv[1], order, { page: "types", api: "types", package: "types" });
+  if (failed.length > 0) fail(`Failed: ${failed.join(", ")}. Run a stage by itself with npm test -- ${failed[0]}`);
+  console.log("All stages passed.");
+}
 for (const [name, stage] of chosen) {
   console.log(`\n=== ${name}`);
   const start = performance.now();

@@ -22,7 +22,8 @@ function hasWasmTarget() {
 }
 
 function cargoInstall(...args) {
-  runAside("cargo", ["install", "--debug", "--root", cargoPrefix, ...args]);
+  const env = { ...process.env, CARGO_PROFILE_DEV_DEBUG: "false", CARGO_INCREMENTAL: "0" };
+  runAside("cargo", ["install", "--debug", "--root", cargoPrefix, ...args], { env });
 }
 
 function ensureRust(programs) {
