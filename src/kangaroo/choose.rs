@@ -40,7 +40,8 @@ impl Chooser<'_> {
             None if measure => kernel.measure(self.device, self.control).await?,
             None => Speed::TYPICAL,
         };
-        let machine = Machine { speed, round_trip: kernel.round_trip, max_herd: self.device.binding_limit() / 32 };
+        let (max_herd, shares_host) = (self.device.binding_limit() / 32, self.device.is_software());
+        let machine = Machine { speed, round_trip: kernel.round_trip, max_herd, shares_host };
         Ok((kernel, plan(self.tuning, self.demand, &machine)?))
     }
 
@@ -90,5 +91,9 @@ pub fn time_cpu_step(walk: &Walk) -> f64 {
 
 /// The plan for the CPU twin, whose steps take `step_seconds` each.
 pub fn cpu_plan(tuning: &Tuning, demand: &Demand, step_seconds: f64) -> Result<Plan> {
-    plan(tuning, demand, &Machine { speed: Speed::serial(step_seconds), round_trip: 0.0, max_herd: 1 << 16 })
+    plan(
+        tuning,
+        demand,
+        &Machine { speed: Speed::serial(step_seconds), round_trip: 0.0, max_herd: 1 << 16, shares_host: true },
+    )
 }

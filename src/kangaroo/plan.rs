@@ -59,6 +59,8 @@ pub struct Machine {
     pub speed: Speed,
     pub round_trip: f64,
     pub max_herd: u64,
+    /// Whether the walkers run on the processor that also takes in their points.
+    pub shares_host: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -118,7 +120,8 @@ pub fn plan(tuning: &Tuning, demand: &Demand, machine: &Machine) -> Result<Plan>
         let (herd, step_seconds) = (shape.size() as f64, machine.speed.step_seconds(shape));
         let trail = 2f64.powi(bits.max(memory_bits) as i32);
         let operations = demand.steps + herd * (trail + size as f64);
-        let rate = (herd / step_seconds).min(HOST_RATE * trail);
+        let (walking, storing) = (step_seconds / herd, 1.0 / (HOST_RATE * trail));
+        let rate = 1.0 / if machine.shares_host { walking + storing } else { walking.max(storing) };
         let unhurried = (demand.steps / herd / BATCHES).max(machine.round_trip / 3.0 / step_seconds);
         let patient_bits = (TRAIL_SECONDS / step_seconds).log2() as u32;
         Plan {

@@ -9,7 +9,7 @@ fn demand(bits: u32) -> Demand {
 }
 
 fn machine(speed: Speed) -> Machine {
-    Machine { speed, round_trip: 1e-3, max_herd: 1 << 22 }
+    Machine { speed, round_trip: 1e-3, max_herd: 1 << 22, shares_host: false }
 }
 
 #[test]
