@@ -38,6 +38,11 @@ pub fn bytes(words: &Words) -> FieldBytes {
     FieldBytes::from_fn(|at| words[7 - at / 4].to_be_bytes()[at % 4])
 }
 
+/// `first`, `first + step`, and so on.
+pub fn progression(first: ProjectivePoint, step: ProjectivePoint) -> impl Iterator<Item = ProjectivePoint> {
+    std::iter::successors(Some(first), move |point| Some(point + &step))
+}
+
 /// The x and y of each point. None may be the point at infinity.
 pub fn coordinates(points: &[ProjectivePoint]) -> Vec<[Words; 2]> {
     let affine: Vec<AffinePoint> = ProjectivePoint::batch_normalize(points);

@@ -6,7 +6,7 @@ use k256::{ProjectivePoint, Scalar};
 
 use super::keys::Keys;
 use crate::error::Result;
-use crate::field::secp256k1::{Words, coordinates};
+use crate::field::secp256k1::{Words, coordinates, progression};
 use crate::gpu::Control;
 
 /// Ranges of up to 2^this candidates are searched this way.
@@ -32,13 +32,9 @@ impl Table {
     pub async fn new(width: f64, keys: usize, control: &Control) -> Result<Table> {
         let reach = (Table::expected_steps(width, keys) / 2.0).ceil() as u64;
         let mut babies = HashMap::new();
-        let mut point = ProjectivePoint::IDENTITY;
+        let mut multiples = progression(ProjectivePoint::GENERATOR, ProjectivePoint::GENERATOR).take(reach as usize);
         while (babies.len() as u64) < reach {
-            let mut next = || {
-                point += ProjectivePoint::GENERATOR;
-                point
-            };
-            let points: Vec<_> = (babies.len() as u64..reach).take(CHUNK).map(|_| next()).collect();
+            let points: Vec<_> = multiples.by_ref().take(CHUNK).collect();
             babies.extend(coordinates(&points).into_iter().map(|[x, _]| x).zip(babies.len() as u64 + 1..));
             control.breathe().await?;
         }
@@ -53,8 +49,7 @@ impl Table {
         let mut point = keys.herds()[herd] - ProjectivePoint::GENERATOR * centre;
         let mut left = (2 * self.radius + 1).div_ceil(span) as usize;
         while left > 0 && keys.private_key(index).is_none() {
-            let points: Vec<_> =
-                std::iter::successors(Some(point), |point| Some(point - &giant)).take(left.min(CHUNK)).collect();
+            let points: Vec<_> = progression(point, -giant).take(left.min(CHUNK)).collect();
             (point, left) = (points[points.len() - 1] - giant, left - points.len());
             self.operations += points.len() as f64;
             // The point at infinity comes out as (0, 0), which is not on the curve.

@@ -6,7 +6,7 @@ use k256::ProjectivePoint;
 use num_bigint::BigUint;
 use sha2::{Digest, Sha256};
 
-use crate::field::secp256k1::{Words, coordinates, scalar};
+use crate::field::secp256k1::{Words, coordinates, progression, scalar};
 use crate::field::to_words;
 
 /// A walker falls into a cycle of two about once in twice this many steps.
@@ -64,8 +64,7 @@ impl Walk {
         let mut multiples = Vec::new();
         let mut unit = ProjectivePoint::GENERATOR;
         for _ in 0..size {
-            let row = std::iter::successors(Some(ProjectivePoint::IDENTITY), |point| Some(point + &unit));
-            multiples.extend(row.take(256));
+            multiples.extend(progression(ProjectivePoint::IDENTITY, unit).take(256));
             unit += multiples[multiples.len() - 1];
         }
 

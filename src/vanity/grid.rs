@@ -11,6 +11,7 @@ use k256::{AffinePoint, ProjectivePoint, Scalar};
 
 use super::filter::Filter;
 use super::kind::Digest;
+use crate::field::secp256k1::progression;
 
 /// Rows are the sums of this many coarse points and as many fine ones.
 pub const SIDE: u32 = 1024;
@@ -37,11 +38,6 @@ pub fn small_multiple(factor: u64) -> ProjectivePoint {
     (0..u64::BITS - factor.leading_zeros()).rev().fold(ProjectivePoint::IDENTITY, |sum, bit| {
         if factor >> bit & 1 == 1 { sum.double() + AffinePoint::GENERATOR } else { sum.double() }
     })
-}
-
-/// `first`, `first + step`, and so on.
-pub fn progression(first: ProjectivePoint, step: ProjectivePoint) -> impl Iterator<Item = ProjectivePoint> {
-    std::iter::successors(Some(first), move |point| Some(point + &step))
 }
 
 /// One of the six symmetries of the curve.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::filter::{Filter, Span, head};
-use super::grid::{Hit, SIDE, Tile, progression, small_multiple};
+use super::grid::{Hit, SIDE, Tile, small_multiple};
 use super::kind::Digest;
 use super::shader::{self, Sums};
 use super::sweeper::{Plan, Sweeper};
@@ -11,6 +11,7 @@ use super::tables::Tables;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::field::limbs::{Layout, Limbs};
+use crate::field::secp256k1::progression;
 use crate::field::{Prime, check};
 use crate::gpu::{Buffer, Control, Device, Flow, Pipeline};
 

@@ -2,11 +2,11 @@
 
 use k256::ProjectivePoint;
 
-use super::grid::{SIDE, offset, progression, small_multiple};
+use super::grid::{SIDE, offset, small_multiple};
 use super::shader;
 use crate::error::Result;
 use crate::field::limbs::Layout;
-use crate::field::secp256k1::coordinates;
+use crate::field::secp256k1::{coordinates, progression};
 use crate::gpu::{Buffer, Commands, Device, Pipeline};
 
 pub const WINDOW_BITS: u32 = 12;
