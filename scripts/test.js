@@ -16,9 +16,9 @@ const { values, positionals } = parseArgs({
 const profile = values.release ? "release" : "dev";
 const filter = values.grep ? [values.grep] : [];
 
-function clippy(...args) {
-  run("cargo", ["clippy", "--locked", "--all-targets", ...args, "--", "-D", "warnings"]);
-}
+// Clippy compiles the crate and its tests for both targets, with warnings denied. A pass of its own would go over every
+// dependency a second time.
+const withClippy = { env: { ...process.env, RUSTC_WORKSPACE_WRAPPER: "clippy-driver", CLIPPY_ARGS: "-Dwarnings" } };
 
 function nodeTests(files) {
   // The package's tests are about what is published, which is the release build.
@@ -42,16 +42,12 @@ const stages = {
     run("cargo", ["fmt", "--check"]);
     runNodeTool("@biomejs/biome/bin/biome", ["check", "--error-on-warnings"]);
   },
-  clippy() {
-    clippy();
-    clippy("--target", "wasm32-unknown-unknown");
-  },
   types() {
     build(profile);
     runNodeTool("typescript/bin/tsc", ["-p", "."]);
   },
-  native: () => run("cargo", ["test", "--locked", ...filter]),
-  wasm: () => run("wasm-pack", ["test", "--headless", "--chrome", "--locked", "--", ...filter]),
+  native: () => run("cargo", ["test", "--locked", ...filter], withClippy),
+  wasm: () => run("wasm-pack", ["test", "--headless", "--chrome", "--locked", "--", ...filter], withClippy),
   api: () => nodeTests(testFiles("api")),
   page: () => nodeTests(testFiles("page")),
   package: () => nodeTests(testFiles("package")),
@@ -66,8 +62,8 @@ function stageFor(name) {
 const chosen = positionals.map((name) => [name, stageFor(name)]);
 setUpTests();
 if (chosen.length === 0) {
-  // Stages that compile Rust alternate with those that do not, since two cargo commands would wait for each other.
-  const order = ["lint", "types", "clippy", "page", "native", "api", "wasm", "package"];
+  // `native` and `wasm` are kept apart, since they would wait for each other's lock on the build folder.
+  const order = ["lint", "types", "native", "page", "wasm", "api", "package"];
   const failed = await runTogether(process.argv[1], order, { page: "types", api: "types", package: "types" });
   if (failed.length > 0) fail(`Failed: ${failed.join(", ")}. Run a stage by itself with npm test -- ${failed[0]}`);
   console.log("All stages passed.");

@@ -3,10 +3,11 @@ import { test } from "node:test";
 import { finished, openPage, press, shownValue, toolOf } from "../support/page.js";
 
 test("the self-test passes and lists what it checked", async (t) => {
-  const tool = toolOf(await openPage(t, "device"));
+  // SwiftShader would take minutes to compile every kernel again. Each passes its self-test where it is first used.
+  const tool = toolOf(await openPage(t, "device", { webgpu: false }));
   await press(tool, "Run self-test");
   await finished(tool);
-  assert.ok((await tool.getByRole("cell", { name: "Passed" }).count()) > 0);
+  assert.ok((await tool.getByRole("cell", { name: "Passed" }).count()) >= 5);
 });
 
 test("the benchmark reports as it goes, and keeps its report when it is stopped", async (t) => {
