@@ -57,7 +57,7 @@ export function listing(label: string, lines: string[], fileName: string) {
     label,
     [copyButton(label, text), downloadButton("Download", fileName, text)],
     [
-      h("pre", { tabindex: 0 }, h("code", {}, lines.slice(0, PREVIEW_LINES).join("\n"))),
+      h("pre", { class: "listing", tabindex: 0 }, h("code", {}, lines.slice(0, PREVIEW_LINES).join("\n"))),
       more > 0 && h("p", { class: "hint" }, `And ${formatExact(more)} more, which the copy and the download include.`),
     ],
   );
