@@ -145,7 +145,8 @@ pub fn plan(tuning: &Tuning, demand: &Demand, machine: &Machine) -> Result<Plan>
     let fewest_bits = *choices.start();
     let mut best: Option<Plan> = None;
     for (index, shape) in shapes(tuning.herd, machine).into_iter().enumerate() {
-        let is_possible = shape.size() as u64 <= most_walkers && machine.speed.step_seconds(shape) <= 0.02;
+        let is_possible =
+            shape.size() as u64 <= most_walkers && (index == 0 || machine.speed.step_seconds(shape) <= 0.02);
         for bits in choices.clone() {
             let plan = weigh(shape, bits);
             let is_frugal = plan.operations <= (1.0 + demand.waste) * demand.steps;

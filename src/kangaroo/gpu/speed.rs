@@ -106,7 +106,8 @@ async fn step_seconds(device: &Device, kernel: &Kernel, shape: Shape, starts: &m
         let from = Instant::now();
         herd.walk_now(steps as u32, 63, 0).await.map(|_| from.elapsed().as_secs_f64())
     };
-    let enough = (3.0 * kernel.round_trip).max(0.008);
+    // A software adapter may also be drawing the page, and then answers late.
+    let enough = (3.0 * kernel.round_trip).max(if device.is_software() { 0.12 } else { 0.008 });
 
     let (mut steps, mut seconds) = (2.0f64, time(2.0).await?);
     loop {
