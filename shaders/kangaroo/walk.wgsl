@@ -32,6 +32,16 @@ fn halves(value: Fe) -> array<vec4u, 2> {
     return array(vec4u(w[0], w[1], w[2], w[3]), vec4u(w[4], w[5], w[6], w[7]));
 }
 
+// What a step needs first. It is read during the step before, so that a GPU with few threads need not wait for it.
+struct Ahead {
+    state: vec4u,
+    prefix: array<vec4u, 2>,
+}
+
+fn read_ahead(walker: u32) -> Ahead {
+    return Ahead(states[walker], array(prefixes[walker], prefixes[herd_size() + walker]));
+}
+
 fn add_high(a: vec4u, b: vec4u, carry_in: u32) -> vec4u {
     var sum = a + b;
     var carry = carry_in;
@@ -100,19 +110,21 @@ fn main(
         product = FE_ONE;
         stride = 0u - stride;
         let kept = select(~0u, ~HEAT, (settings.first_step + step) % COOLING_STEPS == 0u);
+        var ahead = read_ahead(walker + stride);
         for (var i = 0u; i < settings.walkers_per_thread; i++) {
             walker += stride;
-            let state = states[walker];
+            let state = ahead.state;
             let jump = state.w & NEXT_JUMP;
-            let run_inverse = fe_mul(inverse, join(prefixes[walker], prefixes[herd + walker]));
+            let run_inverse = fe_mul(inverse, join(ahead.prefix[0], ahead.prefix[1]));
             let x = join(xs[walker], xs[herd + walker]);
             let jump_x = join(jumps[jump].x[0], jumps[jump].x[1]);
+            inverse = fe_mul_lazy(fe_lazy(inverse), fe_sub(jump_x, x));
             let jump_y = join(jumps[jump].y[0], jumps[jump].y[1]);
             let slope = fe_mul_lazy(fe_lazy(run_inverse), fe_sub(jump_y, join(ys[walker], ys[herd + walker])));
-            inverse = fe_mul_lazy(fe_lazy(inverse), fe_sub(jump_x, x));
             var new_x = chord_x(slope, x, jump_x);
             let y_words = halves(chord_y(fe_lazy(slope), fe_sub(jump_x, new_x), jump_y));
             let x_words = halves(new_x);
+            ahead = read_ahead(walker + select(stride, 0u, i + 1u == settings.walkers_per_thread));
 
             let hop = jumps[jump].low;
             let low_0 = state.x + hop.x;

@@ -31,6 +31,13 @@ impl Bounds {
         self.lo <= other.lo && other.hi <= self.hi
     }
 
+    fn of_i32(self) -> Result<Bounds, Overflow> {
+        if Bounds::I32.contains(self) {
+            return Ok(self);
+        }
+        Err(Overflow(format!("a value in {}..={} does not fit an i32", self.lo, self.hi)))
+    }
+
     pub fn plus(self, other: Bounds) -> Bounds {
         Bounds::new(self.lo + other.lo, self.hi + other.hi)
     }
@@ -52,16 +59,25 @@ pub struct Val {
     pub bounds: Bounds,
     /// Low bits that are known to be zero, which an `f32` need not hold.
     pub zeros: u32,
+    /// For a carry that a sum takes in two pieces: a constant that goes first, and an expression that goes last.
+    pieces: Option<[String; 2]>,
 }
 
 impl Val {
     pub fn new(code: impl Into<String>, bounds: Bounds) -> Val {
-        Val { code: code.into(), bounds, zeros: 0 }
+        Val { code: code.into(), bounds, zeros: 0, pieces: None }
     }
 
     pub fn constant(value: i128) -> Val {
         let code = if value < 0 { format!("({value})") } else { value.to_string() };
-        Val { code, bounds: Bounds::new(value, value), zeros: value.trailing_zeros().min(31) }
+        Val { zeros: value.trailing_zeros().min(31), ..Val::new(code, Bounds::new(value, value)) }
+    }
+
+    /// `constant + rest`, whose true value lies in `bounds`. A sum starts from the constant, which is then free, and adds
+    /// the rest last, so that its products need not wait for it.
+    pub fn late(constant: i32, rest: String, bounds: Bounds) -> Result<Val, Overflow> {
+        let code = format!("(i32({constant}) + {rest})");
+        Ok(Val { pieces: Some([format!("i32({constant})"), rest]), ..Val::new(code, bounds.of_i32()?) })
     }
 
     pub fn as_constant(&self) -> Option<i128> {
@@ -109,14 +125,20 @@ pub fn add_term(columns: &mut Vec<Column>, index: usize, term: Term) {
     }
 }
 
-#[derive(Default)]
 pub struct Body {
     pub code: String,
+    /// Whether columns are written so that several can be summed at once. Compilers keep much of the order that they
+    /// are given, and this one is quicker if there are registers to spare, which Montgomery's products do not leave.
+    pub overlaps: bool,
     /// The name already given to each expression.
     names: HashMap<String, String>,
 }
 
 impl Body {
+    pub fn new(overlaps: bool) -> Body {
+        Body { code: String::new(), overlaps, names: HashMap::new() }
+    }
+
     /// Gives `expression` a name, once.
     pub fn name(&mut self, expression: String) -> String {
         let next = format!("t{}", self.names.len());
@@ -130,15 +152,22 @@ impl Body {
 
     /// Names an expression whose true value lies in `bounds`. Its parts may wrap; the whole may not.
     pub fn value(&mut self, expression: String, bounds: Bounds) -> Result<Val, Overflow> {
-        if !Bounds::I32.contains(bounds) {
-            return Err(Overflow(format!("a value in {}..={} does not fit an i32", bounds.lo, bounds.hi)));
-        }
-        Ok(Val::new(self.name(expression), bounds))
+        Ok(Val::new(self.name(expression), bounds.of_i32()?))
     }
 
     /// The low 32 bits of a column's sum, which wrapping arithmetic gives exactly.
     pub fn low_word(&mut self, column: &[Term]) -> String {
-        let terms: Vec<String> = column.iter().map(Term::code).collect();
+        let (mut terms, mut last) = (Vec::new(), Vec::new());
+        for term in column {
+            match &term.0.pieces {
+                Some([constant, rest]) if term.1.as_constant() == Some(1) => {
+                    terms.insert(0, constant.clone());
+                    last.push(rest.clone());
+                }
+                _ => terms.push(term.code()),
+            }
+        }
+        terms.append(&mut last);
         self.name(if terms.is_empty() { "0".into() } else { terms.join(" + ") })
     }
 

@@ -27,19 +27,26 @@ impl Writer<'_> {
         let half = -self.layout.digit_bounds(digits).lo;
         let rounded = |rest: String| if half == 0 { rest } else { format!("({rest} + {half:#x})") };
         let room = Bounds::new(Bounds::I32.lo, Bounds::I32.hi - half);
-        let bounds = bounds_of(column);
-        let code = if room.contains(bounds) {
+        let bounds = bounds_of(column).plus(Bounds::new(half, half)).shifted_right(width);
+        let code = if room.contains(bounds_of(column)) {
             format!("{} >> {width}u", rounded(word.into()))
         } else if self.layout.limbs == Limbs::Float {
             let estimate = self.body.estimate(column, width, room)?;
             let (bits, shift) = (&estimate.bits, estimate.shift);
             let rest = rounded(format!("({word} - ({bits} << {shift}u))"));
             let correction = (-estimate.offset << (shift - width)) as i32;
+            if self.body.overlaps {
+                return Val::late(
+                    correction,
+                    format!("{bits} * {} + ({rest} >> {width}u)", 1 << (shift - width)),
+                    bounds,
+                );
+            }
             format!("({bits} << {}u) + (({rest} >> {width}u) + i32({correction}))", shift - width)
         } else {
             return Err(Overflow(format!("a column of {} terms does not fit an i32", column.len())));
         };
-        self.body.value(code, bounds.plus(Bounds::new(half, half)).shifted_right(width))
+        self.body.value(code, bounds)
     }
 
     /// Carries through `columns`: one digit for each, and the last carry.

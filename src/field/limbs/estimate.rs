@@ -77,9 +77,15 @@ impl Body {
         }
     }
 
-    fn float_sum(&mut self, terms: &[&Term]) -> String {
+    /// The sum of `terms`, which are some of `column`. The order changes only its speed.
+    fn float_sum(&mut self, terms: &[&Term], column: &[Term]) -> String {
+        let terms: Vec<&Term> = if self.overlaps {
+            column.iter().filter(|&term| terms.iter().any(|&chosen| std::ptr::eq(chosen, term))).collect()
+        } else {
+            terms.iter().rev().copied().collect()
+        };
         let mut sum = String::new();
-        for Term(a, b) in terms.iter().rev() {
+        for Term(a, b) in terms {
             let (a, b) = (self.float(a), self.float(b));
             sum = self.name(if sum.is_empty() { format!("{a} * {b}") } else { format!("fma({a}, {b}, {sum})") });
         }
@@ -105,7 +111,7 @@ impl Body {
                 let mut offset = 0;
                 let mut parts = Vec::new();
                 for group in &groups {
-                    let (sum, bias) = (self.float_sum(&group.terms), group.bias(shift));
+                    let (sum, bias) = (self.float_sum(&group.terms, column), group.bias(shift));
                     offset += BITS_OF_2_23 + bias;
                     parts.push(format!("bitcast<i32>(fma({sum}, 0x1p-{shift}f, {}.0))", (1 << 23) + bias));
                 }

@@ -142,7 +142,7 @@ fn write(
     signature: &str,
     result: impl FnOnce(&mut Writer) -> Result<String, Overflow>,
 ) -> Result<String, Overflow> {
-    let mut writer = Writer { layout, body: Body::default() };
+    let mut writer = Writer { layout, body: Body::new(!layout.montgomery) };
     let result = result(&mut writer).map_err(|Overflow(cause)| Overflow(format!("{name}: {cause}")))?;
     Ok(format!("fn {name}{signature} {{\n{}    return {result};\n}}\n", writer.body.code))
 }
