@@ -6,6 +6,7 @@ pub mod engine;
 pub mod error;
 pub mod field;
 pub mod gpu;
+#[cfg(target_arch = "wasm32")]
 mod js;
 pub mod kangaroo;
 pub mod stark;

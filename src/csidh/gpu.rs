@@ -7,7 +7,7 @@ use super::shader::{LANE_BYTES, WORKGROUP, register_bytes, shaders};
 use super::{Curve, End, Exponents, Walks, cpu};
 use crate::error::{Error, Result};
 use crate::field::limbs::{Layout, Limbs};
-use crate::field::{Prime, check};
+use crate::field::{Prime, choose};
 use crate::gpu::{Batch, Buffer, Commands, Control, Device, Flow, Job, Pipeline};
 
 /// The most memory for registers. It holds enough lanes to fill the largest GPUs twice over.
@@ -41,7 +41,7 @@ pub async fn kernel(device: &Device, limbs: Option<Limbs>, control: &Control) ->
         kernel.test(device, control).await?;
         Ok(kernel)
     };
-    check::kernel(device, Prime::Csidh512, limbs, "csidh", build).await
+    choose::kernel(device, Prime::Csidh512, limbs.into(), "csidh", build).await
 }
 
 /// The dispatches between `start` and `finish`. A unit is one instruction in every lane.

@@ -134,7 +134,7 @@ impl Session<'_> {
 }
 
 async fn is_compiled(device: &Device) -> Result<Rc<Cell<bool>>> {
-    device.kernel("csidh is compiled", async { Ok(Cell::new(false)) }).await
+    device.memo("csidh is compiled").await
 }
 
 fn total_products(walks: Walks) -> f64 {

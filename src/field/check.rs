@@ -1,4 +1,4 @@
-//! Chooses a limb layout for a device by testing its arithmetic, and a kernel's, against known answers.
+//! Tests and times a limb layout's products on a device.
 
 use std::rc::Rc;
 
@@ -7,40 +7,14 @@ use num_integer::Integer;
 
 use super::Prime;
 use super::limbs::{Kind, Layout, Limbs};
-use crate::error::{Code, Error, Result};
-use crate::gpu::Device;
+use crate::error::{Error, Result};
+use crate::gpu::{Buffer, Device, Pipeline, Stopwatch};
 
 const SHADER: &str = include_str!("../../shaders/field/check.wgsl");
+const WORKGROUP_SIZE: u32 = 64;
 const CASES: usize = 128;
-
-/// The kernel `name` on the fastest layout for which both the arithmetic and `build` pass their tests.
-///
-/// `build` compiles the kernel and runs its known-answer test. It runs on first use, and once more for each layout
-/// that it fails on. `only` allows a single layout.
-pub async fn kernel<T: 'static>(
-    device: &Device,
-    prime: Prime,
-    only: Option<Limbs>,
-    name: &str,
-    build: impl AsyncFn(Layout) -> Result<T>,
-) -> Result<Rc<T>> {
-    let choose = async {
-        let mut outcome = Err(Error::self_test("no limb layout was tried"));
-        for limbs in Limbs::ALL.into_iter().filter(|&limbs| only.is_none_or(|only| only == limbs)) {
-            let layout = Layout::new(prime, limbs);
-            let name = format!("{} arithmetic in {} limbs", prime.name(), limbs.name());
-            outcome = match device.kernel(&name, arithmetic(device, &layout)).await {
-                Ok(_) => build(layout).await,
-                Err(error) => Err(error),
-            };
-            if !outcome.as_ref().is_err_and(|error| error.code == Code::SelfTest) {
-                break;
-            }
-        }
-        outcome
-    };
-    device.kernel(name, choose).await
-}
+/// Enough threads to fill the largest GPUs, and few enough that two products in each hold up no small one.
+const TIMED_THREADS: u32 = 1 << 17;
 
 /// Limbs for a `Lazy` at and near its bounds, where `f32` sums err the most. Case 0 is all highs, and case 1 all lows.
 fn extreme_limbs(layout: &Layout, case: usize, random: &mut fastrand::Rng) -> Vec<i32> {
@@ -58,31 +32,54 @@ fn extreme_limbs(layout: &Layout, case: usize, random: &mut fastrand::Rng) -> Ve
     (0..layout.count).map(limb).collect()
 }
 
-/// Multiplies extreme limbs on the device, and compares with big integers.
-pub async fn arithmetic(device: &Device, layout: &Layout) -> Result<()> {
-    let mut random = fastrand::Rng::with_seed(1);
-    let operands: Vec<Vec<i32>> =
-        (0..2 * CASES).map(|at| extreme_limbs(layout, at / 2 + at % 2 * (at / 16), &mut random)).collect();
-    let pipeline = device.pipeline("field check", &layout.link(SHADER)?, "main").await?;
-    let input = device.upload(&operands.concat());
-    let output = device.storage(4 * (CASES * layout.prime.words()) as u64);
-    let mut commands = device.commands();
-    commands.dispatch(&pipeline, &device.bind(&pipeline, &[&input, &output]), CASES as u32 / 64);
-    let products: Vec<u32> = device.read(commands, &output).await?;
+/// A layout's products, which have been right on a device.
+pub struct Products {
+    pipeline: Pipeline,
+    /// The operands, the products and the number of rounds.
+    buffers: [Buffer; 3],
+}
 
-    let modulus = BigInt::from(layout.modulus.clone());
-    let value = |limbs: &[i32]| limbs.iter().rev().fold(BigInt::ZERO, |high, &limb| (high << layout.width) + limb);
-    let is_right = |(pair, product): (&[Vec<i32>], &[u32])| {
-        let product = BigUint::from_slice(product);
-        let expected = (value(&pair[0]) * value(&pair[1])).mod_floor(&modulus);
-        product < layout.modulus && BigInt::from(layout.encode(&product)) == expected
-    };
-    if operands.chunks(2).zip(products.chunks(layout.prime.words())).all(is_right) {
-        return Ok(());
+impl Products {
+    pub async fn tested(device: &Device, prime: Prime, limbs: Limbs) -> Result<Rc<Products>> {
+        let name = format!("{} arithmetic in {} limbs", prime.name(), limbs.name());
+        device.kernel(&name, async { Products::new(device, &Layout::new(prime, limbs)).await }).await
     }
-    Err(Error::self_test(format!(
-        "this GPU multiplies wrongly in {} with {} limbs",
-        layout.prime.name(),
-        layout.limbs.name()
-    )))
+
+    /// Multiplies extreme limbs on the device, and compares with big integers.
+    async fn new(device: &Device, layout: &Layout) -> Result<Products> {
+        let (mut random, words) = (fastrand::Rng::with_seed(1), layout.prime.words());
+        let operands: Vec<Vec<i32>> =
+            (0..2 * CASES).map(|at| extreme_limbs(layout, at / 2 + at % 2 * (at / 16), &mut random)).collect();
+        let pipeline = device.pipeline("field check", &layout.link(SHADER)?, "main").await?;
+        let buffers =
+            [device.upload(&operands.concat()), device.storage(4 * (CASES * words) as u64), device.storage(4)];
+        let kernel = Products { pipeline, buffers };
+        let products = kernel.run(device, CASES as u32, 1).await?;
+
+        let modulus = BigInt::from(layout.modulus.clone());
+        let value = |limbs: &[i32]| limbs.iter().rev().fold(BigInt::ZERO, |high, &limb| (high << layout.width) + limb);
+        let is_right = |(pair, product): (&[Vec<i32>], &[u32])| {
+            let product = BigUint::from_slice(product);
+            let expected = (value(&pair[0]) * value(&pair[1])).mod_floor(&modulus);
+            product < layout.modulus && BigInt::from(layout.encode(&product)) == expected
+        };
+        if operands.chunks(2).zip(products.chunks(words)).all(is_right) {
+            return Ok(kernel);
+        }
+        let (prime, limbs) = (layout.prime.name(), layout.limbs.name());
+        Err(Error::self_test(format!("this GPU multiplies wrongly in {prime} with {limbs} limbs")))
+    }
+
+    async fn run(&self, device: &Device, threads: u32, rounds: u32) -> Result<Vec<u32>> {
+        device.write(&self.buffers[2], 0, &[rounds]);
+        let (mut commands, bindings) = (device.commands(), device.bind(&self.pipeline, &self.buffers.each_ref()));
+        commands.dispatch(&self.pipeline, &bindings, threads / WORKGROUP_SIZE);
+        device.read(commands, &self.buffers[1]).await
+    }
+
+    /// The seconds that each product adds, with the GPU full.
+    pub async fn seconds(&self, device: &Device, stopwatch: &Stopwatch) -> Result<f64> {
+        let mut run = async |rounds| self.run(device, TIMED_THREADS, rounds).await.map(drop);
+        Ok(stopwatch.seconds_each(&mut run).await? / f64::from(TIMED_THREADS))
+    }
 }

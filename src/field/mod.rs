@@ -1,6 +1,7 @@
 //! The primes, their CPU arithmetic and the generator of their WGSL.
 
 pub mod check;
+pub mod choose;
 pub mod cpu;
 pub mod limbs;
 mod prime;

@@ -143,9 +143,9 @@ impl Control {
         }
     }
 
-    /// Whether no job of the engine is in the driver loop, so that timings are the GPU's own.
-    pub fn is_alone(&self) -> bool {
-        self.governor.driving.get() == 0
+    /// The share of the time that a job in the driver loop has the GPU for.
+    pub(super) fn share(&self) -> f64 {
+        self.governor.load.get() / self.governor.driving.get().max(1) as f64
     }
 
     /// Whether the job has to rest between pieces of work.

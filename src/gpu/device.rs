@@ -130,6 +130,11 @@ impl Device {
         .await
     }
 
+    /// What is known of this device under `name`, which starts as the default.
+    pub async fn memo<T: Default + 'static>(&self, name: &str) -> Result<Rc<T>> {
+        self.kernel(name, async { Ok(T::default()) }).await
+    }
+
     /// The kernel called `name`. On first use, `build` compiles it and runs its known-answer test.
     ///
     /// A failed self-test is remembered. After any other error, the next use builds again.

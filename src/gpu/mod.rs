@@ -5,10 +5,15 @@ mod control;
 mod device;
 mod driver;
 mod pace;
+mod race;
+mod stopwatch;
 mod supply;
 
 pub use buffer::{Buffer, Commands};
 pub use control::{Control, Governor, Progress, Watcher};
 pub use device::{Device, Pipeline};
 pub use driver::{Batch, Flow, Job};
+pub use pace::Pace;
+pub use race::{Race, Stint};
+pub use stopwatch::Stopwatch;
 pub use supply::Gpu;

@@ -15,12 +15,13 @@ use crate::error::{Code, Result};
 use crate::field::limbs::Limbs;
 use crate::gpu::{Control, Device};
 
-/// A search of fewer steps ends about as soon as a measurement of a GPU would.
+/// A search of fewer steps ends about as soon as a measurement of a GPU, or of a software adapter, would.
 const WORTH_MEASURING: f64 = 3e7;
+const WORTH_MEASURING_SOFTWARE: f64 = 3e5;
 /// The seconds of a search above which it tries workgroups that share their inversions, and above which it also tries
 /// a second size of them and the other limb layout.
 const WORTH_SHARING: f64 = 0.7;
-const WORTH_TRYING_ALL: f64 = 600.0;
+const WORTH_TRYING_ALL: f64 = 120.0;
 
 pub struct Chooser<'a> {
     pub device: &'a Device,
@@ -33,31 +34,43 @@ pub struct Chooser<'a> {
 pub type Choice = (Rc<Kernel>, Plan);
 
 impl Chooser<'_> {
-    async fn plan(&self, limbs: Option<Limbs>, workgroup_size: u32, measure: bool) -> Result<Choice> {
-        let kernel = Kernel::get(self.device, limbs, workgroup_size).await?;
-        let speed = match kernel.known_speed() {
-            Some(speed) => speed,
-            None if measure => kernel.measure(self.device, self.control).await?,
-            None => Speed::TYPICAL,
-        };
+    fn plan_at(&self, kernel: Rc<Kernel>, speed: Speed) -> Result<Choice> {
         let (max_herd, shares_host) = (self.device.binding_limit() / 32, self.device.is_software());
         let machine = Machine { speed, round_trip: kernel.round_trip, max_herd, shares_host };
         Ok((kernel, plan(self.tuning, self.demand, &machine)?))
     }
 
+    async fn plan(&self, limbs: Option<Limbs>, workgroup_size: u32, measure: bool) -> Result<Choice> {
+        let kernel = Kernel::get(self.device, limbs, workgroup_size).await?;
+        let speed = match kernel.known_speed() {
+            Some(speed) => speed,
+            None if measure => kernel.measure(self.device, self.control).await?,
+            None if self.device.is_software() => Speed::SOFTWARE,
+            None => Speed::TYPICAL,
+        };
+        self.plan_at(kernel, speed)
+    }
+
     /// The quicker of `best` and another kernel. One that fails its test, or cannot run the herd, just loses.
     async fn challenge(&self, best: Choice, limbs: Option<Limbs>, workgroup_size: u32) -> Result<Choice> {
-        match self.plan(limbs, workgroup_size, true).await {
-            Ok(other) if other.1.seconds < best.1.seconds => Ok(other),
-            Err(error) if !matches!(error.code, Code::SelfTest | Code::Limit) => Err(error),
-            _ => Ok(best),
+        let other = match self.plan(limbs, workgroup_size, true).await {
+            Ok(other) if other.1.seconds < best.1.seconds => other,
+            Err(error) if !matches!(error.code, Code::SelfTest | Code::Limit) => return Err(error),
+            _ => return Ok(best),
+        };
+        // With much at stake, a kernel is measured again before it loses a close race.
+        if other.1.seconds < WORTH_TRYING_ALL || other.1.seconds < 0.7 * best.1.seconds {
+            return Ok(other);
         }
+        let speed = best.0.measure(self.device, self.control).await?;
+        Ok(self.plan_at(best.0, speed).ok().filter(|again| again.1.seconds < other.1.seconds).unwrap_or(other))
     }
 
     /// With `measure`, even a short search gets a measured speed.
     pub async fn choose(&self, measure: bool) -> Result<Choice> {
         let is_software = self.device.is_software();
-        let measure = measure || is_software || self.demand.steps >= WORTH_MEASURING || self.tuning.herd.is_some();
+        let worth_measuring = if is_software { WORTH_MEASURING_SOFTWARE } else { WORTH_MEASURING };
+        let measure = measure || self.demand.steps >= worth_measuring || self.tuning.herd.is_some();
         let mut best = self.plan(self.limbs, SMALL_WORKGROUP, measure).await?;
         // Sharing pays only where threads run in step, and a software adapter takes long to compile it.
         if is_software || !measure || best.1.seconds < WORTH_SHARING {
@@ -65,9 +78,11 @@ impl Chooser<'_> {
         }
         best = self.challenge(best, self.limbs, Kernel::largest_workgroup(self.device)).await?;
         if best.1.seconds >= WORTH_TRYING_ALL {
-            best = self.challenge(best, self.limbs, 256).await?;
-            let workgroup_size = best.0.pipelines.workgroup_size;
-            best = self.challenge(best, self.limbs.or(Some(Limbs::Integer)), workgroup_size).await?;
+            if Kernel::largest_workgroup(self.device) > 256 {
+                best = self.challenge(best, self.limbs, 256).await?;
+            }
+            let (other, workgroup_size) = (best.0.limbs.other(), best.0.pipelines.workgroup_size);
+            best = self.challenge(best, self.limbs.or(Some(other)), workgroup_size).await?;
         }
         Ok(best)
     }

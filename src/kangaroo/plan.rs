@@ -20,6 +20,8 @@ const START_SECONDS: f64 = 6e-8;
 const MOST_WASTE: f64 = 0.25;
 /// No trail takes longer at first, so that even a search without end has points to show, check and merge.
 const TRAIL_SECONDS: f64 = 600.0;
+/// A step cannot be cut into batches, so no herd that is chosen takes longer for one.
+const STEP_SECONDS: f64 = 0.02;
 /// A search takes at least this many batches, so that those in flight at its end waste little.
 const BATCHES: f64 = 200.0;
 
@@ -73,6 +75,19 @@ pub struct Plan {
     pub rate: f64,
     pub seconds: f64,
     pub host_bytes: f64,
+}
+
+impl Plan {
+    fn wastes_little(&self, demand: &Demand) -> bool {
+        let waste = if self.seconds > 1.0 { demand.waste.max(MOST_WASTE) } else { demand.waste };
+        self.operations <= (1.0 + waste) * demand.steps
+    }
+
+    /// Of one shape's plans that are about as quick, the later has fewer points, and so is lighter on the host.
+    fn or_quicker(self, later: Plan) -> Plan {
+        let margin = if later.shape == self.shape { 1.003 } else { 1.0 };
+        if later.seconds < self.seconds * margin { later } else { self }
+    }
 }
 
 fn shapes(herd: Option<u64>, machine: &Machine) -> Vec<Shape> {
@@ -142,23 +157,13 @@ pub fn plan(tuning: &Tuning, demand: &Demand, machine: &Machine) -> Result<Plan>
         None if !demand.keep_bits => least.max(memory_bits)..=least.max(memory_bits).max(16),
         _ => least..=least,
     };
-    let fewest_bits = *choices.start();
-    let mut best: Option<Plan> = None;
-    for (index, shape) in shapes(tuning.herd, machine).into_iter().enumerate() {
-        let is_possible =
-            shape.size() as u64 <= most_walkers && (index == 0 || machine.speed.step_seconds(shape) <= 0.02);
-        for bits in choices.clone() {
-            let plan = weigh(shape, bits);
-            let is_frugal = plan.operations <= (1.0 + demand.waste) * demand.steps;
-            let is_worth_it = plan.seconds > 1.0 && plan.operations <= (1.0 + MOST_WASTE) * demand.steps;
-            let is_allowed = (is_possible && (is_frugal || is_worth_it)) || (index == 0 && bits == fewest_bits);
-            // Among plans that are about as quick, the one with the fewest points is the lightest on the host.
-            if is_allowed
-                && best.is_none_or(|best| plan.seconds < best.seconds * if shape == best.shape { 1.003 } else { 1.0 })
-            {
-                best = Some(plan);
-            }
-        }
-    }
-    Ok(best.expect("the first shape is always allowed"))
+    let mut shapes = shapes(tuning.herd, machine);
+    let smallest = shapes[0];
+    shapes.retain(|&shape| {
+        shape == smallest || (shape.size() as u64 <= most_walkers && machine.speed.step_seconds(shape) <= STEP_SECONDS)
+    });
+    // This wastes the least, so it stands if every plan wastes too much.
+    let fallback = weigh(smallest, *choices.start());
+    let plans = shapes.into_iter().flat_map(|shape| choices.clone().map(move |bits| weigh(shape, bits)));
+    Ok(plans.filter(|plan| plan.wastes_little(demand)).fold(fallback, Plan::or_quicker))
 }

@@ -6,9 +6,10 @@ use super::cpu::from_montgomery;
 use super::{P, shader};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::field::limbs::Layout;
-use crate::field::{Prime, check};
-use crate::gpu::{Buffer, Device, Pipeline};
+use crate::field::Prime;
+use crate::field::choose::{self, Choice};
+use crate::field::limbs::{Layout, Limbs};
+use crate::gpu::{Buffer, Device, Pipeline, Race};
 
 /// The permutations in one unit of the driver loop.
 pub const UNIT: usize = 1024;
@@ -18,11 +19,21 @@ pub struct Kernel {
     pub tables: Buffer,
 }
 
+/// Tip5's arithmetic is its own, so other products do not tell which limbs suit it. Long searches race `Limbs::ALL`.
+pub async fn race(device: &Device) -> Result<Rc<Race>> {
+    device.memo("Tip5 race").await
+}
+
+/// The limbs that the caller has pinned, or else the quickest so far as is known.
+pub async fn best_limbs(device: &Device, engine: &Engine) -> Result<Choice> {
+    Ok(engine.limbs.map_or(Choice::First(Limbs::ALL[race(device).await?.winner()]), Choice::Only))
+}
+
 impl Kernel {
-    /// The kernel `source`, on the fastest arithmetic for which `is_right` holds.
+    /// The kernel `source`, on the first arithmetic of `choice` for which `is_right` holds.
     pub async fn tested(
         device: &Device,
-        engine: &Engine,
+        choice: Choice,
         name: &str,
         source: &str,
         is_right: impl AsyncFn(&Kernel) -> Result<bool>,
@@ -35,7 +46,7 @@ impl Kernel {
             }
             Err(Error::self_test(format!("this GPU gives wrong answers in the {name} with {} limbs", limbs.name())))
         };
-        check::kernel(device, Prime::Goldilocks, engine.limbs, name, build).await
+        choose::kernel(device, Prime::Goldilocks, choice, name, build).await
     }
 }
 

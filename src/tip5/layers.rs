@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::kernel::{Kernel, UNIT, samples};
+use super::kernel::{Kernel, UNIT, best_limbs, samples};
 use super::shader::{self, THREADS};
 use super::work::Work;
 use super::{DIGEST, Elements, RATE, Sink, cpu};
@@ -154,7 +154,7 @@ pub async fn kernel(device: &Device, engine: &Engine) -> Result<Rc<Kernel>> {
         let above = |layer: &[u64]| layer.as_chunks().0.iter().flat_map(cpu::hash10).collect::<Vec<_>>();
         Ok(found == above(&above(&leaves)))
     };
-    Kernel::tested(device, engine, "Tip5 pair kernel", shader::LAYER, is_right).await
+    Kernel::tested(device, best_limbs(device, engine).await?, "Tip5 pair kernel", shader::LAYER, is_right).await
 }
 
 /// Hashes each ten elements of `inputs` into five.

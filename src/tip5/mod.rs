@@ -49,7 +49,7 @@ pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
     let compile = async |device: &Rc<Device>| {
         layers::kernel(device, engine).await?;
         sponge::kernel(device, engine).await?;
-        search::kernel(device, engine).await.map(drop)
+        search::kernel(device, kernel::best_limbs(device, engine).await?).await.map(drop)
     };
     gpu.run(control, compile).await
 }

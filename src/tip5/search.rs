@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
-use super::kernel::{Kernel, UNIT, samples};
+use super::kernel::{Kernel, UNIT, best_limbs, race, samples};
 use super::shader::{self, THREADS, words};
 use super::{Chain, DIGEST, Digest, P};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::gpu::{Batch, Buffer, Commands, Control, Device, Flow, Job};
+use crate::field::choose::Choice;
+use crate::field::limbs::Limbs;
+use crate::gpu::{Batch, Buffer, Commands, Control, Device, Flow, Job, Stint};
 
 /// The most counters in one batch, so that an offset fits 32 bits.
 const MOST_COUNTERS: u64 = 1 << 31;
@@ -110,11 +112,24 @@ impl Search<'_> {
         Ok(None)
     }
 
-    async fn on_gpu(&mut self, device: &Device, kernel: &Kernel, control: &Control) -> Result<Option<Hit>> {
+    /// About how many counters are still to test, unless the range is done.
+    fn left(&self) -> Option<f64> {
+        (self.next < self.range.end).then(|| ((self.range.end - self.next) as f64).min(1.0 / self.target.chance()))
+    }
+
+    /// Gives no hit if the range or the stint ends first.
+    async fn on_gpu(
+        &mut self,
+        device: &Device,
+        kernel: &Kernel,
+        stint: &mut Stint,
+        control: &Control,
+    ) -> Result<Option<Hit>> {
         let (tested, bound) = self.target.filter();
         let buffers = [device.upload(&self.chain.encode(tested, bound)), device.storage(16), device.storage(4)];
         while self.next < self.range.end {
-            let mut job = Sweep { device, kernel, buffers: &buffers, sent: self.next, stopped: false, search: self };
+            let mut job =
+                Sweep { device, kernel, buffers: &buffers, stint, sent: self.next, stopped: false, search: self };
             device.drive(control, &mut job).await?;
             if !job.stopped {
                 break;
@@ -140,6 +155,7 @@ struct Sweep<'a, 'b> {
     search: &'a mut Search<'b>,
     /// Bindings 1 to 3.
     buffers: &'a [Buffer; 3],
+    stint: &'a mut Stint,
     sent: u64,
     stopped: bool,
 }
@@ -152,7 +168,7 @@ impl Job for Sweep<'_, '_> {
         let Sweep { device, kernel, buffers: [chain, range, found], .. } = *self;
         let unit = self.search.unit();
         let count = units.saturating_mul(unit).min(MOST_COUNTERS).min(self.search.range.end - self.sent);
-        if count == 0 {
+        if count == 0 || self.stint.is_over() {
             return Ok(None);
         }
         device.write(range, 0, &[words(self.sent), words(count)]);
@@ -169,11 +185,12 @@ impl Job for Sweep<'_, '_> {
         let missed = count.min((!output[0]).into());
         self.stopped = missed < count;
         self.search.advance(self.search.next + missed, control);
+        self.stint.mark((self.search.next - self.search.range.first) as f64, control);
         Ok(if self.stopped { Flow::Stop } else { Flow::Continue })
     }
 }
 
-pub async fn kernel(device: &Device, engine: &Engine) -> Result<Rc<Kernel>> {
+pub async fn kernel(device: &Device, limbs: Choice) -> Result<Rc<Kernel>> {
     // The lowest digest of a range must be found with the tightest bound, and not with the one below it.
     let is_right = async |kernel: &Kernel| {
         let (control, elements) = (Control::default(), samples(19));
@@ -189,14 +206,14 @@ pub async fn kernel(device: &Device, engine: &Engine) -> Result<Rc<Kernel>> {
                 let most = [P - 1, P - 1, P - 1, P - 1, bound - 1];
                 let target = if tested == 0 { Target::FirstBelow(bound) } else { Target::AtMost(most) };
                 let mut search = Search { chain: &chain, target, range, next: range.first, on_advance: &|_| () };
-                if search.on_gpu(device, kernel, &control).await? != expected {
+                if search.on_gpu(device, kernel, &mut Stint::default(), &control).await? != expected {
                     return Ok(false);
                 }
             }
         }
         Ok(true)
     };
-    Kernel::tested(device, engine, "Tip5 search kernel", shader::SEARCH, is_right).await
+    Kernel::tested(device, limbs, "Tip5 search kernel", shader::SEARCH, is_right).await
 }
 
 /// The lowest hit in `range`, as the CPU has recomputed it. Before each report of progress, `on_advance` is given the
@@ -212,8 +229,15 @@ pub async fn search(
     let mut search = Search { chain, target, range, next: range.first, on_advance };
     let Some(gpu) = &engine.gpu else { return search.on_cpu(control).await };
     let job = async |device: &Rc<Device>| {
-        let kernel = kernel(device, engine).await?;
-        search.on_gpu(device, &kernel, control).await
+        let mut hit = None;
+        let run = async |layout: usize, stint: &mut Stint| {
+            let limbs = if layout == 0 { best_limbs(device, engine).await? } else { Choice::Only(Limbs::ALL[layout]) };
+            hit = search.on_gpu(device, &*kernel(device, limbs).await?, stint, control).await?;
+            Ok(search.left().filter(|_| hit.is_none()))
+        };
+        let layouts = if engine.limbs.is_some() { 1 } else { Limbs::ALL.len() };
+        race(device).await?.run(layouts, run).await?;
+        Ok(hit)
     };
     gpu.run(control, job).await
 }

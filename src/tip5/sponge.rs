@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::kernel::{Kernel, UNIT, samples};
+use super::kernel::{Kernel, UNIT, best_limbs, samples};
 use super::shader::{self, THREADS};
 use super::work::Work;
 use super::{DIGEST, Elements, LANES, RATE, Sink, cpu};
@@ -220,7 +220,7 @@ pub async fn kernel(device: &Device, engine: &Engine) -> Result<Rc<Kernel>> {
         }
         Ok(found == expected)
     };
-    Kernel::tested(device, engine, "Tip5 sponge kernel", shader::SPONGE, is_right).await
+    Kernel::tested(device, best_limbs(device, engine).await?, "Tip5 sponge kernel", shader::SPONGE, is_right).await
 }
 
 pub async fn hash_varlen(engine: &Engine, control: &Control, messages: &Messages<'_>, sink: Sink<'_>) -> Result<()> {

@@ -12,7 +12,7 @@ use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::field::limbs::{Layout, Limbs};
 use crate::field::secp256k1::progression;
-use crate::field::{Prime, check};
+use crate::field::{Prime, choose};
 use crate::gpu::{Buffer, Control, Device, Flow, Pipeline};
 
 pub struct Kernel {
@@ -39,7 +39,7 @@ impl Plan for Single {
 impl Kernel {
     pub async fn get(device: &Device, limbs: Option<Limbs>, digest: Digest, sums: Sums) -> Result<Rc<Kernel>> {
         let name = format!("vanity {digest:?} {sums:?}");
-        check::kernel(device, Prime::Secp256k1, limbs, &name, async |layout| {
+        choose::kernel(device, Prime::Secp256k1, limbs.into(), &name, async |layout| {
             Kernel::new(device, &layout, digest, sums).await
         })
         .await

@@ -232,6 +232,37 @@ test("a search and a tree carry on after their device is lost", async () => {
   assert.equal(devices.length, 3);
 });
 
+test("a long search tries both limb layouts, and skips no nonce as it changes kernels", async () => {
+  const firstNonce = 2n ** 40n;
+  const stop = new AbortController();
+  // The layout of each run of batches, and the nonce after the latest batch.
+  const stints = [];
+  let [next, gaps, lastStint] = [firstNonce, 0, 0];
+  const tip5 = await openAdapted((device) => {
+    const { createShaderModule } = device;
+    const { writeBuffer } = device.queue;
+    let layout;
+    device.createShaderModule = (descriptor) => {
+      layout = descriptor.code.includes("fma(") ? "float" : "integer";
+      return createShaderModule.call(device, descriptor);
+    };
+    device.queue.writeBuffer = (buffer, offset, data, ...rest) => {
+      writeBuffer.call(device.queue, buffer, offset, data, ...rest);
+      const [first = 0n, count] = buffer.size === 16 ? new BigUint64Array(new Uint8Array(data).buffer) : [];
+      if (first < firstNonce) return;
+      gaps += Number(first !== next);
+      next = first + count;
+      // Each stint has buffers of its own.
+      if (stints.at(-1)?.buffer !== buffer) stints.push({ buffer, layout });
+      if (stints.length === 3 && ++lastStint === 5) stop.abort();
+    };
+  });
+  await assert.rejects(tip5.mine({ message: [1n], target: 1n, firstNonce, signal: stop.signal }), {
+    name: "AbortError",
+  });
+  assert.deepEqual([stints[0].layout, stints[1].layout, gaps], ["float", "integer", 0]);
+});
+
 test("a GPU that gets the float kernel wrong falls back to integers, or fails its self-test", async () => {
   let spoiled = 0;
   const spoil = (device) => {

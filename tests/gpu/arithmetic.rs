@@ -1,7 +1,10 @@
 //! The generated arithmetic of every prime and layout, against `num-bigint`.
 
+use fieldhop::field::check::Products;
+use fieldhop::field::choose::{self, Choice};
 use fieldhop::field::limbs::{Layout, Limbs};
-use fieldhop::field::{Prime, check, to_words};
+use fieldhop::field::{Prime, to_words};
+use fieldhop::gpu::Stopwatch;
 use num_bigint::BigUint;
 use wasm_bindgen_test::wasm_bindgen_test;
 
@@ -27,7 +30,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 async fn agrees_with_big_integers(prime: Prime, limbs: Limbs) {
     let device = device(&engine(limbs)).await;
     let layout = Layout::new(prime, limbs);
-    check::arithmetic(&device, &layout).await.unwrap();
+    Products::tested(&device, prime, limbs).await.unwrap();
 
     // The stressing patterns go into the limbs as they are, so what they stand for is found by decoding them.
     let p = &prime.modulus();
@@ -78,8 +81,19 @@ async fn a_kernel_that_fails_in_float_limbs_gets_integer_limbs() {
         Limbs::Float => Err(Error::self_test("planted")),
         Limbs::Integer => Ok(layout.limbs),
     };
-    let chosen = check::kernel(&device, Prime::Goldilocks, None, "picky", picky).await.unwrap();
+    let chosen = choose::kernel(&device, Prime::Goldilocks, Choice::Quickest, "picky", picky).await.unwrap();
     assert_eq!(*chosen, Limbs::Integer);
-    let pinned = check::kernel(&device, Prime::Goldilocks, Some(Limbs::Float), "picky, pinned", picky).await;
+    let pinned = choose::kernel(&device, Prime::Goldilocks, Choice::Only(Limbs::Float), "picky, pinned", picky).await;
     assert_eq!(pinned.unwrap_err().code, Code::SelfTest);
+}
+
+#[wasm_bindgen_test]
+async fn products_can_be_timed_in_both_layouts() {
+    for limbs in Limbs::ALL {
+        let device = device(&engine(limbs)).await;
+        let stopwatch = Stopwatch::new(&device).await.unwrap();
+        let products = Products::tested(&device, Prime::Goldilocks, limbs).await.unwrap();
+        let seconds = products.seconds(&device, &stopwatch).await.unwrap();
+        assert!(seconds > 0.0 && seconds.is_finite() && !stopwatch.is_disturbed(&device), "{seconds} in {limbs:?}");
+    }
 }

@@ -7,5 +7,6 @@ mod generator;
 mod kangaroo;
 mod stark;
 mod support;
+mod timing;
 mod tip5;
 mod vanity;

@@ -50,6 +50,28 @@ async function guessRate(search, known, { full }) {
   }
 }
 
+/** The engines that have had a long search. */
+const raced = new WeakSet();
+
+/**
+ * An engine's first long search times both limb layouts. This gets that over with.
+ * @param {Engine} engine
+ * @param {Context} context
+ */
+async function race(engine, { software, signal }) {
+  if (software || raced.has(engine)) return;
+  raced.add(engine);
+  const stop = new AbortController();
+  let reports = 0;
+  const options = {
+    signal: AbortSignal.any([signal, stop.signal]),
+    onProgress: () => ++reports === 25 && stop.abort(),
+  };
+  await engine.tip5.mine({ message: [1n], target: 1n, ...options }).catch((error) => {
+    if (!stop.signal.aborted) throw error;
+  });
+}
+
 /**
  * @param {string} name
  * @param {number} length The message is 1, 2, … up to this.
@@ -61,7 +83,8 @@ function mine(name, length, known) {
   return {
     name,
     unit: "nonces/s",
-    run(engine, context) {
+    async run(engine, context) {
+      await race(engine, context);
       const { signal } = context;
       return guessRate(
         async ({ bound, count }) => (await engine.tip5.mine({ message, target: bound, count, signal }))?.nonce,
@@ -82,7 +105,8 @@ function neptune(name, vary, known) {
   return {
     name,
     unit: "guesses/s",
-    run(engine, context) {
+    async run(engine, context) {
+      await race(engine, context);
       const all = elements(330);
       const digest = (/** @type {number} */ index) => all.subarray(5 * index, 5 * index + 5);
       const list = (/** @type {number} */ from, /** @type {number} */ length) =>

@@ -4,9 +4,6 @@
 
 const BASE58 = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz";
 
-/** The engines that have had a long Bitcoin search. */
-const tuned = new WeakSet();
-
 /**
  * Different P2PKH prefixes that are spread over all hashes, and too long to be found.
  * @param {number} count
@@ -72,9 +69,8 @@ function rate(name, pattern, others = []) {
     name: `vanity.${name}`,
     unit: "keys/s",
     async run(engine, { software, full, signal }) {
-      // An engine's first long Bitcoin search times two kernels, and keeps the faster.
-      const isTuning = /^p2(?!tr)/.test(name) && !software && !tuned.has(engine);
-      if (isTuning) tuned.add(engine);
+      // A long search of these kinds starts by timing two kernels, and the engine keeps the faster.
+      const isTuning = /^p2(?!tr)/.test(name) && !software;
       const rough = await measure(engine, hardestWithin(engine, pattern, 2 ** 48), isTuning ? 30 : 1, signal);
       const easy = hardestWithin(engine, pattern, Math.max(rough.rate / 2, 2 ** 17));
       const asked = others.length > 0 ? { ...easy, prefix: [String(easy.prefix), ...others] } : easy;

@@ -16,8 +16,11 @@ pub enum Limbs {
 }
 
 impl Limbs {
-    /// Fastest first.
     pub const ALL: [Limbs; 2] = [Limbs::Float, Limbs::Integer];
+
+    pub fn other(self) -> Limbs {
+        if self == Limbs::Float { Limbs::Integer } else { Limbs::Float }
+    }
 
     pub fn name(self) -> &'static str {
         match self {

@@ -3,7 +3,7 @@
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::field::limbs::{Layout, Limbs};
-use crate::field::{Prime, check};
+use crate::field::{Prime, choose};
 use crate::gpu::Control;
 
 /// Calls of the functions that `docs/fields.md` promises. None of them may ever go, or change its meaning.
@@ -19,5 +19,6 @@ pub async fn tested_limbs(engine: &Engine, control: &Control, prime: Prime) -> R
     let Some(gpu) = &engine.gpu else { return Ok(engine.limbs.unwrap_or(Limbs::Integer)) };
     let name = format!("{} layout", prime.name());
     let limbs_of = async |layout: Layout| Ok(layout.limbs);
-    gpu.run(control, async |device| Ok(*check::kernel(device, prime, engine.limbs, &name, limbs_of).await?)).await
+    gpu.run(control, async |device| Ok(*choose::kernel(device, prime, engine.limbs.into(), &name, limbs_of).await?))
+        .await
 }

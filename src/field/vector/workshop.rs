@@ -9,7 +9,7 @@ use super::operation::{Cpu, Operation, Shader, Tally};
 use super::plan::{BindingKey, Plan, SPAN_WORDS, SPANS};
 use crate::error::{Error, Result};
 use crate::field::limbs::{Layout, Limbs};
-use crate::field::{Prime, check};
+use crate::field::{Prime, choose};
 use crate::gpu::{Buffer, Control, Device, Pipeline};
 
 /// Short enough that a trial crosses the borders of chunks.
@@ -108,7 +108,7 @@ impl Workshop {
         let shader = operation.shader();
         let name = format!("{} {}", self.prime.name(), shader.name);
         let build = async |layout| self.build(shader, layout, &name).await;
-        let kernel = check::kernel(&self.device, self.prime, self.limbs, &name, build).await?;
+        let kernel = choose::kernel(&self.device, self.prime, self.limbs.into(), &name, build).await?;
         self.run_on(&kernel, operation, inputs, tally).await
     }
 

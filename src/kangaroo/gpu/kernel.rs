@@ -4,14 +4,13 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use k256::ProjectivePoint;
-use web_time::Instant;
 
 use super::herd::{GpuHerd, Shape};
 use super::speed::Speed;
 use crate::error::{Error, Result};
 use crate::field::limbs::{Layout, Limbs};
-use crate::field::{Prime, check};
-use crate::gpu::{Control, Device, Pipeline};
+use crate::field::{Prime, choose};
+use crate::gpu::{Control, Device, Pipeline, Stopwatch};
 use crate::kangaroo::cpu::CpuHerd;
 use crate::kangaroo::position::{LOST_LEVEL, Position, Start};
 use crate::kangaroo::walk::{COOLING_STEPS, Course, ESCAPES, FIRST_START_JUMP, JUMPS, Walk};
@@ -53,6 +52,7 @@ pub struct Pipelines {
 /// Pipelines that have passed their test on a device.
 pub struct Kernel {
     pub pipelines: Pipelines,
+    pub limbs: Limbs,
     /// The seconds that it takes to hear back from the device.
     pub round_trip: f64,
     pub(super) course: Course,
@@ -68,15 +68,16 @@ impl Kernel {
     }
 
     pub async fn get(device: &Device, limbs: Option<Limbs>, workgroup_size: u32) -> Result<Rc<Kernel>> {
-        let name = format!("kangaroo, {workgroup_size} threads, {limbs:?}");
-        check::kernel(device, Prime::Secp256k1, limbs, &name, async |layout| {
+        let name = format!("kangaroo, {workgroup_size} threads");
+        choose::kernel(device, Prime::Secp256k1, limbs.into(), &name, async |layout| {
             let [start, walk] = sources(&layout, workgroup_size)?;
             let start = device.pipeline("kangaroo start", &start, "main").await?;
             let pipelines =
                 Pipelines { start, workgroup_size, walk: device.pipeline("kangaroo walk", &walk, "main").await? };
             let course = Walk::new(TEST_BITS).course(&[ProjectivePoint::IDENTITY, ProjectivePoint::GENERATOR]);
             test(device, &pipelines, &course).await?;
-            Ok(Kernel { pipelines, round_trip: round_trip(device).await?, course, speed: Cell::new(None) })
+            let round_trip = Stopwatch::new(device).await?.round_trip;
+            Ok(Kernel { pipelines, limbs: layout.limbs, round_trip, course, speed: Cell::new(None) })
         })
         .await
     }
@@ -86,21 +87,12 @@ impl Kernel {
     }
 
     pub async fn measure(&self, device: &Device, control: &Control) -> Result<Speed> {
-        let speed = Speed::measure(device, self, control).await?;
+        let stopwatch = Stopwatch::new(device).await?;
+        let speed = Speed::measure(device, self, &stopwatch, control).await?;
         // Other jobs make a measurement too slow to keep.
-        self.speed.set(Some(speed).filter(|_| control.is_alone()));
+        self.speed.set(Some(speed).filter(|_| !stopwatch.is_disturbed(device)));
         Ok(speed)
     }
-}
-
-async fn round_trip(device: &Device) -> Result<f64> {
-    let (buffer, mut least) = (device.storage(4), f64::MAX);
-    for _ in 0..2 {
-        let from = Instant::now();
-        device.read::<u32>(device.commands(), &buffer).await?;
-        least = least.min(from.elapsed().as_secs_f64());
-    }
-    Ok(least)
 }
 
 /// Starts a herd and walks it through a few cycles. Every report and every last position must be the twin's.

@@ -6,4 +6,4 @@ mod speed;
 
 pub use herd::{GpuHerd, Shape, WALKER_BYTES};
 pub use kernel::{Kernel, SMALL_WORKGROUP, sources};
-pub use speed::Speed;
+pub use speed::{Speed, best_count};

@@ -2,12 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use web_time::Instant;
-
 use super::herd::{GpuHerd, Shape};
 use super::kernel::Kernel;
 use crate::error::Result;
-use crate::gpu::{Control, Device};
+use crate::gpu::{Control, Device, Stopwatch};
 use crate::kangaroo::position::{Position, Start, TAME};
 
 /// The walkers for each thread while the best number of threads is sought.
@@ -30,6 +28,10 @@ impl Speed {
     pub const TYPICAL: Speed =
         Speed { workgroup_size: super::SMALL_WORKGROUP, threads: 8192, fixed: 40e-6, each: 6e-6 };
 
+    /// The same for a software adapter.
+    pub const SOFTWARE: Speed =
+        Speed { workgroup_size: super::SMALL_WORKGROUP, threads: 64, fixed: 1.5e-3, each: 3e-4 };
+
     /// One processor that takes `seconds` for each walker's step, and as long as 16 for an inversion.
     pub fn serial(seconds: f64) -> Speed {
         Speed { workgroup_size: 32, threads: 32, fixed: 16.0 * seconds, each: 32.0 * seconds }
@@ -39,21 +41,30 @@ impl Speed {
         f64::from(shape.threads.div_ceil(self.threads)) * (self.fixed + self.each * f64::from(shape.walkers_per_thread))
     }
 
-    pub(super) async fn measure(device: &Device, kernel: &Kernel, control: &Control) -> Result<Speed> {
+    pub(super) async fn measure(
+        device: &Device,
+        kernel: &Kernel,
+        stopwatch: &Stopwatch,
+        control: &Control,
+    ) -> Result<Speed> {
         let workgroup_size = kernel.pipelines.workgroup_size;
         let mut starts = Vec::new();
-        let mut time = async |workgroups: u32, walkers_per_thread: u32| {
+        let mut time = async |workgroups: u32, walkers_per_thread: u32, stopwatch: &Stopwatch| {
             control.check()?;
             let shape = Shape { threads: workgroups * workgroup_size, walkers_per_thread };
-            step_seconds(device, kernel, shape, &mut starts).await
+            step_seconds(device, kernel, stopwatch, shape, &mut starts).await
         };
         let first = if device.is_software() { 1 } else { (1024 / workgroup_size).max(1) };
-        let is_precise = kernel.round_trip < 0.02 && !device.is_software();
-        let probe = async |workgroups| time(workgroups, PROBE_DEPTH).await;
-        let (workgroups, seconds) = best_count(first..=MAX_THREADS / workgroup_size, is_precise, probe).await?;
-        let depth = f64::from(PROBE_DEPTH);
-        let each =
-            ((seconds - time(workgroups, 1).await?) / (depth - 1.0)).clamp(seconds / depth / 4.0, seconds / depth);
+        let is_precise = stopwatch.round_trip < 0.02 && !device.is_software();
+        let probe = async |workgroups| time(workgroups, PROBE_DEPTH, stopwatch).await;
+        let (workgroups, mut seconds) = best_count(first..=MAX_THREADS / workgroup_size, is_precise, probe).await?;
+        // Kernels are compared by these two timings, and the time of a search is foretold by them.
+        let stopwatch = &stopwatch.patient();
+        if is_precise {
+            seconds = time(workgroups, PROBE_DEPTH, stopwatch).await?;
+        }
+        let (depth, shallow) = (f64::from(PROBE_DEPTH), time(workgroups, 1, stopwatch).await?);
+        let each = ((seconds - shallow) / (depth - 1.0)).clamp(seconds / depth / 4.0, seconds / depth);
         Ok(Speed { workgroup_size, threads: workgroups * workgroup_size, fixed: seconds - each * depth, each })
     }
 }
@@ -62,7 +73,7 @@ impl Speed {
 ///
 /// That is a whole number for each of the GPU's cores, and a step's time leaps just past it. So this doubles until the
 /// rate stops growing, and then, if timings are precise, looks for the leap. A timing may be too slow, never too quick.
-async fn best_count(
+pub async fn best_count(
     counts: RangeInclusive<u32>,
     is_precise: bool,
     mut time: impl AsyncFnMut(u32) -> Result<f64>,
@@ -81,70 +92,40 @@ async fn best_count(
     if !is_precise {
         return Ok(best);
     }
-    // Everything below is judged against this timing, so it gets a second chance.
-    best.1 = best.1.min(time(best.0).await?);
-    let (mut step, (base, base_seconds)) = (best.0 / 2, best);
-    while step > base / 64 {
-        let next = (best.0 + step, time(best.0 + step).await?);
-        if next.1 < 1.1 * base_seconds || rate(next) > 1.03 * rate(best) {
-            best = next;
+    // The search is judged against the base's timing, so it runs again if that turns out to have been slow.
+    let mut base = best;
+    for _ in 0..2 {
+        let mut step = base.0 / 2;
+        best = base;
+        while step > base.0 / 64 {
+            let next = (best.0 + step, time(best.0 + step).await?);
+            if next.1 < 1.15 * base.1 || rate(next) > 1.03 * rate(best) {
+                best = next;
+            }
+            step /= 2;
         }
-        step /= 2;
+        let again = time(base.0).await?;
+        if 1.1 * again > base.1 {
+            break;
+        }
+        base.1 = again;
     }
     Ok(best)
 }
 
-/// Times ever more steps, until they take much longer than it takes to hear back.
-async fn step_seconds(device: &Device, kernel: &Kernel, shape: Shape, starts: &mut Vec<Start>) -> Result<f64> {
+/// Times a herd that is past its start. `starts` are kept for the next one.
+async fn step_seconds(
+    device: &Device,
+    kernel: &Kernel,
+    stopwatch: &Stopwatch,
+    shape: Shape,
+    starts: &mut Vec<Start>,
+) -> Result<f64> {
     let (course, mut random) = (&kernel.course, fastrand::Rng::with_seed(starts.len() as u64));
     let start = |walker| Start { walker, position: Position::random(TAME, 2f64.powi(100), course.size, &mut random) };
     starts.extend((starts.len() as u32..shape.size() as u32).map(start));
     let mut herd = GpuHerd::new(device, &kernel.pipelines, course, shape);
     herd.start_now(&starts[..shape.size()]).await?;
     herd.walk_now(if device.is_software() { 1 } else { course.size as u32 }, 63, 0).await?;
-    let mut time = async |steps: f64| {
-        let from = Instant::now();
-        herd.walk_now(steps as u32, 63, 0).await.map(|_| from.elapsed().as_secs_f64())
-    };
-    // A software adapter may also be drawing the page, and then answers late.
-    let enough = (3.0 * kernel.round_trip).max(if device.is_software() { 0.12 } else { 0.008 });
-
-    let (mut steps, mut seconds) = (2.0f64, time(2.0).await?);
-    loop {
-        if seconds >= enough {
-            // Anything else on the machine can only make a run slower.
-            seconds = seconds.min(time(steps).await?);
-            if seconds >= enough {
-                return Ok((seconds - kernel.round_trip) / steps);
-            }
-        }
-        steps = (steps * (1.3 * enough / seconds).clamp(1.5, 16.0)).ceil();
-        seconds = time(steps).await?;
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use futures_util::FutureExt;
-
-    use super::*;
-
-    #[test]
-    fn the_count_fills_the_cores_even_if_one_timing_is_slow() {
-        for cores in [20, 46, 84, 114, 132, 170] {
-            for slow_call in 0..20 {
-                let mut calls = 0;
-                let time = async |count: u32| {
-                    calls += 1;
-                    Ok(f64::from(count.div_ceil(cores)) * if calls == slow_call { 3e-4 } else { 1e-4 })
-                };
-                let (count, _) = best_count(2..=256, true, time).now_or_never().unwrap().unwrap();
-                let filled = f64::from(count) / f64::from(count.next_multiple_of(cores));
-                assert!(
-                    filled > if slow_call == 0 { 0.96 } else { 0.75 },
-                    "{count} for {cores} cores, call {slow_call} slow"
-                );
-            }
-        }
-    }
+    stopwatch.seconds_each(&mut async |steps| herd.walk_now(steps, 63, 0).await.map(drop)).await
 }

@@ -1,0 +1,95 @@
+//! Chooses a kernel's limb layout: the one whose products are quickest on the device, if it gives known answers there.
+
+use std::rc::Rc;
+
+use super::Prime;
+use super::check::Products;
+use super::limbs::{Layout, Limbs};
+use crate::error::{Code, Error, Result};
+use crate::gpu::{Device, Stopwatch};
+
+/// Integer limbs take more registers than float limbs, which costs a whole kernel more than a chain of products shows.
+const INTEGER_HANDICAP: f64 = 1.1;
+
+/// The layouts that a kernel may take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Choice {
+    Only(Limbs),
+    /// This one, or the other if it fails a test.
+    First(Limbs),
+    /// Likewise, starting with the one whose products are quickest.
+    Quickest,
+}
+
+impl From<Option<Limbs>> for Choice {
+    fn from(pinned: Option<Limbs>) -> Choice {
+        pinned.map_or(Choice::Quickest, Choice::Only)
+    }
+}
+
+/// The kernel `name` on the first layout of `choice` for which both the arithmetic and `build` pass their tests.
+///
+/// `build` compiles the kernel and runs its known-answer test. It runs on first use, and once more for each layout
+/// that it fails on.
+pub async fn kernel<T: 'static>(
+    device: &Device,
+    prime: Prime,
+    choice: Choice,
+    name: &str,
+    build: impl AsyncFn(Layout) -> Result<T>,
+) -> Result<Rc<T>> {
+    let first = match choice {
+        Choice::Only(limbs) | Choice::First(limbs) => limbs,
+        Choice::Quickest => quickest(device, prime).await?,
+    };
+    let mut outcome = Err(Error::self_test("no limb layout was tried"));
+    for limbs in [first, first.other()] {
+        let tested = async {
+            Products::tested(device, prime, limbs).await?;
+            build(Layout::new(prime, limbs)).await
+        };
+        outcome = device.kernel(&format!("{name} in {} limbs", limbs.name()), tested).await;
+        if matches!(choice, Choice::Only(_)) || !outcome.as_ref().is_err_and(|error| error.code == Code::SelfTest) {
+            break;
+        }
+    }
+    outcome
+}
+
+/// The layout whose products are quickest. They are timed once for each prime.
+async fn quickest(device: &Device, prime: Prime) -> Result<Limbs> {
+    // A software adapter would spend longer on compiling a second layout than any choice could save.
+    if device.is_software() {
+        return Ok(Limbs::Float);
+    }
+    let timed = async |prime: Prime| device.kernel(prime.name(), compare(device, prime)).await.map(|limbs| *limbs);
+    // CSIDH's integer product is slow to compile, and has no chance where integer limbs lose on a short, sparse prime.
+    if prime == Prime::Csidh512 && timed(Prime::Stark252).await? == Limbs::Float {
+        return Ok(Limbs::Float);
+    }
+    timed(prime).await
+}
+
+/// Times both layouts and gives the winner, or float if another job spoils the timings.
+async fn compare(device: &Device, prime: Prime) -> Result<Limbs> {
+    let stopwatch = Stopwatch::new(device).await?;
+    let seconds = async |limbs| {
+        if stopwatch.is_disturbed(device) {
+            return Ok(f64::INFINITY);
+        }
+        match Products::tested(device, prime, limbs).await {
+            Ok(products) => products.seconds(device, &stopwatch).await,
+            Err(error) if error.code == Code::SelfTest => Ok(f64::INFINITY),
+            Err(error) => Err(error),
+        }
+    };
+    let wins = integer_wins(seconds).await? && !stopwatch.is_disturbed(device);
+    Ok(if wins { Limbs::Integer } else { Limbs::Float })
+}
+
+/// Float limbs lose only if they are slower both before and after integer limbs have been timed.
+pub async fn integer_wins(mut seconds: impl AsyncFnMut(Limbs) -> Result<f64>) -> Result<bool> {
+    let float = seconds(Limbs::Float).await?;
+    let integer = seconds(Limbs::Integer).await? * INTEGER_HANDICAP;
+    Ok(integer < float && integer < seconds(Limbs::Float).await?)
+}
