@@ -1,7 +1,8 @@
-// npm run bench [-- names] [--json] [--full] [--list] [--dev] [--backend webgpu|cpu] [--limbs float|integer]
-//               [--limits default]
+// npm run bench [-- names] [--browser] [--json] [--full] [--list] [--dev] [--backend webgpu|cpu]
+//               [--limbs float|integer] [--limits default]
 // With FIELDHOP_DAWN set to a dawn.node, this builds nothing and needs only Node, scripts/, www/ and pkg/.
 import { parseArgs } from "node:util";
+import { describeDevice, describeResult, runOn, select } from "../www/bench/harness.js";
 import { build } from "./lib/build.js";
 import { dawnGpu } from "./lib/dawn.js";
 import { fail } from "./lib/shell.js";
@@ -9,6 +10,7 @@ import { fail } from "./lib/shell.js";
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
+    browser: { type: "boolean" },
     json: { type: "boolean" },
     full: { type: "boolean", default: false },
     list: { type: "boolean" },
@@ -20,29 +22,32 @@ const { values, positionals } = parseArgs({
 });
 const { backend, limbs, limits, full } = values;
 
-if (!process.env.FIELDHOP_DAWN) build(values.dev ? "dev" : "release");
-const { open } = await import("../pkg/index.js");
-const { describeDevice, describeResult, runBenchmarks, select } = await import("../www/bench/harness.js");
-
 const chosen = select(positionals, full);
 if (chosen.length === 0) fail(`No benchmark matches "${positionals.join(" ")}". See them all with --list --full.`);
 if (values.list) {
   for (const { name } of chosen) console.log(name);
   process.exit(0);
 }
+if (!process.env.FIELDHOP_DAWN) build(values.dev ? "dev" : "release");
 
-const gpu = backend === "cpu" ? undefined : await dawnGpu();
-const openEngine = () => open({ backend, limbs, limits, gpu });
-const engine = await openEngine().catch((error) => fail(error.message));
+/** @typedef {import("../www/bench/harness.js").Request} Request */
+/** @typedef {import("../www/bench/harness.js").Listener} Listener */
+
+/**
+ * @param {Request} request
+ * @param {Listener} listener
+ */
+async function runInNode(request, listener) {
+  const { open } = await import("../pkg/index.js");
+  const gpu = backend === "cpu" ? undefined : await dawnGpu();
+  return runOn(open, { ...request, options: { ...request.options, gpu } }, listener);
+}
+
+const run = values.browser ? (await import("./lib/tab.js")).runInTab : runInNode;
 const print = values.json ? console.error : console.log;
-print(describeDevice(engine.info));
-const results = await runBenchmarks(engine, chosen, {
-  full,
-  gpu,
-  open: openEngine,
-  onResult: (result) => print(describeResult(result)),
-});
-const report = values.json ? `${JSON.stringify({ ...engine.info, results }, null, 2)}\n` : "";
-engine.close();
+const report = await run({ filters: positionals, full, options: { backend, limbs, limits } }, (news) =>
+  print("name" in news ? describeResult(news) : describeDevice(news)),
+).catch((error) => fail(error.message));
+const status = report.results.some((result) => "error" in result) ? 1 : 0;
 // Dawn keeps Node's event loop alive.
-process.stdout.write(report, () => process.exit(results.some((result) => "error" in result) ? 1 : 0));
+process.stdout.write(values.json ? `${JSON.stringify(report, null, 2)}\n` : "", () => process.exit(status));

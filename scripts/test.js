@@ -60,11 +60,14 @@ function stageFor(name) {
 }
 
 const chosen = positionals.map((name) => [name, stageFor(name)]);
-setUpTests();
+await setUpTests();
 if (chosen.length === 0) {
   // `native` and `wasm` are kept apart, since they would wait for each other's lock on the build folder.
-  const order = ["lint", "types", "native", "page", "wasm", "api", "package"];
-  const failed = await runTogether(process.argv[1], order, { page: "types", api: "types", package: "types" });
+  // The API's files go last and one by one, so that the two lanes end together.
+  const onBuild = ["page", "package", ...testFiles("api")];
+  const order = ["lint", "types", "native", "page", "wasm", ...onBuild.slice(1)];
+  const needs = Object.fromEntries(onBuild.map((name) => [name, "types"]));
+  const failed = await runTogether(process.argv[1], order, needs);
   if (failed.length > 0) fail(`Failed: ${failed.join(", ")}. Run a stage by itself with npm test -- ${failed[0]}`);
   console.log("All stages passed.");
 }

@@ -11,6 +11,11 @@ export function findChrome() {
   return process.env.CHROME_BIN ?? [...NAMES.map(which), MAC_CHROME].find((path) => path && existsSync(path));
 }
 
+/** The browser for scripts to drive. Chromium's headless shell opens a page for half the work, so it comes first. */
+export function findHeadlessChrome() {
+  return process.env.CHROME_BIN ?? which("chromium-headless-shell") ?? findChrome();
+}
+
 /** The Vulkan driver manifest of the browser's SwiftShader, or undefined. */
 export function findSwiftShader() {
   const chrome = findChrome();

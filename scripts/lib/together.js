@@ -1,5 +1,6 @@
 // Runs test stages two at a time. Much of a stage is one thread that compiles a shader or links a module.
 import { spawn } from "node:child_process";
+import { basename } from "node:path";
 import { createInterface } from "node:readline";
 import { root } from "./shell.js";
 
@@ -7,7 +8,7 @@ import { root } from "./shell.js";
 function runStage(script, name) {
   const child = spawn(process.execPath, [script, name, "--release"], { cwd: root, stdio: ["ignore", "pipe", "pipe"] });
   for (const input of [child.stdout, child.stderr]) {
-    createInterface({ input }).on("line", (line) => console.log(`${name.padEnd(7)} | ${line}`));
+    createInterface({ input }).on("line", (line) => console.log(`${basename(name, ".test.js").padEnd(8)} | ${line}`));
   }
   return new Promise((resolve) => child.on("close", (status) => resolve(status === 0)));
 }

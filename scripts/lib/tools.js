@@ -1,4 +1,6 @@
 // Installs what is missing. Everything but the browser goes into the checkout's ignored folders.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { findChrome } from "./chrome.js";
@@ -22,7 +24,12 @@ function hasWasmTarget() {
 }
 
 function cargoInstall(...args) {
-  const env = { ...process.env, CARGO_PROFILE_DEV_DEBUG: "false", CARGO_INCREMENTAL: "0" };
+  const env = {
+    ...process.env,
+    CARGO_PROFILE_DEV_DEBUG: "false",
+    CARGO_PROFILE_DEV_DEBUG_ASSERTIONS: "false",
+    CARGO_INCREMENTAL: "0",
+  };
   runAside("cargo", ["install", "--debug", "--root", cargoPrefix, ...args], { env });
 }
 
@@ -44,27 +51,24 @@ function ensureRust(programs) {
 function ensureWasmBindgen() {
   const [, version] = readFileSync(join(root, "Cargo.lock"), "utf8").match(/name = "wasm-bindgen"\s+version = "(.+)"/);
   if (output("wasm-bindgen", "--version")?.split(" ")[1] === version) return;
-  cargoInstall("--force", "--version", version, "wasm-bindgen-cli");
+  // The default features add only TLS, for a WebDriver on another machine.
+  cargoInstall("--force", "--no-default-features", "--version", version, "wasm-bindgen-cli");
 }
 
-function ensureBrowser() {
-  if (process.getuid?.() === 0 && which("apt-get")) {
-    const missing = [
-      ...(findChrome() && which("chromedriver") ? [] : ["chromium", "chromium-driver"]),
-      ...(output("ldconfig", "-p")?.includes("libvulkan.so.1") ? [] : ["libvulkan1"]),
-    ];
-    if (missing.length > 0) {
-      const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
-      runAside("apt-get", ["update", "-qq"], { env });
-      runAside("apt-get", ["install", "-y", "-qq", "--no-install-recommends", ...missing], { env });
-    }
-  }
-  if (!findChrome()) {
-    fail(
-      "The tests need Chrome or Chromium. Install one, or name it in CHROME_BIN. " +
-        "On Debian: sudo apt-get install chromium chromium-driver libvulkan1",
-    );
-  }
+/** As root on Debian, installs what the browser lacks. It runs beside whatever the caller does before it waits. */
+async function installBrowser() {
+  if (process.getuid?.() !== 0 || !which("apt-get")) return;
+  const hasOwnChrome = process.env.CHROME_BIN || (findChrome() && !existsSync("/usr/lib/chromium"));
+  const missing = [
+    ...(findChrome() && which("chromedriver") ? [] : ["chromium", "chromium-driver"]),
+    ...(hasOwnChrome || which("chromium-headless-shell") ? [] : ["chromium-headless-shell"]),
+    ...(output("ldconfig", "-p")?.includes("libvulkan.so.1") ? [] : ["libvulkan1"]),
+  ];
+  if (missing.length === 0) return;
+  const command = `apt-get update -qq && apt-get install -y -qq --no-install-recommends ${missing.join(" ")}`;
+  const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
+  const [status] = await once(spawn(command, { shell: true, env, stdio: ["ignore", 2, 2] }), "close");
+  if (status !== 0) fail(`\`${command}\` failed.`);
 }
 
 export function setUpBuild() {
@@ -73,8 +77,15 @@ export function setUpBuild() {
   ensureWasmBindgen();
 }
 
-export function setUpTests() {
+export async function setUpTests() {
+  const browser = installBrowser();
   setUpBuild();
   ensureRust(["wasm-pack"]);
-  ensureBrowser();
+  await browser;
+  if (!findChrome()) {
+    fail(
+      "The tests need Chrome or Chromium. Install one, or name it in CHROME_BIN. " +
+        "On Debian: sudo apt-get install chromium chromium-driver libvulkan1",
+    );
+  }
 }

@@ -5,11 +5,11 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { build, createServer } from "vite";
+import { serve } from "../../scripts/lib/serve.js";
 import { root } from "../../scripts/lib/shell.js";
 import { filesUnder } from "../../scripts/lib/stamp.js";
 import { launchBrowser } from "../support/browser.js";
 import { addWebGpu, createProject, execute, node, temporaryFolder } from "../support/project.js";
-import { serve } from "../support/serve.js";
 
 const PUZZLE_32 = "b862a62e";
 

@@ -24,7 +24,7 @@ export function savedSearches(page) {
 }
 
 /**
- * Starts the search for KEY at the lowest load, and waits until `locator` is there. About one search in a thousand is
+ * Starts the search for KEY at the lowest load, and waits until `locator` is there. About one search in a few hundred is
  * lucky enough to end before that, and is then started again.
  */
 export async function startSlowly(page, locator) {
@@ -32,7 +32,7 @@ export async function startSlowly(page, locator) {
   const ended = tool.locator("[data-status=done], [data-status=failed]");
   await setLoad(page, 5);
   // Either range takes its backend some seconds at full load.
-  const End = (await backendOf(page)) === "cpu" ? "7ffffffffff" : "3fffffffff";
+  const End = (await backendOf(page)) === "cpu" ? "1ffffffffff" : "3fffffffff";
   await fillIn(tool, { "Public key": publicKeyOf(KEY), Start: "2000000000", End });
   for (let tries = 0; tries < 3; tries++) {
     await press(tool, "Solve");

@@ -3,9 +3,9 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { after } from "node:test";
+import { serve } from "../../scripts/lib/serve.js";
 import { root } from "../../scripts/lib/shell.js";
 import { launchBrowser } from "./browser.js";
-import { serve } from "./serve.js";
 
 // Every test runs under a sub-path, as on most static hosts.
 export const site = await serve(join(root, "dist"), "/some/folder/");

@@ -64,6 +64,23 @@ export async function runBenchmarks(engine, chosen, options) {
   return results;
 }
 
+/** @typedef {{ filters: string[], full: boolean, options: import("fieldhop").OpenOptions }} Request */
+/** @typedef {(news: Engine["info"] | Result) => void} Listener Hears of the device, and then of each result. */
+
+/**
+ * Opens an engine, runs the benchmarks that were asked for, and gives the whole report.
+ * @param {typeof import("fieldhop").open} open
+ * @param {Request} request
+ * @param {Listener} listener
+ */
+export async function runOn(open, { filters, full, options }, listener) {
+  const engine = await open(options);
+  listener(engine.info);
+  const context = { full, gpu: options.gpu, open: () => open(options), onResult: listener };
+  const results = await runBenchmarks(engine, select(filters, full), context).finally(() => engine.close());
+  return { ...engine.info, results };
+}
+
 /**
  * @param {() => Promise<unknown>} work
  * @param {number} atLeast seconds

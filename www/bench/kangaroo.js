@@ -129,7 +129,7 @@ export const kangaroo = [
     unit: "",
     full: true,
     async run(engine, { software, signal }) {
-      const [bits, count] = software ? [32, 300] : [40, 400];
+      const [bits, count] = software ? [32, 300] : [40, 2000];
       const { steps, error } = await solveRandom(engine, bits, count, { signal });
       const root = 2 ** (bits / 2);
       return { value: steps / root, detail: `± ${(error / root).toFixed(3)}, ${count} keys at ${bits} bits` };
