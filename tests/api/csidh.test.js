@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
 import { circl, plain, reference, singleSteps } from "../support/csidh-vectors.js";
-import { assertFails, BACKENDS, openEngine, watchedGpu } from "../support/engine.js";
+import { assertFails, BACKENDS, disguisedGpu, openEngine, watchedGpu } from "../support/engine.js";
 
 const bytes = (hex) => Uint8Array.from(Buffer.from(hex, "hex"));
 const hex = (array) => Buffer.from(array).toString("hex");
@@ -151,10 +151,7 @@ test("bad arguments are refused by name", async () => {
 
 /** An engine on `auto` that takes its adapter for real hardware. */
 async function openAuto(onDevice) {
-  const { requestAdapter } = await watchedGpu(onDevice);
-  const info = { vendor: "", architecture: "", device: "", description: "Card", isFallbackAdapter: false };
-  const disguise = async (options) => Object.defineProperty(await requestAdapter(options), "info", { value: info });
-  return openEngine({ backend: "auto", limbs: "float", gpu: { requestAdapter: disguise } });
+  return openEngine({ backend: "auto", limbs: "float", gpu: await disguisedGpu(onDevice) });
 }
 
 test("auto keeps a small job on the CPU, and says so", async () => {

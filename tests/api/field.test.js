@@ -4,7 +4,7 @@ import { describe, test } from "node:test";
 import { FpLegendre } from "@noble/curves/abstract/modular.js";
 import { dawnGpu } from "../../scripts/lib/dawn.js";
 import { borders, edges, ORACLES, pack, seeded } from "../support/elements.js";
-import { assertFails, BACKENDS, openEngine, watchedGpu } from "../support/engine.js";
+import { assertFails, BACKENDS, disguisedGpu, openEngine, watchedGpu } from "../support/engine.js";
 
 const engines = {};
 for (const [backend, options] of Object.entries(BACKENDS)) {
@@ -196,6 +196,21 @@ test("a kernel that computes wrongly is never used", async () => {
   };
   const f = (await openEngine({ gpu: await watchedGpu(spoil) })).field("goldilocks");
   await assertFails(() => f.add([1n], [2n]), "self-test", /goldilocks linear/);
+});
+
+test("a GPU gets the limb layout whose products are quicker on it", async () => {
+  for (const floatIsSlow of [true, false]) {
+    // One layout does fifty times the work when it is timed, which is far more than any noise.
+    const hinder = (device) => {
+      const create = device.createShaderModule.bind(device);
+      const slow = (code) => code.replace("round < rounds;", "round < select(1u, 50u * rounds, rounds > 1u);");
+      device.createShaderModule = ({ code }) =>
+        create({ code: code.includes("f32(") === floatIsSlow ? slow(code) : code });
+    };
+    const f = (await openEngine({ gpu: await disguisedGpu(hinder) })).field("goldilocks");
+    assert.equal((await f.wgsl()).includes("f32("), !floatIsSlow);
+    assert.deepEqual(await f.mul([f.modulus - 2n], [3n]), [f.modulus - 6n]);
+  }
 });
 
 describe("the exported WGSL", () => {

@@ -11,6 +11,9 @@ export const BACKENDS = {
   cpu: { backend: "cpu" },
 };
 
+// Dawn polls a busy GPU through setImmediate, which would take a whole core from SwiftShader.
+globalThis.setImmediate = (callback, ...args) => setTimeout(callback, 1, ...args);
+
 const engines = [];
 after(() => {
   for (const engine of engines) engine.close();
@@ -51,4 +54,12 @@ export async function watchedGpu(onDevice) {
     return Object.assign(adapter, { requestDevice });
   };
   return { requestAdapter };
+}
+
+/** Like `watchedGpu`, with an adapter that the engine takes for real hardware. */
+export async function disguisedGpu(onDevice) {
+  const { requestAdapter } = await watchedGpu(onDevice);
+  const info = { vendor: "", architecture: "", device: "", description: "Card", isFallbackAdapter: false };
+  const disguise = async (options) => Object.defineProperty(await requestAdapter(options), "info", { value: info });
+  return { requestAdapter: disguise };
 }
