@@ -23,11 +23,8 @@ async function* everyTool(page) {
   }
 }
 
-async function assertAccessible(page, where, options = {}) {
-  if (await page.evaluate(() => !window.axe)) await page.evaluate(`${AXE}\n;0`);
-  const run = (options) =>
-    window.axe.run({ resultTypes: ["violations"], ...options }).then(({ violations }) => violations);
-  const violations = await page.evaluate(run, options);
+async function assertAccessible(page, where) {
+  const { violations } = await page.evaluate(`window.axe ?? (() => { ${AXE}\n })(); axe.run()`);
   const found = violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html).join(" ")}`);
   assert.deepEqual(found, [], where);
 }
@@ -39,13 +36,9 @@ async function assertFitsPhone(page, where) {
   await page.setViewportSize(desktop);
 }
 
-/** A job whose kernel compiles quickly. */
-async function multiply(page) {
-  const tool = toolOf(page);
-  await tool.getByLabel("a", { exact: true }).fill("6");
-  await tool.getByLabel("b", { exact: true }).fill("7");
-  await press(tool, "Compute");
-  assert.equal(BigInt(await shownValue(tool, "Results")), 42n);
+async function solveExample(page) {
+  await press(toolOf(page), "Puzzle 32");
+  assert.match(await shownValue(toolOf(page), "Private key"), /^0+b862a62e$/);
 }
 
 test("every tool says what it is for and shows its call, and is accessible while empty", async (t) => {
@@ -70,11 +63,10 @@ test("without WebGPU, the page says so and every job's first example works, acce
       .click();
     await finished(tool);
     await tool.locator(".snippet code", { hasText: /engine\.\w+/ }).waitFor();
-    await page.emulateMedia({ colorScheme: "light" });
-    await assertAccessible(page, `${id}, light`);
-    // The themes differ only in colour.
-    await page.emulateMedia({ colorScheme: "dark" });
-    await assertAccessible(page, `${id}, dark`, { runOnly: ["color-contrast", "link-in-text-block"] });
+    for (const colorScheme of ["light", "dark"]) {
+      await page.emulateMedia({ colorScheme });
+      await assertAccessible(page, `${id}, ${colorScheme}`);
+    }
     await assertFitsPhone(page, id);
   }
 });
@@ -96,22 +88,22 @@ test("the keyboard alone solves an example", async (t) => {
 test("after one visit, it works with its server gone", async (t) => {
   const site = await serve(join(root, "dist"), "/offline/");
   t.after(site.close);
-  const page = await openPage(t, "fields", { url: site.url });
+  const page = await openPage(t, "kangaroo", { url: site.url });
   await page.waitForFunction(() => navigator.serviceWorker.controller);
   site.close();
   await page.reload();
   assert.equal(await backendOf(page), "webgpu");
-  await multiply(page);
+  await solveExample(page);
 });
 
 test("the content security policy allows the site's own files and nothing else", async (t) => {
-  const page = await openPage(t, "fields");
+  const page = await openPage(t, "kangaroo");
   const policy = await page.locator("meta[http-equiv=Content-Security-Policy]").getAttribute("content");
   const directives = policy.split("; ").map((directive) => directive.split(" "));
   assert.deepEqual(directives[0], ["default-src", "'none'"]);
   const sources = new Set(directives.flatMap(([, ...allowed]) => allowed));
   assert.deepEqual(sources, new Set(["'none'", "'self'", "'wasm-unsafe-eval'"]));
-  await multiply(page);
+  await solveExample(page);
 
   // A second server on loopback stands for another origin.
   const other = await serve(join(root, "dist"));
