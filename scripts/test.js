@@ -64,9 +64,9 @@ await setUpTests();
 if (chosen.length === 0) {
   // `native` and `wasm` are kept apart, since they would wait for each other's lock on the build folder.
   // The API's files go last and one by one, so that the two lanes end together.
-  const onBuild = ["page", "package", ...testFiles("api")];
-  const order = ["lint", "types", "native", "page", "wasm", ...onBuild.slice(1)];
-  const needs = Object.fromEntries(onBuild.map((name) => [name, "types"]));
+  const api = testFiles("api");
+  const order = ["lint", "types", "native", "page", "wasm", "package", ...api];
+  const needs = Object.fromEntries(["page", "package", ...api].map((name) => [name, "types"]));
   const failed = await runTogether(process.argv[1], order, needs);
   if (failed.length > 0) fail(`Failed: ${failed.join(", ")}. Run a stage by itself with npm test -- ${failed[0]}`);
   console.log("All stages passed.");
