@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use crate::field::limbs::Limbs;
-use crate::gpu::{Control, Governor, Gpu, Watcher};
+use crate::gpu::Gpu;
+use crate::run::{Control, Governor, Watcher};
 
 #[derive(Default)]
 pub struct Engine {

@@ -2,6 +2,7 @@
 //! the crate.
 
 pub mod csidh;
+pub mod curve;
 pub mod engine;
 pub mod error;
 pub mod field;
@@ -9,6 +10,8 @@ pub mod gpu;
 #[cfg(target_arch = "wasm32")]
 mod js;
 pub mod kangaroo;
+pub mod run;
 pub mod stark;
 pub mod tip5;
 pub mod vanity;
+pub mod vector;

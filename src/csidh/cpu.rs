@@ -7,7 +7,7 @@ use super::{Curve, End, Exponents, Walks};
 use crate::error::Result;
 use crate::field::Prime;
 use crate::field::cpu::{Csidh512 as Fp, Field};
-use crate::gpu::Control;
+use crate::run::Control;
 
 /// A point of the curve or of its twist, by its x coordinate x/z alone.
 ///

@@ -8,7 +8,8 @@ use super::{Curve, End, Exponents, Walks, cpu};
 use crate::error::{Error, Result};
 use crate::field::limbs::{Layout, Limbs};
 use crate::field::{Prime, choose};
-use crate::gpu::{Batch, Buffer, Commands, Control, Device, Flow, Job, Pipeline};
+use crate::gpu::{Batch, Buffer, Commands, Device, Flow, Job, Pipeline};
+use crate::run::Control;
 
 /// The most memory for registers. It holds enough lanes to fill the largest GPUs twice over.
 const MAX_REGISTER_BYTES: u64 = 256 << 20;

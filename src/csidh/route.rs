@@ -9,7 +9,8 @@ use super::gpu::Kernel;
 use super::{Curve, End, Exponents, Walks, cpu, gpu};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::gpu::{Control, Device, Gpu};
+use crate::gpu::{Device, Gpu};
+use crate::run::Control;
 
 /// What compiling and testing the kernel is taken to cost, until it has been done.
 const COMPILE_SECONDS: f64 = 3.0;

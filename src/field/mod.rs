@@ -5,7 +5,5 @@ pub mod choose;
 pub mod cpu;
 pub mod limbs;
 mod prime;
-pub mod secp256k1;
-pub mod vector;
 
 pub use prime::{Prime, to_words};

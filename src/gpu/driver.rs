@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use web_time::Instant;
 
 use super::buffer::{Buffer, Commands};
-use super::control::{Control, Governor};
 use super::device::Device;
 use super::pace::Pace;
 use crate::error::Result;
+use crate::run::{Control, Governor};
 
 /// Batches that a job keeps submitted when it has the GPU to itself.
 const IN_FLIGHT: usize = 3;

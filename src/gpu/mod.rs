@@ -1,7 +1,6 @@
 //! The device, its pipelines and buffers, and the loop that drives long jobs. It knows no mathematics.
 
 mod buffer;
-mod control;
 mod device;
 mod driver;
 mod pace;
@@ -10,7 +9,6 @@ mod stopwatch;
 mod supply;
 
 pub use buffer::{Buffer, Commands};
-pub use control::{Control, Governor, Progress, Watcher};
 pub use device::{Device, Pipeline};
 pub use driver::{Batch, Flow, Job};
 pub use pace::Pace;

@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 
-use super::control::Control;
 use crate::error::{Code, Result};
+use crate::run::Control;
 
 /// Seconds for batches to reach their size, and then seconds that are timed.
 const SETTLING: f64 = 0.3;

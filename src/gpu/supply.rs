@@ -9,9 +9,9 @@ use futures_util::lock::Mutex;
 use gloo_timers::future::TimeoutFuture;
 use web_time::{Duration, Instant};
 
-use super::control::Control;
 use super::device::Device;
 use crate::error::{Code, Error, Result};
+use crate::run::Control;
 
 /// Losses in a row that a job carries on after.
 const RETRIES: u32 = 3;

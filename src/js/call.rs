@@ -12,7 +12,7 @@ use super::read::Arg;
 use super::write;
 use crate::engine::Engine;
 use crate::error::{Code, Result};
-use crate::gpu::{Control, Progress, Watcher};
+use crate::run::{Control, Progress, Watcher};
 
 /// Calls the caller's functions. One that throws stops the job, which then rejects with what was thrown.
 #[derive(Default)]

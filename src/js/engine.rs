@@ -10,7 +10,8 @@ use super::write;
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::field::limbs::Limbs;
-use crate::gpu::{Control, Gpu};
+use crate::gpu::Gpu;
+use crate::run::Control;
 
 #[wasm_bindgen]
 pub struct Core {
@@ -64,7 +65,7 @@ impl Core {
             let mut passed = Vec::new();
             passed.push(timed("kangaroo", control, crate::kangaroo::solve::self_test(engine, control)).await?);
             passed.push(timed("vanity", control, crate::vanity::kernel::self_test(engine, control)).await?);
-            passed.push(timed("fields", control, crate::field::vector::arithmetic::self_test(engine, control)).await?);
+            passed.push(timed("fields", control, crate::vector::arithmetic::self_test(engine, control)).await?);
             passed.push(timed("stark", control, crate::stark::self_test(engine, control)).await?);
             passed.push(timed("tip5", control, crate::tip5::self_test(engine, control)).await?);
             passed.push(timed("csidh", control, crate::csidh::self_test(engine, control)).await?);

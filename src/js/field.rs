@@ -12,9 +12,9 @@ use super::read::Arg;
 use super::write;
 use crate::error::{Error, Result};
 use crate::field::limbs::Limbs;
-use crate::field::vector::arithmetic::{self, Elementwise};
-use crate::field::vector::{self, Destination, Expression, MAX_BYTES, Vector, reserve};
 use crate::field::{Prime, to_words};
+use crate::vector::arithmetic::{self, Elementwise};
+use crate::vector::{self, Destination, Expression, MAX_BYTES, Vector, reserve};
 
 /// The most items in an array. Longer vectors come as bytes.
 pub const MAX_ITEMS: usize = 1 << 24;

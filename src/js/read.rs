@@ -4,8 +4,8 @@ use js_sys::{Array, BigInt, Function, Reflect, Uint8Array};
 use num_bigint::BigUint;
 use wasm_bindgen::prelude::*;
 
+use crate::curve::secp256k1::bare_hex;
 use crate::error::{Error, Result};
-use crate::field::secp256k1::bare_hex;
 
 /// No argument has a use for a longer number.
 const MAX_HEX_DIGITS: usize = 4096;

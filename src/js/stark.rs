@@ -9,8 +9,8 @@ use super::read::Arg;
 use crate::error::{Error, Result};
 use crate::field::Prime;
 use crate::field::cpu::{Field, Stark252};
-use crate::field::vector::{Expression, Vector};
 use crate::stark::{self, Hash, MAX_MESSAGE, MAX_MESSAGES, Transform};
+use crate::vector::{Expression, Vector};
 
 const PRIME: Prime = Prime::Stark252;
 

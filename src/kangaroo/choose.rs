@@ -13,7 +13,8 @@ use super::position::{Position, Start, TAME};
 use super::walk::Walk;
 use crate::error::{Code, Result};
 use crate::field::limbs::Limbs;
-use crate::gpu::{Control, Device};
+use crate::gpu::Device;
+use crate::run::Control;
 
 /// A search of fewer steps ends about as soon as a measurement of a GPU, or of a software adapter, would.
 const WORTH_MEASURING: f64 = 3e7;

@@ -2,7 +2,7 @@
 
 use super::position::{LOST_LEVEL, Position, Report, Start};
 use super::walk::{COOLING_STEPS, Course, ESCAPES, FIRST_START_JUMP, JUMPS};
-use crate::field::secp256k1::{FieldElement, Words, bytes, words};
+use crate::curve::secp256k1::{FieldElement, Words, bytes, words};
 
 /// A mark is kept for this many steps, so cycles of up to one more are found.
 const OLDEST: u32 = 15;

@@ -5,8 +5,8 @@ use num_bigint::BigUint;
 
 use super::keys::MAX_KEYS;
 use super::range::Range;
+use crate::curve::secp256k1::{bare_hex, parse_public_key};
 use crate::error::{Error, Result};
-use crate::field::secp256k1::{bare_hex, parse_public_key};
 
 const MAX_BYTES: usize = 16 << 20;
 

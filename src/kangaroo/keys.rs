@@ -6,9 +6,9 @@ use num_bigint::BigUint;
 
 use super::position::{Position, Report};
 use super::range::Range;
+use crate::curve::secp256k1::{integer, scalar, words};
 use crate::error::Result;
-use crate::field::secp256k1::{integer, scalar, words};
-use crate::gpu::Control;
+use crate::run::Control;
 
 /// The most public keys in one search.
 pub const MAX_KEYS: usize = 10_000;

@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 
 use super::range::Range;
-use crate::gpu::Control;
+use crate::run::Control;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Verdict {

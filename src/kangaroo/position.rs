@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use k256::Scalar;
 use num_bigint::BigUint;
 
-use crate::field::secp256k1::scalar;
+use crate::curve::secp256k1::scalar;
 
 /// The herd that starts from zero. Herd n starts from key n - 1.
 pub const TAME: u16 = 0;

@@ -4,8 +4,8 @@ use num_bigint::BigUint;
 use num_integer::Integer;
 use num_traits::{One, ToPrimitive, Zero};
 
+use crate::curve::secp256k1::{bare_hex, order};
 use crate::error::{Error, Result};
-use crate::field::secp256k1::{bare_hex, order};
 
 /// A range holds at most 2^this candidates.
 pub const MAX_BITS: u32 = 160;

@@ -8,7 +8,8 @@ use super::saver::Saver;
 use super::search::Search;
 use super::walk::Course;
 use crate::error::{Code, Result};
-use crate::gpu::{Batch, Commands, Control, Device, Flow, Job};
+use crate::gpu::{Batch, Commands, Device, Flow, Job};
+use crate::run::Control;
 
 pub struct Runner<'a, 'b> {
     pub search: Search<'a>,

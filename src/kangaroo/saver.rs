@@ -2,7 +2,7 @@
 
 use super::search::Search;
 use super::work::{Contents, Work};
-use crate::gpu::Control;
+use crate::run::Control;
 
 /// The seconds of searching for each second spent on a whole file or on the herd.
 const THRIFT: f64 = 100.0;

@@ -10,7 +10,7 @@ use super::position::{LOST_LEVEL, Position, Report, Start, TAME};
 use super::roster::Roster;
 use super::work::{Run, Work, random_seed};
 use crate::error::{Error, Result};
-use crate::gpu::Control;
+use crate::run::Control;
 
 /// Seconds between the reports that the CPU computes again.
 const AUDIT_EVERY: f64 = 0.05;

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use k256::{ProjectivePoint, Scalar};
 
 use super::keys::Keys;
+use crate::curve::secp256k1::{Words, coordinates, progression};
 use crate::error::Result;
-use crate::field::secp256k1::{Words, coordinates, progression};
-use crate::gpu::Control;
+use crate::run::Control;
 
 /// Ranges of up to 2^this candidates are searched this way.
 pub const SMALL_BITS: u32 = 24;

@@ -20,10 +20,11 @@ use super::search::{Goal, Search, table_steps};
 use super::small::{self, SMALL_BITS};
 use super::walk::{Walk, distance_size};
 use super::work::{Source, Subject, Work};
+use crate::curve::secp256k1::compressed;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::field::secp256k1::compressed;
-use crate::gpu::{Control, Device};
+use crate::gpu::Device;
+use crate::run::Control;
 
 /// The least bits of a table. Smaller ranges need none.
 pub const MIN_TABLE_BITS: u32 = SMALL_BITS + 1;
@@ -229,7 +230,7 @@ pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
         gpu.run(control, async |device| Kernel::get(device, engine.limbs, SMALL_WORKGROUP).await).await?;
     }
     let key = BigUint::from(0x2c0_ffeeu32);
-    let public = PublicKey::from_affine((ProjectivePoint::GENERATOR * crate::field::secp256k1::scalar(&key)).into());
+    let public = PublicKey::from_affine((ProjectivePoint::GENERATOR * crate::curve::secp256k1::scalar(&key)).into());
     let request = Request { range: Range::of_bits(26)?, tuning: Tuning::default(), table: None };
     let keys = &[public.expect("the key is not zero")];
     let task = Task { keys, confidence: 1.0 - 1e-12, resume: &[], saver: Saver::default(), observer: &() };

@@ -6,7 +6,7 @@ use k256::ProjectivePoint;
 use num_bigint::BigUint;
 use sha2::{Digest, Sha256};
 
-use crate::field::secp256k1::{Words, coordinates, progression, scalar};
+use crate::curve::secp256k1::{Words, coordinates, progression, scalar};
 use crate::field::to_words;
 
 /// A walker falls into a cycle of two about once in twice this many steps.

@@ -8,7 +8,7 @@ use futures_util::future::LocalBoxFuture;
 use super::{Felt, PRIME, WIDTH, element, pedersen, poseidon};
 use crate::error::{Error, Result};
 use crate::field::cpu::Field;
-use crate::field::vector::{Cpu, Expression, Operation, Pass, Plan, Resident, Shader, Trial, Vector, samples};
+use crate::vector::{Cpu, Expression, Operation, Pass, Plan, Resident, Shader, Trial, Vector, samples};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hash {

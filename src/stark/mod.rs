@@ -15,8 +15,8 @@ use crate::engine::Engine;
 use crate::error::Result;
 use crate::field::Prime;
 use crate::field::cpu::{Field, Stark252 as Felt};
-use crate::field::vector::{Shader, Vector, expect};
-use crate::gpu::Control;
+use crate::run::Control;
+use crate::vector::{Shader, Vector, expect};
 
 const PRIME: Prime = Prime::Stark252;
 /// Words in an element.

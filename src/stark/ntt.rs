@@ -9,8 +9,8 @@ use super::{Felt, PRIME, WIDTH, element};
 use crate::error::{Error, Result};
 use crate::field::cpu::Field;
 use crate::field::limbs::Layout;
-use crate::field::vector::arithmetic::Elementwise;
-use crate::field::vector::{
+use crate::vector::arithmetic::Elementwise;
+use crate::vector::{
     Cpu, Expression, Operation, Pass, Plan, Resident, Shader, Trial, Vector, held_words, max_length, reserve, samples,
 };
 

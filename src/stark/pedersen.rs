@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::{Felt, from_hex};
 use crate::field::cpu::{Field, invert_all};
 use crate::field::limbs::Layout;
-use crate::field::vector::held_words;
+use crate::vector::held_words;
 
 /// What a hash costs on the GPU, in products: an addition for each byte, and an inversion.
 pub(super) const PRODUCTS: usize = 10 * BYTES + 40;

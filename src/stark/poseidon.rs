@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use super::Felt;
 use crate::field::cpu::Field;
 use crate::field::limbs::Layout;
-use crate::field::vector::held_words;
+use crate::vector::held_words;
 
 const ROUNDS: usize = 91;
 /// The rounds at each end that cube the whole state. The others cube its last element.

@@ -9,7 +9,7 @@ use futures_util::future::LocalBoxFuture;
 use super::{Felt, PRIME, WIDTH, element, poseidon};
 use crate::error::Result;
 use crate::field::cpu::Field;
-use crate::field::vector::{Cpu, Expression, Operation, Pass, Plan, Resident, Shader, Vector, reserve, samples};
+use crate::vector::{Cpu, Expression, Operation, Pass, Plan, Resident, Shader, Vector, reserve, samples};
 
 /// The most elements in a message. It is less than a chunk, so a message lies in two chunks at most.
 pub const MAX_MESSAGE: usize = 1 << 20;

@@ -6,7 +6,7 @@ use super::kernel::UNIT;
 use super::shader::{constant, words};
 use super::{DIGEST, Digest, Elements, LANES, RATE, State, cpu};
 use crate::error::Result;
-use crate::gpu::Control;
+use crate::run::Control;
 
 /// As in `search.wgsl`.
 const MOST_LINKS: usize = 40;

@@ -8,7 +8,8 @@ use super::work::Work;
 use super::{DIGEST, Elements, RATE, Sink, cpu};
 use crate::engine::Engine;
 use crate::error::Result;
-use crate::gpu::{Batch, Buffer, Commands, Control, Device, Flow, Job};
+use crate::gpu::{Batch, Buffer, Commands, Device, Flow, Job};
+use crate::run::Control;
 
 /// The most layers in one pass.
 pub const MOST_LEVELS: u32 = 8;

@@ -5,7 +5,7 @@ use super::work::Work;
 use super::{DIGEST, Digest, Elements, Sink, cpu};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::gpu::Control;
+use crate::run::Control;
 
 /// The height of the tree over `leaves`.
 pub fn height(leaves: &dyn Elements) -> Result<u32> {

@@ -23,7 +23,8 @@ pub use sponge::{Messages, hash_varlen};
 
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::gpu::{Control, Device};
+use crate::gpu::Device;
+use crate::run::Control;
 
 pub const P: u64 = 0xffff_ffff_0000_0001;
 pub const DIGEST: usize = 5;

@@ -2,7 +2,7 @@
 
 use super::{Chain, DIGEST, Digest};
 use crate::error::Result;
-use crate::gpu::Control;
+use crate::run::Control;
 
 /// The digests in each of the field's two paths.
 pub const PATH: usize = 29;

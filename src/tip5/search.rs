@@ -9,7 +9,8 @@ use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::field::choose::Choice;
 use crate::field::limbs::Limbs;
-use crate::gpu::{Batch, Buffer, Commands, Control, Device, Flow, Job, Stint};
+use crate::gpu::{Batch, Buffer, Commands, Device, Flow, Job, Stint};
+use crate::run::Control;
 
 /// The most counters in one batch, so that an offset fits 32 bits.
 const MOST_COUNTERS: u64 = 1 << 31;

@@ -12,7 +12,8 @@ use super::work::Work;
 use super::{DIGEST, Elements, LANES, RATE, Sink, cpu};
 use crate::engine::Engine;
 use crate::error::Result;
-use crate::gpu::{Batch, Buffer, Commands, Control, Device, Flow, Job};
+use crate::gpu::{Batch, Buffer, Commands, Device, Flow, Job};
+use crate::run::Control;
 
 const CAPACITY: usize = LANES - RATE;
 const PIECE_BLOCKS: usize = 32;

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use crate::engine::Engine;
-use crate::gpu::Control;
+use crate::run::Control;
 
 pub struct Work<'a> {
     pub engine: &'a Engine,

@@ -11,7 +11,7 @@ use k256::{AffinePoint, ProjectivePoint, Scalar};
 
 use super::filter::Filter;
 use super::kind::Digest;
-use crate::field::secp256k1::progression;
+use crate::curve::secp256k1::progression;
 
 /// Rows are the sums of this many coarse points and as many fine ones.
 pub const SIDE: u32 = 1024;

@@ -8,12 +8,13 @@ use super::kind::Digest;
 use super::shader::{self, Sums};
 use super::sweeper::{Plan, Sweeper};
 use super::tables::Tables;
+use crate::curve::secp256k1::progression;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::field::limbs::{Layout, Limbs};
-use crate::field::secp256k1::progression;
 use crate::field::{Prime, choose};
-use crate::gpu::{Buffer, Control, Device, Flow, Pipeline};
+use crate::gpu::{Buffer, Device, Flow, Pipeline};
+use crate::run::Control;
 
 pub struct Kernel {
     pub(super) pipeline: Pipeline,

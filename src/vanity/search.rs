@@ -18,7 +18,8 @@ use super::sweeper::Plan;
 use super::trial;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::gpu::{Control, Flow};
+use crate::gpu::Flow;
+use crate::run::Control;
 
 pub const MAX_COUNT: u64 = 100_000;
 /// 2^64 keys take the fastest GPUs decades.

@@ -7,9 +7,10 @@ use super::grid::{Hit, Tile};
 use super::kernel::Kernel;
 use super::shader::WORKGROUP_SIZE;
 use super::tables::POINT_BYTES;
+use crate::curve::secp256k1::coordinates;
 use crate::error::{Error, Result};
-use crate::field::secp256k1::coordinates;
-use crate::gpu::{Batch, Buffer, Commands, Control, Device, Flow, Job};
+use crate::gpu::{Batch, Buffer, Commands, Device, Flow, Job};
+use crate::run::Control;
 
 /// More than the keys of one row.
 const CAPACITY: usize = 2047;

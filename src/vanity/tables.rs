@@ -4,9 +4,9 @@ use k256::ProjectivePoint;
 
 use super::grid::{SIDE, offset, small_multiple};
 use super::shader;
+use crate::curve::secp256k1::{coordinates, progression};
 use crate::error::Result;
 use crate::field::limbs::Layout;
-use crate::field::secp256k1::{coordinates, progression};
 use crate::gpu::{Buffer, Commands, Device, Pipeline};
 
 pub const WINDOW_BITS: u32 = 12;

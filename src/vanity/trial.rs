@@ -8,7 +8,8 @@ use super::shader::Sums;
 use super::sweeper::{Plan, Sweeper};
 use crate::engine::Engine;
 use crate::error::Result;
-use crate::gpu::{Control, Device, Flow, Race, Stint};
+use crate::gpu::{Device, Flow, Race, Stint};
+use crate::run::Control;
 
 /// A search that ends with its stint.
 struct Timed<'a, 'b>(&'a mut Search<'b>, &'a mut Stint);

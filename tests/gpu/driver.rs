@@ -4,7 +4,8 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use fieldhop::error::{Code, Result};
-use fieldhop::gpu::{Batch, Buffer, Commands, Control, Device, Flow, Gpu, Job, Pipeline, Progress, Watcher};
+use fieldhop::gpu::{Batch, Buffer, Commands, Device, Flow, Gpu, Job, Pipeline};
+use fieldhop::run::{Control, Progress, Watcher};
 use wasm_bindgen_test::wasm_bindgen_test;
 
 const KERNEL: &str = "

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use fieldhop::curve::secp256k1::words;
 use fieldhop::field::limbs::Limbs;
-use fieldhop::field::secp256k1::words;
-use fieldhop::gpu::Control;
 use fieldhop::kangaroo::cpu::CpuHerd;
 use fieldhop::kangaroo::gpu::{GpuHerd, Kernel, SMALL_WORKGROUP, Shape};
 use fieldhop::kangaroo::outcome::Verdict;
@@ -14,6 +13,7 @@ use fieldhop::kangaroo::range::Range;
 use fieldhop::kangaroo::saver::Saver;
 use fieldhop::kangaroo::solve::{Request, Task, solve};
 use fieldhop::kangaroo::walk::{Course, Walk};
+use fieldhop::run::Control;
 use k256::elliptic_curve::point::AffineCoordinates;
 use k256::{ProjectivePoint, PublicKey, Scalar};
 use num_bigint::BigUint;

@@ -1,10 +1,10 @@
 //! Field vectors and Stark252's kernels in a browser. `tests/api` takes every operation through every field and layout.
 
 use fieldhop::field::limbs::Limbs;
-use fieldhop::field::vector::arithmetic::{self, Elementwise};
-use fieldhop::field::vector::{Vector, expect};
 use fieldhop::field::{Prime, to_words};
-use fieldhop::gpu::Control;
+use fieldhop::run::Control;
+use fieldhop::vector::arithmetic::{self, Elementwise};
+use fieldhop::vector::{Vector, expect};
 use num_bigint::BigUint;
 use wasm_bindgen_test::wasm_bindgen_test;
 

@@ -3,8 +3,8 @@
 use js_sys::{Array, ArrayBuffer, BigUint64Array, Function, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
 
+use crate::curve::secp256k1::bare_hex;
 use crate::error::{Error, Result};
-use crate::field::secp256k1::bare_hex;
 use crate::js::read::Arg;
 use crate::js::write;
 use crate::tip5::{DIGEST, Digest, Elements, P, not_canonical};

@@ -10,10 +10,11 @@ use super::speed::Speed;
 use crate::error::{Error, Result};
 use crate::field::limbs::{Layout, Limbs};
 use crate::field::{Prime, choose};
-use crate::gpu::{Control, Device, Pipeline, Stopwatch};
+use crate::gpu::{Device, Pipeline, Stopwatch};
 use crate::kangaroo::cpu::CpuHerd;
 use crate::kangaroo::position::{LOST_LEVEL, Position, Start};
 use crate::kangaroo::walk::{COOLING_STEPS, Course, ESCAPES, FIRST_START_JUMP, JUMPS, Walk};
+use crate::run::Control;
 
 const HERD: &str = include_str!("../../../shaders/kangaroo/herd.wgsl");
 const START: &str = include_str!("../../../shaders/kangaroo/start.wgsl");

@@ -5,8 +5,9 @@ use std::ops::RangeInclusive;
 use super::herd::{GpuHerd, Shape};
 use super::kernel::Kernel;
 use crate::error::Result;
-use crate::gpu::{Control, Device, Stopwatch};
+use crate::gpu::{Device, Stopwatch};
 use crate::kangaroo::position::{Position, Start, TAME};
+use crate::run::Control;
 
 /// The walkers for each thread while the best number of threads is sought.
 const PROBE_DEPTH: u32 = 8;

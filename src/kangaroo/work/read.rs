@@ -6,12 +6,12 @@ use num_bigint::BigUint;
 use super::format::{CHUNK, Header, MAGIC, Preamble, VERSION};
 use super::{Run, Subject, Work};
 use crate::error::{Error, Result};
-use crate::gpu::Control;
 use crate::kangaroo::keys::MAX_KEYS;
 use crate::kangaroo::plan::MAX_DISTINGUISHED_BITS;
 use crate::kangaroo::points::Point;
 use crate::kangaroo::position::Position;
 use crate::kangaroo::range::{MAX_BITS, Range};
+use crate::run::Control;
 
 /// A file's bytes, which may lie outside WASM memory.
 pub trait Source {

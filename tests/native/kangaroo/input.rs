@@ -1,6 +1,6 @@
 //! Templates and job files.
 
-use fieldhop::field::secp256k1::compressed;
+use fieldhop::curve::secp256k1::compressed;
 use fieldhop::kangaroo::job_file;
 use fieldhop::kangaroo::range::Range;
 use num_bigint::BigUint;

@@ -9,13 +9,13 @@ mod work_files;
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
+use fieldhop::curve::secp256k1::scalar;
 use fieldhop::engine::Engine;
 use fieldhop::error::Result;
-use fieldhop::field::secp256k1::scalar;
-use fieldhop::gpu::Control;
 use fieldhop::kangaroo::outcome::Outcome;
 use fieldhop::kangaroo::saver::Saver;
 use fieldhop::kangaroo::solve::{Request, Task, solve};
+use fieldhop::run::Control;
 use k256::{ProjectivePoint, PublicKey};
 use num_bigint::BigUint;
 

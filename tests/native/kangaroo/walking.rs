@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use fieldhop::curve::secp256k1::order;
 use fieldhop::engine::Engine;
 use fieldhop::field::Prime;
 use fieldhop::field::limbs::{Layout, Limbs};
-use fieldhop::field::secp256k1::order;
-use fieldhop::gpu::Control;
 use fieldhop::kangaroo::cpu::CpuHerd;
 use fieldhop::kangaroo::gpu::{SMALL_WORKGROUP, sources};
 use fieldhop::kangaroo::outcome::Verdict;
@@ -16,6 +15,7 @@ use fieldhop::kangaroo::position::{Position, Start};
 use fieldhop::kangaroo::range::Range;
 use fieldhop::kangaroo::solve::{Request, make_table};
 use fieldhop::kangaroo::walk::Walk;
+use fieldhop::run::Control;
 use k256::{ProjectivePoint, Scalar};
 use num_bigint::BigUint;
 use proptest::prelude::*;

@@ -1,9 +1,9 @@
 //! Work files: those of every released version, and cut and altered ones.
 
 use fieldhop::error::{Code, Result};
-use fieldhop::gpu::Control;
 use fieldhop::kangaroo::solve::merge;
 use fieldhop::kangaroo::work::{Contents, Source, Work, summary};
+use fieldhop::run::Control;
 use num_bigint::BigUint;
 use proptest::prelude::*;
 

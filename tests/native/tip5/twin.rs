@@ -1,5 +1,5 @@
 use fieldhop::engine::Engine;
-use fieldhop::gpu::Control;
+use fieldhop::run::Control;
 use fieldhop::tip5::neptune::{MastPaths, Pow, Vary};
 use fieldhop::tip5::{self, Chain, Digest, Hit, Messages, P, Range, Target, cpu, merkle};
 use futures_util::FutureExt;

@@ -41,7 +41,7 @@ macro_rules! shader {
     ($name:literal, $prelude:expr, $trials:expr) => {
         Shader {
             name: $name,
-            entries: &[(include_str!(concat!("../../../shaders/field/vector/", $name, ".wgsl")), "main")],
+            entries: &[(include_str!(concat!("../../shaders/vector/", $name, ".wgsl")), "main")],
             prelude: $prelude,
             table: |_| Vec::new(),
             trials: $trials,

@@ -4,7 +4,7 @@ use crate::engine::Engine;
 use crate::error::Result;
 use crate::field::limbs::{Layout, Limbs};
 use crate::field::{Prime, choose};
-use crate::gpu::Control;
+use crate::run::Control;
 
 /// Calls of the functions that `docs/fields.md` promises. None of them may ever go, or change its meaning.
 const PROMISED: &str = "fe_from_words() fe_to_words() fe_unpack() fe_pack() fe_add() fe_sub() fe_neg() fe_lazy() \

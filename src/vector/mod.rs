@@ -24,10 +24,10 @@ use self::operation::Tally;
 pub use self::operation::{Cpu, Operation, Shader, Trial, held_words, samples};
 pub use self::plan::{Pass, Plan};
 use self::workshop::Workshop;
-use super::{Prime, to_words};
 use crate::engine::Engine;
 use crate::error::{Code, Error, Result};
-use crate::gpu::Control;
+use crate::field::{Prime, to_words};
+use crate::run::Control;
 
 /// The most bytes in one vector.
 pub const MAX_BYTES: usize = 1 << 30;

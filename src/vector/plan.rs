@@ -7,7 +7,8 @@ use super::operation::Tally;
 use super::workshop::{Kernel, Workshop};
 use crate::error::Result;
 use crate::field::limbs::Layout;
-use crate::gpu::{Batch, Commands, Control, Flow, Job};
+use crate::gpu::{Batch, Commands, Flow, Job};
+use crate::run::Control;
 
 const MAX_THREADS: usize = 65_535 * Pass::WORKGROUP_SIZE;
 /// The most dispatches in a batch. Each has its own `Span`, at WebGPU's spacing for uniforms.

@@ -12,9 +12,9 @@ use crate::error::{Error, Result};
 use crate::field::cpu::Field;
 use crate::field::limbs::Layout;
 use crate::field::{Prime, to_words};
-use crate::gpu::Control;
+use crate::run::Control;
 
-const ELEMENTS: &str = include_str!("../../../shaders/field/vector/elements.wgsl");
+const ELEMENTS: &str = include_str!("../../shaders/vector/elements.wgsl");
 
 pub trait Operation {
     fn shader(&self) -> &'static Shader;

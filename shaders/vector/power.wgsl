@@ -1,4 +1,4 @@
-// Powers with one exponent for all. `list` holds the steps that src/field/vector/power.rs makes of the exponent, so
+// Powers with one exponent for all. `list` holds the steps that src/vector/power.rs makes of the exponent, so
 // one squaring and one product are all the code there is. The host defines the slots, and 1/R.
 
 struct Span { first: u32, end: u32, base: u32, right_step: u32, steps: u32 }

@@ -48,7 +48,7 @@ pub struct Governor {
     /// The share of the time that jobs may work, up to 1.
     pub load: Cell<f64>,
     /// Jobs in the driver loop.
-    pub(super) driving: Cell<usize>,
+    pub(crate) driving: Cell<usize>,
 }
 
 impl Default for Governor {
@@ -58,7 +58,7 @@ impl Default for Governor {
 }
 
 pub struct Control {
-    pub(super) governor: Rc<Governor>,
+    pub(crate) governor: Rc<Governor>,
     watcher: Box<dyn Watcher>,
     started: Instant,
     paused_seconds: Cell<f64>,
@@ -144,17 +144,17 @@ impl Control {
     }
 
     /// The share of the time that a job in the driver loop has the GPU for.
-    pub(super) fn share(&self) -> f64 {
+    pub(crate) fn share(&self) -> f64 {
         self.governor.load.get() / self.governor.driving.get().max(1) as f64
     }
 
     /// Whether the job has to rest between pieces of work.
-    pub(super) fn is_held(&self) -> bool {
+    pub(crate) fn is_held(&self) -> bool {
         self.governor.paused.get() || self.governor.load.get() < 1.0
     }
 
     /// Rests as the load asks after `busy` seconds of work, and then for as long as the engine is paused.
-    pub(super) async fn rest(&self, busy: f64) -> Result<()> {
+    pub(crate) async fn rest(&self, busy: f64) -> Result<()> {
         self.sleep(busy.min(0.25) * (1.0 / self.governor.load.get() - 1.0)).await?;
         while self.governor.paused.get() {
             let from = Instant::now();

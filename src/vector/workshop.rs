@@ -10,7 +10,8 @@ use super::plan::{BindingKey, Plan, SPAN_WORDS, SPANS};
 use crate::error::{Error, Result};
 use crate::field::limbs::{Layout, Limbs};
 use crate::field::{Prime, choose};
-use crate::gpu::{Buffer, Control, Device, Pipeline};
+use crate::gpu::{Buffer, Device, Pipeline};
+use crate::run::Control;
 
 /// Short enough that a trial crosses the borders of chunks.
 const TRIAL_CHUNK_LEN: usize = 512;

@@ -7,7 +7,7 @@ use super::{Expression, Vector, expect};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::field::{Prime, to_words};
-use crate::gpu::Control;
+use crate::run::Control;
 
 /// `operation` on each element of `a`. [`Elementwise::Multiply`] squares.
 pub fn unary(operation: Elementwise, a: Vector) -> Expression {

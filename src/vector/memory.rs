@@ -7,7 +7,8 @@ use std::rc::{Rc, Weak};
 use gloo_timers::callback::Timeout;
 
 use crate::error::{Code, Error, Result};
-use crate::gpu::{Buffer, Control, Device};
+use crate::gpu::{Buffer, Device};
+use crate::run::Control;
 
 /// Smaller buffers are cheap to make.
 const LEAST_POOLED: u64 = 1 << 20;

@@ -25,7 +25,7 @@ pub fn integer(scalar: &Scalar) -> BigUint {
 
 /// `value` modulo the group order.
 pub fn scalar(value: &BigUint) -> Scalar {
-    let words = super::to_words(&(value % order()), 8);
+    let words = crate::field::to_words(&(value % order()), 8);
     Scalar::from_repr(bytes(&words.try_into().expect("eight words"))).expect("the value is reduced")
 }
 

@@ -1,0 +1,3 @@
+//! Points of elliptic curves, on the CPU and in WGSL.
+
+pub mod secp256k1;
