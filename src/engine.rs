@@ -2,24 +2,41 @@
 
 use std::rc::Rc;
 
+use crate::error::Result;
 use crate::field::limbs::Limbs;
 use crate::gpu::Gpu;
-use crate::run::{Control, Governor, Watcher};
+use crate::run::{Control, Scheduler, Watcher};
 
 #[derive(Default)]
 pub struct Engine {
     /// `None` on the `cpu` backend.
     pub gpu: Option<Gpu>,
-    /// Whether the caller left the backend open, so that a job may take the CPU where that is quicker.
+    /// Whether the caller left the backend open. Only [`Engine::gpu_for`] reads it.
     pub auto: bool,
     /// The only limb layout to use. `None` takes the fastest that passes its tests.
     pub limbs: Option<Limbs>,
-    pub governor: Rc<Governor>,
+    pub governor: Rc<Scheduler>,
+}
+
+/// How long some work would take on each processor, in any one unit.
+pub struct Forecast {
+    pub cpu: f64,
+    pub gpu: f64,
 }
 
 impl Engine {
     pub fn control(&self, watcher: impl Watcher + 'static) -> Control {
         Control::new(self.governor.clone(), Box::new(watcher))
+    }
+
+    /// The GPU, if some work is to run there. With `auto`, work runs where it should end sooner.
+    ///
+    /// Searches need not ask: they always fill a GPU, and `auto` has none that a CPU only imitates.
+    pub async fn gpu_for(&self, forecast: impl AsyncFnOnce(&Gpu) -> Result<Forecast>) -> Result<Option<&Gpu>> {
+        match &self.gpu {
+            Some(gpu) if self.auto => forecast(gpu).await.map(|time| (time.gpu < time.cpu).then_some(gpu)),
+            gpu => Ok(gpu.as_ref()),
+        }
     }
 
     /// Ends every job, and frees the GPU.

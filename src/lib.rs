@@ -15,3 +15,4 @@ pub mod stark;
 pub mod tip5;
 pub mod vanity;
 pub mod vector;
+pub mod wgsl;

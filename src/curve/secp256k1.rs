@@ -7,12 +7,40 @@ use k256::elliptic_curve::{BatchNormalize, PrimeField};
 use k256::{AffinePoint, FieldBytes, ProjectivePoint, PublicKey, Scalar, Secp256k1};
 use num_bigint::BigUint;
 
+use super::chord::Coordinate;
 use crate::error::{Error, Result};
+use crate::uniform;
+use crate::wgsl::Vec4;
 
 pub type FieldElement = <Secp256k1 as FieldArithmetic>::FieldElement;
 
 /// A coordinate as kernels store it: lowest word first.
 pub type Words = [u32; 8];
+
+impl Coordinate for FieldElement {
+    fn squared(self) -> Self {
+        self.square()
+    }
+
+    fn minus(self, other: Self) -> Self {
+        self + other.negate(1)
+    }
+
+    fn reduced(self) -> Self {
+        self.normalize()
+    }
+}
+
+/// The same bytes as [`Words`], as `shaders/curve/packed.wgsl` reads them.
+pub type Packed = [Vec4; 2];
+
+uniform! {
+    /// The same bytes as an item of [`coordinates`].
+    pub struct PackedPoint {
+        pub x: Packed,
+        pub y: Packed,
+    }
+}
 
 /// The number of points on the curve.
 pub fn order() -> BigUint {

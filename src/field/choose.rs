@@ -6,7 +6,7 @@ use super::Prime;
 use super::check::Products;
 use super::limbs::{Layout, Limbs};
 use crate::error::{Code, Error, Result};
-use crate::gpu::{Device, Stopwatch};
+use crate::gpu::{Device, Stopwatch, is_quicker};
 
 /// Integer limbs take more registers than float limbs, which costs a whole kernel more than a chain of products shows.
 const INTEGER_HANDICAP: f64 = 1.1;
@@ -78,18 +78,17 @@ async fn compare(device: &Device, prime: Prime) -> Result<Limbs> {
             return Ok(f64::INFINITY);
         }
         match Products::tested(device, prime, limbs).await {
-            Ok(products) => products.seconds(device, &stopwatch).await,
             Err(error) if error.code == Code::SelfTest => Ok(f64::INFINITY),
-            Err(error) => Err(error),
+            products => products?.seconds(device, &stopwatch).await,
         }
     };
     let wins = integer_wins(seconds).await? && !stopwatch.is_disturbed(device);
     Ok(if wins { Limbs::Integer } else { Limbs::Float })
 }
 
-/// Float limbs lose only if they are slower both before and after integer limbs have been timed.
+/// Whether integer limbs take the place of float limbs, by the `seconds` of a product in each.
 pub async fn integer_wins(mut seconds: impl AsyncFnMut(Limbs) -> Result<f64>) -> Result<bool> {
     let float = seconds(Limbs::Float).await?;
-    let integer = seconds(Limbs::Integer).await? * INTEGER_HANDICAP;
-    Ok(integer < float && integer < seconds(Limbs::Float).await?)
+    let integer = seconds(Limbs::Integer).await.map(|seconds| seconds * INTEGER_HANDICAP);
+    is_quicker(async { integer }, float, async |_| seconds(Limbs::Float).await).await
 }

@@ -4,11 +4,12 @@ use std::collections::VecDeque;
 
 use web_time::Instant;
 
-use super::buffer::{Buffer, Commands};
+use super::buffer::Buffer;
+use super::commands::Commands;
 use super::device::Device;
 use super::pace::Pace;
 use crate::error::Result;
-use crate::run::{Control, Governor};
+use crate::run::Control;
 
 /// Batches that a job keeps submitted when it has the GPU to itself.
 const IN_FLIGHT: usize = 3;
@@ -44,37 +45,20 @@ pub trait Job {
     fn absorb(&mut self, ticket: Self::Ticket, output: &[u32], control: &Control) -> Result<Flow>;
 }
 
-/// Counts a job among those that share the GPU, while it lives.
-struct Seat<'a>(&'a Governor);
-
-impl<'a> Seat<'a> {
-    fn take(governor: &'a Governor) -> Seat<'a> {
-        governor.driving.update(|jobs| jobs + 1);
-        Seat(governor)
-    }
-}
-
-impl Drop for Seat<'_> {
-    fn drop(&mut self) {
-        self.0.driving.update(|jobs| jobs - 1);
-    }
-}
-
 impl Device {
     /// Runs `job` until it stops or has no more work. Jobs on one device take turns of equal length.
     pub async fn drive(&self, control: &Control, job: &mut impl Job) -> Result<()> {
-        let seat = Seat::take(&control.governor);
+        let (scheduler, _seat) = (&control.scheduler, control.scheduler.take_seat());
         let mut pace = Pace::default();
         let mut flying = VecDeque::new();
         let mut spare = self.readbacks.take();
-        let mut busy = 0.0;
         loop {
             control.check()?;
-            let jobs = seat.0.driving.get();
-            if control.is_held() && flying.is_empty() {
-                control.rest(busy * jobs as f64).await?;
-            }
-            let depth = if control.is_held() { usize::from(flying.is_empty()) } else { (IN_FLIGHT / jobs).max(1) };
+            let (turn, depth) = match (scheduler.is_throttled(), flying.is_empty()) {
+                (false, _) => (None, (IN_FLIGHT / scheduler.seats()).max(1)),
+                (true, true) => (Some(control.gpu_turn().await?), 1),
+                (true, false) => (None, 0),
+            };
             while flying.len() < depth {
                 let mut commands = self.commands();
                 let Some(Batch { units, output: (buffer, size), ticket }) = job.encode(&mut commands, pace.units())?
@@ -98,8 +82,11 @@ impl Device {
             spare.push(readback);
             // The queue runs in order, so this batch had the GPU from when the one before it ended, whoever's it was.
             let now = Instant::now();
-            busy = (now - self.idle_since.replace(now).max(submitted)).as_secs_f64();
+            let busy = (now - self.idle_since.replace(now).max(submitted)).as_secs_f64();
             pace.record(units, busy);
+            if let Some(turn) = turn {
+                turn.end(busy);
+            }
             if job.absorb(ticket, &output, control)? == Flow::Stop {
                 return Ok(());
             }

@@ -1,17 +1,21 @@
 //! The device, its pipelines and buffers, and the loop that drives long jobs. It knows no mathematics.
 
+mod adapter;
 mod buffer;
+mod commands;
 mod device;
 mod driver;
 mod pace;
+mod quicker;
 mod race;
 mod stopwatch;
-mod supply;
 
-pub use buffer::{Buffer, Commands};
+pub use adapter::Gpu;
+pub use buffer::Buffer;
+pub use commands::Commands;
 pub use device::{Device, Pipeline};
 pub use driver::{Batch, Flow, Job};
 pub use pace::Pace;
+pub use quicker::is_quicker;
 pub use race::{Race, Stint};
 pub use stopwatch::Stopwatch;
-pub use supply::Gpu;

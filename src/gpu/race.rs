@@ -2,7 +2,8 @@
 
 use std::cell::Cell;
 
-use crate::error::{Code, Result};
+use super::quicker::is_quicker;
+use crate::error::Result;
 use crate::run::Control;
 
 /// Seconds for batches to reach their size, and then seconds that are timed.
@@ -34,7 +35,7 @@ impl Stint {
 
     /// Notes the job's operations at the end of a batch.
     pub fn mark(&mut self, operations: f64, control: &Control) {
-        self.mark_at(control.seconds(), operations, control.share());
+        self.mark_at(control.seconds(), operations, control.scheduler.gpu_share());
     }
 
     /// `share` is the part of the time since the last mark that the job had the GPU for.
@@ -47,8 +48,8 @@ impl Stint {
         }
     }
 
-    fn rate(&self) -> f64 {
-        self.operations / self.own_seconds
+    fn seconds_each(&self) -> f64 {
+        self.own_seconds / self.operations
     }
 }
 
@@ -69,31 +70,38 @@ impl Race {
     /// Runs a job to its end, on `kernels` that are numbered from 0.
     ///
     /// `run` works with one kernel until the stint or the job is over. It gives about how many operations are left, or
-    /// `None` once the job is done. A kernel other than the first just loses if it fails its self-test.
+    /// `None` once the job is done.
     pub async fn run(
         &self,
         kernels: usize,
         mut run: impl AsyncFnMut(usize, &mut Stint) -> Result<Option<f64>>,
     ) -> Result<()> {
-        let (mut next, mut length, mut best) = (0, TIMED, (0, 0.0));
-        while kernels > 1 && self.winner.get().is_none() {
+        let mut time = async |kernel: usize, length: f64| {
             let mut stint = Stint { length: Some(length), ..Stint::default() };
-            let outcome = run(next, &mut stint).await;
+            let left = run(kernel, &mut stint).await;
             self.spent.update(|spent| spent + stint.started.map_or(0.0, |started| stint.last.0 - started));
-            match outcome {
-                Ok(None) => return Ok(()),
-                Ok(Some(left)) if next == 0 && self.spent.get() + left / stint.rate() < WORTHWHILE => {
-                    length = WORTHWHILE - self.spent.get();
-                    continue;
-                }
-                Ok(Some(_)) if stint.rate() > best.1 => best = (next, stint.rate()),
-                Err(error) if next == 0 || error.code != Code::SelfTest => return Err(error),
-                _ => {}
+            left.map(|left| left.map(|left| (left, stint.seconds_each())))
+        };
+        let mut length = TIMED;
+        while kernels > 1 && self.winner.get().is_none() {
+            let Some((left, seconds)) = time(0, length).await? else { return Ok(()) };
+            length = WORTHWHILE - self.spent.get();
+            if left * seconds < length {
+                continue;
             }
-            (next, length) = (next + 1, TIMED);
-            if next == kernels {
-                self.winner.set(Some(best.0));
+            let mut best = (0, seconds);
+            for kernel in 1..kernels {
+                let mut stint = Some((left, f64::INFINITY));
+                let challenger = async {
+                    stint = time(kernel, TIMED).await?;
+                    Ok(stint.map_or(f64::INFINITY, |(_, seconds)| seconds))
+                };
+                // A stint is a mean of many batches, so the holder needs no second one.
+                let wins = is_quicker(challenger, best.1, async |_| Ok(best.1)).await?;
+                let Some((_, seconds)) = stint else { return Ok(()) };
+                best = if wins { (kernel, seconds) } else { best };
             }
+            self.winner.set(Some(best.0));
         }
         run(self.winner(), &mut Stint::default()).await.map(drop)
     }

@@ -1,9 +1,30 @@
 //! Times short runs on a device, whose answers may come late.
 
+use std::cell::Cell;
+
 use web_time::Instant;
 
 use super::device::Device;
 use crate::error::Result;
+
+impl Device {
+    /// The seconds that it takes to hear back from the device. The least timing so far stands, and it is taken again
+    /// only while other work has spoilt all of them.
+    pub async fn round_trip(&self) -> Result<f64> {
+        let known = self.memo::<Cell<Option<(f64, bool)>>>("round trip").await?;
+        let (mut least, is_settled) = known.get().unwrap_or((f64::MAX, false));
+        if !is_settled {
+            let (started, buffer) = (Instant::now(), self.storage(4));
+            for _ in 0..3 {
+                let from = Instant::now();
+                self.read::<u32>(self.commands(), &buffer).await?;
+                least = least.min(from.elapsed().as_secs_f64());
+            }
+            known.set(Some((least, self.idle_since.get() <= started)));
+        }
+        Ok(least)
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Stopwatch {
@@ -16,12 +37,7 @@ pub struct Stopwatch {
 
 impl Stopwatch {
     pub async fn new(device: &Device) -> Result<Stopwatch> {
-        let (started, buffer, mut round_trip) = (Instant::now(), device.storage(4), f64::MAX);
-        for _ in 0..3 {
-            let from = Instant::now();
-            device.read::<u32>(device.commands(), &buffer).await?;
-            round_trip = round_trip.min(from.elapsed().as_secs_f64());
-        }
+        let (started, round_trip) = (Instant::now(), device.round_trip().await?);
         // A software adapter may also be drawing the page, and then answers late.
         let enough = (3.0 * round_trip).max(if device.is_software() { 0.12 } else { 0.008 });
         Ok(Stopwatch { round_trip, enough, started })

@@ -1,38 +1,28 @@
-//! What a caller can do to a running job, on the GPU or the CPU: watch it, pause it, slow it and stop it.
+//! One call's side of the scheduler: its progress, its stop, and the turns in which it works.
 
 use std::cell::{Cell, RefCell};
-use std::collections::VecDeque;
+use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use gloo_timers::future::TimeoutFuture;
 use web_time::Instant;
 
+use super::progress::{Meter, Progress};
+use super::queue::CHECK_MS;
+use super::scheduler::{Processor, Scheduler, Turn};
+use super::thread::{self, SLICE};
 use crate::error::{Code, Error, Result};
 
-/// Seconds between reports of progress.
-const REPORT_EVERY: f64 = 0.1;
-/// The reports that the rate is averaged over.
-const RATE_WINDOW: usize = 16;
-/// The longest that CPU work holds its thread, in seconds.
-const SLICE: f64 = 0.04;
+/// A pause holds long calls only: one that begins during a pause still gets this many seconds of the CPU.
+const SHORT_CALL: f64 = 0.04;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Progress {
-    pub operations: f64,
-    /// Operations a second, lately.
-    pub rate: f64,
-    pub seconds: f64,
-    /// For a search, the chance that it would have succeeded by now.
-    pub probability: Option<f64>,
-}
-
-/// The caller's side of one job.
+/// The caller's side of one call.
 pub trait Watcher {
     fn is_aborted(&self) -> bool;
     fn progress(&self, progress: Progress);
 }
 
-/// Nobody: the job runs to its end.
+/// Nobody: the call runs to its end.
 impl Watcher for () {
     fn is_aborted(&self) -> bool {
         false
@@ -41,63 +31,39 @@ impl Watcher for () {
     fn progress(&self, _: Progress) {}
 }
 
-/// The settings that all the jobs of one engine obey.
-pub struct Governor {
-    pub closed: Cell<bool>,
-    pub paused: Cell<bool>,
-    /// The share of the time that jobs may work, up to 1.
-    pub load: Cell<f64>,
-    /// Jobs in the driver loop.
-    pub(crate) driving: Cell<usize>,
-}
-
-impl Default for Governor {
-    fn default() -> Governor {
-        Governor { closed: Cell::new(false), paused: Cell::new(false), load: Cell::new(1.0), driving: Cell::new(0) }
-    }
-}
-
 pub struct Control {
-    pub(crate) governor: Rc<Governor>,
+    pub scheduler: Rc<Scheduler>,
     watcher: Box<dyn Watcher>,
     started: Instant,
     paused_seconds: Cell<f64>,
-    /// The seconds and operations of the latest reports.
-    reports: RefCell<VecDeque<(f64, f64)>>,
-    /// When CPU work last let go of the thread.
-    breathed: Cell<Instant>,
+    /// What is left of [`SHORT_CALL`].
+    grace: Cell<f64>,
+    meter: RefCell<Meter>,
 }
 
 impl Default for Control {
-    /// For work that nobody watches, such as a self-test.
+    /// For work that nobody watches and nothing stops, such as a self-test or a last checkpoint.
     fn default() -> Control {
         Control::new(Rc::default(), Box::new(()))
     }
 }
 
 impl Control {
-    pub fn new(governor: Rc<Governor>, watcher: Box<dyn Watcher>) -> Control {
-        let started = Instant::now();
-        Control {
-            governor,
-            watcher,
-            started,
-            paused_seconds: Cell::new(0.0),
-            reports: RefCell::default(),
-            breathed: Cell::new(started),
-        }
+    pub fn new(scheduler: Rc<Scheduler>, watcher: Box<dyn Watcher>) -> Control {
+        let (started, grace) = (Instant::now(), Cell::new(if scheduler.paused.get() { SHORT_CALL } else { 0.0 }));
+        Control { scheduler, watcher, started, paused_seconds: Cell::new(0.0), grace, meter: RefCell::default() }
     }
 
-    /// Since the job began, less its pauses.
+    /// Since the call began, less its pauses.
     pub fn seconds(&self) -> f64 {
         self.started.elapsed().as_secs_f64() - self.paused_seconds.get()
     }
 
-    /// Fails once the job has to stop.
+    /// Fails once the call has to stop.
     pub fn check(&self) -> Result<()> {
         if self.watcher.is_aborted() {
             Err(Error::new(Code::Aborted, "The job was stopped."))
-        } else if self.governor.closed.get() {
+        } else if self.scheduler.closed.get() {
             Err(Error::new(Code::Closed, "The engine is closed. Call open() for a new one."))
         } else {
             Ok(())
@@ -106,72 +72,113 @@ impl Control {
 
     /// Whether [`Control::report`] would pass a report on now.
     pub fn is_due(&self) -> bool {
-        self.reports.borrow().back().is_none_or(|last| self.seconds() - last.0 >= REPORT_EVERY)
+        self.meter.borrow().is_due(self.seconds())
     }
 
     /// Tells the caller the total so far: at once the first time, and then about ten times a second.
     pub fn report(&self, operations: f64, probability: Option<f64>) {
-        if !self.is_due() {
-            return;
+        if self.is_due() {
+            let seconds = self.seconds();
+            let rate = self.meter.borrow_mut().note(seconds, operations);
+            self.watcher.progress(Progress { operations, rate, seconds, probability });
         }
-        let seconds = self.seconds();
-        let (then, before) = {
-            let mut reports = self.reports.borrow_mut();
-            let oldest = if reports.len() == RATE_WINDOW { reports.pop_front() } else { reports.front().copied() };
-            reports.push_back((seconds, operations));
-            oldest.unwrap_or((0.0, 0.0))
-        };
-        let rate = (operations - before) / (seconds - then).max(1e-3);
-        self.watcher.progress(Progress { operations, rate, seconds, probability });
     }
 
-    /// Starts the rate from `operations`, for a job that carries on from earlier work or is done setting up.
+    /// Starts the rate from `operations`, for a call that carries on from earlier work or is done setting up.
     pub fn start_rate(&self, operations: f64) {
-        self.reports.replace([(self.seconds(), operations)].into());
+        self.meter.replace(Meter::starting_at(self.seconds(), operations));
     }
 
-    /// Waits, but not past an abort.
+    /// Waits for as long as `seconds` gives any, but not past a stop.
+    async fn wait(&self, seconds: impl Fn() -> Option<f64>) -> Result<()> {
+        while let Some(seconds) = seconds() {
+            TimeoutFuture::new(CHECK_MS.min((seconds * 1000.0).ceil() as u32)).await;
+            self.check()?;
+        }
+        Ok(())
+    }
+
     pub async fn sleep(&self, seconds: f64) -> Result<()> {
         let from = Instant::now();
+        self.wait(|| Some(seconds - from.elapsed().as_secs_f64()).filter(|&left| left > 0.0)).await
+    }
+
+    /// Waits for the pause to end unless the call `is_exempt`, then for the calls in front, then for their rest.
+    async fn turn<'a>(&'a self, processor: &'a Processor, is_exempt: bool) -> Result<Turn<'a>> {
+        let (scheduler, check) = (&*self.scheduler, || self.check());
+        let is_held = || scheduler.paused.get() && !is_exempt;
         loop {
-            let left = seconds - from.elapsed().as_secs_f64();
-            TimeoutFuture::new((left.clamp(0.0, 0.05) * 1000.0) as u32).await;
-            self.check()?;
-            if left <= 0.05 {
+            if is_held() {
+                let (from, _place) = (Instant::now(), scheduler.held.front(check).await?);
+                self.wait(|| is_held().then_some(f64::MAX)).await?;
+                self.paused_seconds.update(|seconds| seconds + from.elapsed().as_secs_f64());
+            }
+            let place = processor.queue.front(check).await?;
+            self.wait(|| scheduler.rest(processor).filter(|_| !is_held())).await?;
+            if !is_held() {
+                return Ok(Turn { scheduler, processor, _place: place });
+            }
+        }
+    }
+
+    /// A turn for one batch, for when the scheduler [is throttled](Scheduler::is_throttled).
+    pub async fn gpu_turn(&self) -> Result<Turn<'_>> {
+        self.turn(&self.scheduler.gpu, false).await
+    }
+
+    /// Calls `step` until it breaks, in this call's turns on the CPU. A step takes a few milliseconds at most.
+    ///
+    /// If nothing else wants the thread, the first steps run before this first waits.
+    pub async fn steps<T>(&self, mut step: impl FnMut() -> Result<ControlFlow<T>>) -> Result<T> {
+        let mut result = None;
+        self.take_steps(&mut || Ok(step()?.map_break(|value| result = Some(value)))).await?;
+        Ok(result.expect("the last step gave it"))
+    }
+
+    /// Takes one step for each of `items`.
+    pub async fn each<I: IntoIterator>(&self, items: I, mut step: impl FnMut(I::Item) -> Result<()>) -> Result<()> {
+        let mut items = items.into_iter();
+        let mut next = || items.next().map_or(Ok(ControlFlow::Break(())), |item| step(item).map(ControlFlow::Continue));
+        self.take_steps(&mut next).await
+    }
+
+    /// Gathers `items`, whose iterator takes a step to make each.
+    pub async fn collect<T>(&self, items: impl IntoIterator<Item = T>) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        let push = |item| super::memory::grow(&mut all, 1).map(|()| all.push(item));
+        self.each(items, push).await.map(|()| all)
+    }
+
+    /// It is not generic, so that the module holds it once.
+    async fn take_steps(&self, step: &mut dyn FnMut() -> Result<ControlFlow<()>>) -> Result<()> {
+        let cpu = &self.scheduler.cpu;
+        loop {
+            let turn = self.turn(cpu, self.grace.get() > 0.0).await?;
+            let hold = thread::hold(|| self.check()).await?;
+            let seconds = hold.seconds.min(SLICE / cpu.queue.calls() as f64);
+            let outcome = loop {
+                match self.check().and_then(|()| step()) {
+                    Ok(ControlFlow::Continue(())) if hold.worked() < seconds => {}
+                    outcome => break outcome,
+                }
+            };
+            self.grace.update(|grace| grace - hold.worked());
+            turn.end(hold.worked());
+            if outcome?.is_break() {
                 return Ok(());
             }
         }
     }
 
-    /// The share of the time that a job in the driver loop has the GPU for.
-    pub(crate) fn share(&self) -> f64 {
-        self.governor.load.get() / self.governor.driving.get().max(1) as f64
-    }
-
-    /// Whether the job has to rest between pieces of work.
-    pub(crate) fn is_held(&self) -> bool {
-        self.governor.paused.get() || self.governor.load.get() < 1.0
-    }
-
-    /// Rests as the load asks after `busy` seconds of work, and then for as long as the engine is paused.
-    pub(crate) async fn rest(&self, busy: f64) -> Result<()> {
-        self.sleep(busy.min(0.25) * (1.0 / self.governor.load.get() - 1.0)).await?;
-        while self.governor.paused.get() {
-            let from = Instant::now();
-            self.sleep(0.05).await?;
-            self.paused_seconds.update(|seconds| seconds + from.elapsed().as_secs_f64());
+    /// For the twins that are still `async`.
+    pub async fn breathe(&self) -> Result<()> {
+        self.steps(|| Ok(ControlFlow::Break(()))).await?;
+        self.sleep(0.0).await?;
+        thread_local!(static LAST: Cell<Option<Instant>> = const { Cell::new(None) });
+        if cfg!(target_arch = "wasm32") && LAST.get().is_none_or(|last| last.elapsed().as_secs_f64() > 0.04) {
+            self.sleep(0.001 + 0.04 * (1.0 / self.scheduler.load.get() - 1.0)).await?;
+            LAST.set(Some(Instant::now()));
         }
         Ok(())
-    }
-
-    /// CPU work calls this every few milliseconds. Now and then it lets the thread handle its events.
-    pub async fn breathe(&self) -> Result<()> {
-        let busy = self.breathed.get().elapsed().as_secs_f64();
-        // Native tests have no events, and no timer to wait on.
-        if busy >= SLICE && cfg!(target_arch = "wasm32") {
-            self.rest(busy).await?;
-            self.breathed.set(Instant::now());
-        }
-        self.check()
     }
 }

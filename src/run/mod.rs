@@ -1,5 +1,12 @@
 //! Progress, stop, pause, load and turns, for the GPU and the CPU alike.
 
 mod control;
+pub mod memory;
+mod progress;
+mod queue;
+mod scheduler;
+mod thread;
 
-pub use control::{Control, Governor, Progress, Watcher};
+pub use control::{Control, Watcher};
+pub use progress::Progress;
+pub use scheduler::{Budget, Scheduler, Seat, Turn};

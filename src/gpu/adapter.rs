@@ -21,6 +21,7 @@ const HEALTHY: Duration = Duration::from_secs(60);
 pub struct Gpu {
     instance: wgpu::Instance,
     default_limits: bool,
+    is_software: bool,
     current: RefCell<Option<Rc<Device>>>,
     /// Held while a device is requested, so that jobs that lose one together share the next.
     requesting: Mutex<()>,
@@ -44,12 +45,13 @@ async fn stop_while_compiling<T>(device: &Device, control: &Control) -> Result<T
 
 impl Gpu {
     /// Looks `navigator.gpu` up now, and asks it for a device on first use. With `default_limits`, the device gets
-    /// only what WebGPU promises everywhere.
-    pub fn new(default_limits: bool) -> Gpu {
+    /// only what WebGPU promises everywhere. `is_software` says that a CPU only imitates the adapter.
+    pub fn new(default_limits: bool, is_software: bool) -> Gpu {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
         Gpu {
             instance,
             default_limits,
+            is_software,
             current: RefCell::default(),
             requesting: Mutex::default(),
             closed: Cell::default(),
@@ -75,10 +77,7 @@ impl Gpu {
         }
         let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
         let (device, queue) = adapter.request_device(&descriptor).await.map_err(|error| refused(&error))?;
-        let info = adapter.get_info();
-        let is_software = info.device_type == wgpu::DeviceType::Cpu
-            || ["SwiftShader", "llvmpipe"].iter().any(|name| info.name.contains(name));
-        Ok(Device::new(device, queue, is_software))
+        Ok(Device::new(device, queue, self.is_software))
     }
 
     /// The working device.

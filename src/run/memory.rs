@@ -1,0 +1,47 @@
+//! Allocations that grow with the input or with time. WebAssembly traps when an ordinary one fails, so these fail with
+//! `limit` while there is still room for the ordinary ones: those of a last checkpoint, a message or a kernel.
+
+use bytemuck::Zeroable;
+
+use crate::error::{Code, Error, Result};
+
+/// It is address space only, until something uses it.
+const HEADROOM: usize = 32 << 20;
+
+/// Fails unless `bytes` could be allocated now, for work that then allocates about that much in ordinary ways.
+pub fn expect_room(bytes: usize) -> Result<()> {
+    let mut probe = Vec::<u8>::new();
+    let outcome = probe.try_reserve_exact(bytes.saturating_add(HEADROOM));
+    // Without this, the compiler would take an allocation that nothing uses for one that succeeds.
+    std::hint::black_box(&probe);
+    outcome.map_err(|_| exhausted())
+}
+
+fn exhausted() -> Error {
+    Error::new(Code::Limit, "WebAssembly is out of memory. Use smaller vectors or budgets, or dispose of some.")
+}
+
+/// Makes room for `more` items. Like a `push`, it at least doubles the capacity when it has to grow.
+pub fn grow<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+    if items.capacity() - items.len() >= more {
+        return Ok(());
+    }
+    let capacity = items.len().saturating_add(more).max(2 * items.capacity());
+    // With the headroom set aside, the items cannot take it.
+    let mut headroom = Vec::<u8>::new();
+    let outcome = headroom.try_reserve_exact(HEADROOM).and_then(|()| items.try_reserve_exact(capacity - items.len()));
+    std::hint::black_box(&headroom);
+    outcome.map_err(|_| exhausted())
+}
+
+/// Room for exactly `count` items.
+pub fn reserve<T>(count: usize) -> Result<Vec<T>> {
+    let mut items = Vec::new();
+    grow(&mut items, count).map(|()| items)
+}
+
+pub fn zeros<T: Zeroable + Clone>(count: usize) -> Result<Vec<T>> {
+    let mut items = reserve(count)?;
+    items.resize(count, T::zeroed());
+    Ok(items)
+}
