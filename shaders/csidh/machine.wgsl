@@ -1,6 +1,8 @@
 // A machine with one instruction, which multiplies two pairs of field elements half by half. Each lane has its own
 // place in the program, yet all of them meet at the one product. src/csidh/program.rs writes the routines.
 
+#import csidh/walk
+
 struct Pair {
     x: Fe,
     z: Fe,
@@ -63,12 +65,12 @@ fn execute(instruction: u32) {
 @compute @workgroup_size(WORKGROUP)
 fn advance(@builtin(global_invocation_id) id: vec3u) {
     lane = id.x;
-    if lane >= batch.lanes { return; }
+    if lane >= this_round.lanes { return; }
     walk = lanes[lane].walk;
     if has_ended() { return; }
     last = load_pair(LAST);
 
-    for (var step = 0u; step < batch.steps; step++) {
+    for (var step = 0u; step < this_round.steps; step++) {
         decide();
         if has_ended() { break; }
         let instruction = program[walk.address];

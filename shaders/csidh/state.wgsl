@@ -1,13 +1,5 @@
 // What a walk keeps between dispatches. Each lane takes one walk.
 
-struct Batch {
-    lanes: u32,
-    // 1 to validate the curves, and 0 to act on them.
-    validating: u32,
-    // The instructions that each lane runs in this dispatch.
-    steps: u32,
-}
-
 // The phases of a walk. Each says what to decide once the running routine has returned.
 const SUCCEEDED = 0u;
 const ORDINARY = 1u;
@@ -61,7 +53,7 @@ struct Lane {
     queue: array<u32, PRIMES>,
 }
 
-@group(0) @binding(0) var<uniform> batch: Batch;
+@group(0) @binding(0) var<uniform> this_round: Round;
 @group(0) @binding(1) var<storage, read_write> lanes: array<Lane>;
 @group(0) @binding(2) var<storage, read_write> registers: array<vec4i>;
 

@@ -3,6 +3,8 @@
 // A walk samples a point, and multiplies it down to a point of each prime order that is still wanted on its side. An
 // action takes the isogeny with that kernel. A validation checks that the order is that prime.
 
+#import csidh/state
+
 struct Tally {
     ended: atomic<u32>,
     found: atomic<u32>,
@@ -39,8 +41,8 @@ fn new_point() {
     if walk.wasted > MOST_WASTED {
         walk.phase = STUCK;
     } else if bits != 0 {
-        call(DO_SAMPLE, select(FIND_SIDE, CHOOSE_PRIMES, batch.validating == 1u));
-    } else if batch.validating == 1u {
+        call(DO_SAMPLE, select(FIND_SIDE, CHOOSE_PRIMES, this_round.validating == 1u));
+    } else if this_round.validating == 1u {
         walk.phase = SUCCEEDED;
     } else {
         call(DO_FINISH, SUCCEEDED);
@@ -48,7 +50,7 @@ fn new_point() {
 }
 
 fn choose_primes() {
-    walk.side = select(i32(walk.zeros == Z_IS_ZERO) - i32(walk.zeros == X_IS_ZERO), 1, batch.validating == 1u);
+    walk.side = select(i32(walk.zeros == Z_IS_ZERO) - i32(walk.zeros == X_IS_ZERO), 1, this_round.validating == 1u);
     var count = 0u;
     for (var prime = 0u; prime < PRIMES; prime++) { count += u32(wanted[lane][prime] * walk.side > 0); }
     var chosen = 0u;
@@ -99,7 +101,7 @@ fn at_prime() {
     } else if walk.zeros == (X_IS_ZERO | Z_IS_ZERO) {
         // A chain met a point of tiny order, so nothing is known about this prime's share in the waiting points.
         walk.phase = NEW_POINT;
-    } else if batch.validating == 1u {
+    } else if this_round.validating == 1u {
         call(DO_MULTIPLY + current_prime(), TEST_ORDER);
     } else {
         walk.degree = program[current_prime()];
@@ -133,7 +135,7 @@ fn next_prime() {
     walk.first++;
     walk.end = span.end;
     // In an action, the isogenies have already taken the earlier primes out of the waiting point's order.
-    walk.next = select(walk.first, span.first, batch.validating == 1u);
+    walk.next = select(walk.first, span.first, this_round.validating == 1u);
     walk.until = walk.first;
     call(DO_POP + walk.depth, MULTIPLY);
 }

@@ -1,5 +1,7 @@
 // The hash of an uncompressed key.
 
+#import vanity/hash160
+
 fn digest(x: Words, y: Words, minus_y: Words, flip: u32) -> vec3u {
     let a = tagged(4u, x);
     let b = tagged(x[0], y);

@@ -1,5 +1,7 @@
 // P2SH-P2WPKH: the hash of the script 00 14 followed by the hash of a compressed key.
 
+#import vanity/hash160
+
 fn digest(x: Words, y: Words, minus_y: Words, flip: u32) -> vec3u {
     let k = hash160(sha256_key(tagged(2u + flip, x)));
     let hash = hash160(sha256_script(array(

@@ -1,36 +1,12 @@
 // Tests a tile of public keys: every row plus and minus every centre, and the images of those under the curve's
 // symmetries. A thread takes one row, and shares one inversion among all the centres. It sees no secret.
 //
-// The host defines WORKGROUP_SIZE, COLUMNS, FLIPS, NEEDS_Y and BETA. A file for each kind defines `digest`.
+// The host defines the structs, WORKGROUP_SIZE, COLUMNS, FLIPS, NEEDS_Y and BETA. A file for each kind defines `digest`.
+
+#import curve/chord
+#import curve/packed
 
 //# fn minus_sum(a: Fe, b: Fe) = -a - b
-
-struct Centre {
-    x: Packed,
-    // y and -y.
-    y: array<Packed, 2>,
-}
-
-struct Tile {
-    first_row: u32,
-    rows: u32,
-    columns: u32,
-    span_count: u32,
-    // Applies to the first 64 bits of a digest, high word first.
-    head_mask: vec2u,
-    // These apply to its last 32 bits.
-    tail_mask: u32,
-    tail: u32,
-    cell_shift: u32,
-    // 1, which the compiler cannot know. The hashes may multiply by it, to move their sums to the multiplier.
-    one: u32,
-    centres: array<Centre, COLUMNS>,
-}
-
-struct Span {
-    first: vec2u,
-    last: vec2u,
-}
 
 struct Hits {
     // It counts on past the capacity, and the host then takes the tile again in parts.
@@ -38,12 +14,12 @@ struct Hits {
     items: array<u32>,
 }
 
-@group(0) @binding(0) var<uniform> tile: Tile;
-@group(0) @binding(1) var<storage, read> rows: array<Point>;
+@group(0) @binding(0) var<uniform> tile: PackedTile;
+@group(0) @binding(1) var<storage, read> rows: array<PackedPoint>;
 // One bit for each value of a head's top bits: whether a span reaches there.
 @group(0) @binding(2) var<storage, read> cells: array<u32>;
 // In order, and apart from each other.
-@group(0) @binding(3) var<storage, read> spans: array<Span>;
+@group(0) @binding(3) var<storage, read> spans: array<PackedSpan>;
 @group(0) @binding(4) var<storage, read_write> hits: Hits;
 
 fn swap_bytes(word: u32) -> u32 {

@@ -1,38 +1,42 @@
 //! The CPU twin of `shaders/csidh/`: the same walk, written plainly.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::Range;
+
 use web_time::Instant;
 
+use super::keys::{Curve, Exponents};
 use super::params::{DEGREES, DEPTH, PRIMES, SPLIT_WEIGHT, chain};
-use super::{Curve, End, Exponents, Walks};
+use super::walks::{End, Walks};
 use crate::error::Result;
 use crate::field::Prime;
 use crate::field::cpu::{Csidh512 as Fp, Field};
-use crate::run::Control;
+use crate::run::memory;
 
 /// A point of the curve or of its twist, by its x coordinate x/z alone.
 ///
 /// An addition whose difference has order 1 or 2 gives (0 : 0), and so does all that follows from it. Every other
 /// result is right.
 #[derive(Clone, Copy)]
-struct Point {
+struct XPoint {
     x: Fp,
     z: Fp,
 }
 
-impl Point {
+impl XPoint {
     fn is_infinity(self) -> bool {
         self.z == Fp::ZERO && self.x != Fp::ZERO
     }
 
     /// 2(x₁x₂ - z₁z₂) and 2(z₁x₂ - x₁z₂), from which additions and isogenies are both built.
-    fn cross(self, other: Point) -> Point {
+    fn cross(self, other: XPoint) -> XPoint {
         let (u, v) = ((self.x + self.z) * (other.x - other.z), (self.x - self.z) * (other.x + other.z));
-        Point { x: u + v, z: u - v }
+        XPoint { x: u + v, z: u - v }
     }
 
-    fn add(self, other: Point, difference: Point) -> Point {
+    fn add(self, other: XPoint, difference: XPoint) -> XPoint {
         let cross = self.cross(other);
-        Point { x: difference.z * cross.x.square(), z: difference.x * cross.z.square() }
+        XPoint { x: difference.z * cross.x.square(), z: difference.x * cross.z.square() }
     }
 }
 
@@ -53,13 +57,13 @@ impl Edwards {
         Curve::new(Fp::from(2) * (self.a + self.d) * (self.a - self.d).invert().expect("the curve is not singular"))
     }
 
-    fn double(self, point: Point) -> Point {
+    fn double(self, point: XPoint) -> XPoint {
         let (plus, minus) = ((point.x + point.z).square(), (point.x - point.z).square());
-        Point { x: (self.a - self.d) * plus * minus, z: (plus - minus) * (self.a * plus - self.d * minus) }
+        XPoint { x: (self.a - self.d) * plus * minus, z: (plus - minus) * (self.a * plus - self.d * minus) }
     }
 
     /// `point` times the degree of each of `primes`.
-    fn multiply(self, point: Point, primes: &[usize]) -> Point {
+    fn multiply(self, point: XPoint, primes: &[usize]) -> XPoint {
         primes.iter().fold(point, |mut a, &prime| {
             let mut b = self.double(a);
             let mut sum = b.add(a, a);
@@ -72,9 +76,9 @@ impl Edwards {
     }
 
     /// The quotient by `kernel`, which has order `degree` (Meyer and Reith). Maps `points` to it (Costello and Hisil).
-    fn isogeny(self, kernel: Point, degree: u32, points: &mut [Point]) -> Edwards {
+    fn isogeny(self, kernel: XPoint, degree: u32, points: &mut [XPoint]) -> Edwards {
         let (mut plus, mut minus) = (Fp::ONE, Fp::ONE);
-        let mut factors = vec![Point { x: Fp::ONE, z: Fp::ONE }; points.len()];
+        let mut factors = vec![XPoint { x: Fp::ONE, z: Fp::ONE }; points.len()];
         let (mut previous, mut multiple) = (kernel, kernel);
         for count in 1..=degree / 2 {
             if count > 1 {
@@ -85,11 +89,11 @@ impl Edwards {
             minus *= multiple.x - multiple.z;
             for (factor, &point) in factors.iter_mut().zip(&*points) {
                 let cross = multiple.cross(point);
-                *factor = Point { x: factor.x * cross.x, z: factor.z * cross.z };
+                *factor = XPoint { x: factor.x * cross.x, z: factor.z * cross.z };
             }
         }
         for (point, factor) in points.iter_mut().zip(factors) {
-            *point = Point { x: point.x * factor.x.square(), z: point.z * factor.z.square() };
+            *point = XPoint { x: point.x * factor.x.square(), z: point.z * factor.z.square() };
         }
         let scale = |coefficient: Fp, product: Fp| coefficient.pow(&degree.into()) * product.square().square().square();
         Edwards { a: scale(self.a, plus), d: scale(self.d, minus) }
@@ -97,7 +101,7 @@ impl Edwards {
 }
 
 /// 1 if `double`, which is twice some point, lies on the curve, -1 if on the twist, and 0 if it has order 1 or 2.
-fn side(double: Point) -> i8 {
+fn side(double: XPoint) -> i8 {
     let symbol = (double.x * double.z).pow(&(Prime::Csidh512.modulus() >> 1));
     i8::from(symbol == Fp::ONE) - i8::from(symbol == -Fp::ONE)
 }
@@ -115,75 +119,107 @@ fn split(primes: &[usize], depth: usize) -> usize {
     count
 }
 
-/// One walk. `advanced` is called for each point of a wanted order.
-async fn walk(
-    start: &Curve,
-    mut wanted: Exponents,
+/// One walk on its way.
+struct Lane {
+    start: Curve,
     validating: bool,
-    control: &Control,
-    advanced: &mut dyn FnMut(),
-) -> Result<End> {
-    let mut curve = Edwards::new(start);
-    let mut x = Fp::ONE;
-    while wanted.isogenies() > 0 {
-        control.breathe().await?;
-        x += Fp::ONE;
-        let point = curve.double(curve.double(Point { x, z: Fp::ONE }));
-        let side = if validating { 1 } else { side(point) };
-        let (chosen, others): (Vec<usize>, Vec<usize>) = (0..PRIMES).partition(|&at| wanted.0[at].signum() * side > 0);
-        if chosen.is_empty() {
-            continue;
-        }
-
-        // The order of each point divides the product of its primes.
-        let (mut points, mut primes_of) = (vec![curve.multiply(point, &others)], vec![&chosen[..]]);
-        while let (Some(point), Some(primes)) = (points.pop(), primes_of.pop()) {
-            control.breathe().await?;
-            let &[prime] = primes else {
-                let (first, rest) = primes.split_at(split(primes, points.len()));
-                // In an action, the isogenies of the first primes take them out of the waiting point's order.
-                points.push(if validating { curve.multiply(point, first) } else { point });
-                points.push(curve.multiply(point, rest));
-                primes_of.extend([rest, first]);
-                continue;
-            };
-            if point.is_infinity() {
-                continue;
-            } else if point.z == Fp::ZERO {
-                // Nothing is known about this prime's share in the order of the waiting points.
-                break;
-            } else if !validating {
-                curve = curve.isogeny(point, DEGREES[prime], &mut points);
-            } else if !curve.multiply(point, primes).is_infinity() {
-                return Ok(None);
-            }
-            wanted.0[prime] -= side;
-            advanced();
-        }
-    }
-    Ok(Some(if validating { *start } else { curve.to_curve() }))
+    wanted: Exponents,
+    curve: Edwards,
+    /// The x of the latest sampled point, its side, and the primes that it can serve.
+    x: Fp,
+    side: i8,
+    chosen: Vec<usize>,
+    /// The order of each of these points divides the product of its part of `chosen`.
+    points: Vec<XPoint>,
+    parts: Vec<Range<usize>>,
 }
 
-/// Runs the walks in turn. `report` gets how many are done.
-pub async fn run(walks: Walks<'_>, control: &Control, report: &dyn Fn(f64)) -> Result<Vec<End>> {
-    let mut ends = Vec::new();
-    for (at, curve) in walks.curves().iter().enumerate() {
-        let (wanted, mut done) = (*walks.exponents(at), at as f64);
-        let mut advanced = || {
-            done += 1.0 / f64::from(wanted.isogenies());
-            report(done.min(at as f64 + 1.0));
-        };
-        control.breathe().await?;
-        ends.push(walk(curve, wanted, walks.is_validation(), control, &mut advanced).await?);
+impl Lane {
+    fn new(walks: Walks, at: usize) -> Lane {
+        let start = walks.curves()[at];
+        Lane {
+            start,
+            validating: walks.is_validation(),
+            wanted: *walks.exponents(at),
+            curve: Edwards::new(&start),
+            x: Fp::ONE,
+            side: 1,
+            chosen: Vec::new(),
+            points: Vec::new(),
+            parts: Vec::new(),
+        }
     }
-    Ok(ends)
+
+    fn sample(&mut self) {
+        self.x += Fp::ONE;
+        let point = self.curve.double(self.curve.double(XPoint { x: self.x, z: Fp::ONE }));
+        self.side = if self.validating { 1 } else { side(point) };
+        let (chosen, others): (Vec<_>, Vec<_>) =
+            (0..PRIMES).partition(|&at| self.wanted.0[at].signum() * self.side > 0);
+        if !chosen.is_empty() {
+            self.points.push(self.curve.multiply(point, &others));
+            self.parts.push(0..chosen.len());
+            self.chosen = chosen;
+        }
+    }
+
+    /// Samples a point, splits its primes, or uses it once it has a prime order.
+    fn step(&mut self) -> ControlFlow<End> {
+        let (Some(point), Some(part)) = (self.points.pop(), self.parts.pop()) else {
+            if self.wanted.isogenies() == 0 {
+                return Break(Some(if self.validating { self.start } else { self.curve.to_curve() }));
+            }
+            self.sample();
+            return Continue(());
+        };
+        let (curve, primes) = (self.curve, &self.chosen[part.clone()]);
+        if primes.len() > 1 {
+            let (first, rest) = primes.split_at(split(primes, self.points.len()));
+            // In an action, the isogenies of the first primes take them out of the waiting point's order.
+            self.points.push(if self.validating { curve.multiply(point, first) } else { point });
+            self.points.push(curve.multiply(point, rest));
+            self.parts.extend([part.start + first.len()..part.end, part.start..part.start + first.len()]);
+        } else if point.z != Fp::ZERO {
+            if !self.validating {
+                self.curve = curve.isogeny(point, DEGREES[primes[0]], &mut self.points);
+            } else if !curve.multiply(point, primes).is_infinity() {
+                return Break(None);
+            }
+            self.wanted.0[primes[0]] -= self.side;
+        } else if !point.is_infinity() {
+            // Nothing is known about this prime's share in the order of the waiting points.
+            self.points.clear();
+            self.parts.clear();
+        }
+        Continue(())
+    }
+}
+
+/// The step that takes the walks in turn, and at last gives their ends. `report` gets how many are done.
+pub fn walk<'a>(walks: Walks<'a>, report: &'a dyn Fn(f64)) -> impl FnMut() -> Result<ControlFlow<Vec<End>>> + 'a {
+    let (mut ends, mut current) = (Vec::new(), None);
+    move || {
+        let at = ends.len();
+        if at == walks.curves().len() {
+            return Ok(Break(std::mem::take(&mut ends)));
+        }
+        let lane = current.get_or_insert_with(|| Lane::new(walks, at));
+        if let Break(end) = lane.step() {
+            memory::grow(&mut ends, 1)?;
+            ends.push(end);
+            current = None;
+        } else {
+            report((at + 1) as f64 - f64::from(lane.wanted.isogenies()) / f64::from(walks.exponents(at).isogenies()));
+        }
+        Ok(Continue(()))
+    }
 }
 
 /// The seconds that one product takes here, with its share of additions. It measures for a few milliseconds, which
 /// even a browser's coarse clock resolves.
 pub fn seconds_a_product() -> f64 {
     let (started, mut products) = (Instant::now(), 0.0);
-    let mut point = Point { x: Fp::from(2), z: Fp::from(3) };
+    let mut point = XPoint { x: Fp::from(2), z: Fp::from(3) };
     while started.elapsed().as_millis() < 5 {
         point = std::hint::black_box((0..32).fold(point, |sum, _| sum.add(point, sum)));
         products += 32.0 * 6.0;

@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
+use super::cpu;
+use super::keys::{Curve, Exponents};
 use super::params::PRIMES;
-use super::shader::{LANE_BYTES, WORKGROUP, register_bytes, shaders};
-use super::{Curve, End, Exponents, Walks, cpu};
+use super::shader::{LANE_BYTES, Round, WORKGROUP, register_bytes, shaders};
+use super::walks::{End, KEYS_A_STEP, Walks};
 use crate::error::{Error, Result};
 use crate::field::limbs::{Layout, Limbs};
 use crate::field::{Prime, choose};
@@ -17,7 +19,7 @@ const MAX_REGISTER_BYTES: u64 = 256 << 20;
 const SUCCEEDED: u32 = 0;
 const ORDINARY: u32 = 1;
 
-pub struct Kernel {
+pub struct CsidhKernel {
     start: Pipeline,
     advance: Pipeline,
     finish: Pipeline,
@@ -28,10 +30,10 @@ pub struct Kernel {
 }
 
 /// The kernel, once it has passed its test on this device.
-pub async fn kernel(device: &Device, limbs: Option<Limbs>, control: &Control) -> Result<Rc<Kernel>> {
+pub async fn kernel(device: &Device, limbs: Option<Limbs>, control: &Control) -> Result<Rc<CsidhKernel>> {
     let build = async |layout: Layout| {
         let shaders = shaders(&layout)?;
-        let mut kernel = Kernel {
+        let mut kernel = CsidhKernel {
             start: device.pipeline("csidh start", &shaders.border, "start").await?,
             advance: device.pipeline("csidh advance", &shaders.machine, "advance").await?,
             finish: device.pipeline("csidh finish", &shaders.border, "finish").await?,
@@ -50,9 +52,9 @@ struct Advance<'a> {
     device: &'a Device,
     pipeline: &'a Pipeline,
     bindings: wgpu::BindGroup,
-    batch: &'a Buffer,
+    round: Round,
+    uniform: &'a Buffer,
     tally: &'a Buffer,
-    lanes: usize,
     /// The points that all the lanes have to find.
     wanted: u32,
     /// The instructions that have been submitted.
@@ -68,25 +70,25 @@ impl Job for Advance<'_> {
         // slowly, or one that was sized by those would run long.
         let units = units.min(64 + self.steps / 4);
         self.steps += units;
-        self.device.write(self.batch, 8, &[units as u32]);
-        commands.dispatch(self.pipeline, &self.bindings, self.lanes.div_ceil(WORKGROUP) as u32);
+        self.device.write(self.uniform, 0, &[Round { steps: units as u32, ..self.round }]);
+        commands.dispatch(self.pipeline, &self.bindings, self.round.lanes.div_ceil(WORKGROUP as u32));
         Ok(Some(Batch { units, output: (self.tally, 8), ticket: () }))
     }
 
     fn absorb(&mut self, (): (), tally: &[u32], _: &Control) -> Result<Flow> {
         let (ended, found) = (tally[0], f64::from(tally[1]));
-        (self.report)((self.lanes as f64 * found / f64::from(self.wanted.max(1))).max(ended.into()));
-        Ok(if ended as usize >= self.lanes { Flow::Stop } else { Flow::Continue })
+        (self.report)((f64::from(self.round.lanes) * found / f64::from(self.wanted.max(1))).max(ended.into()));
+        Ok(if ended >= self.round.lanes { Flow::Stop } else { Flow::Continue })
     }
 }
 
-impl Kernel {
+impl CsidhKernel {
     /// The most walks that run together.
     pub fn capacity(&self, device: &Device) -> usize {
         device.binding_limit().min(MAX_REGISTER_BYTES) as usize / self.register_bytes / WORKGROUP * WORKGROUP
     }
 
-    /// Runs the walks with the indices `chosen`: at least one, and at most [`Kernel::capacity`]. `report` gets how many
+    /// Runs the walks with the indices `chosen`: at least one, and at most [`CsidhKernel::capacity`]. `report` gets how many
     /// are done.
     pub async fn run(
         &self,
@@ -98,17 +100,21 @@ impl Kernel {
     ) -> Result<Vec<End>> {
         let (count, workgroups) = (chosen.len(), chosen.len().div_ceil(WORKGROUP));
         let keys: Vec<[u32; 16]> = chosen.iter().map(|&at| walks.curves()[at].0).chain([Curve::two()]).collect();
-        let (mut exponents, mut isogenies) = (Vec::with_capacity(count * PRIMES), 0);
-        for &at in chosen {
-            exponents.extend(walks.exponents(at).0.map(i32::from));
-            isogenies += walks.exponents(at).isogenies();
-        }
-        let (keys, wanted) = (device.upload(&keys), device.upload(&exponents));
-        let batch = device.upload(&[count as u32, walks.is_validation().into(), 0, 0]);
+        let (keys, wanted, mut isogenies) = (device.upload(&keys), device.storage((4 * PRIMES * count) as u64), 0);
+        let upload = |(part, first): (&[usize], usize)| {
+            let exponents: Vec<i32> = part.iter().flat_map(|&at| walks.exponents(at).0.map(i32::from)).collect();
+            isogenies += exponents.iter().map(|exponent| exponent.unsigned_abs()).sum::<u32>();
+            device.write(&wanted, (4 * PRIMES * first) as u64, &exponents);
+            Ok(())
+        };
+        control.each(chosen.chunks(KEYS_A_STEP).zip((0..).step_by(KEYS_A_STEP)), upload).await?;
+        let round = Round { lanes: count as u32, validating: walks.is_validation().into(), steps: 0 };
+        let uniform = device.upload(&[round]);
         let lanes = device.storage((count * LANE_BYTES) as u64);
         let registers = device.storage((count * self.register_bytes) as u64);
         let (tally, phases) = (device.storage(8), device.storage(4 * count as u64));
-        let bind = |pipeline, more: &[&Buffer]| device.bind(pipeline, &[&[&batch, &lanes, &registers], more].concat());
+        let bind =
+            |pipeline, more: &[&Buffer]| device.bind(pipeline, &[&[&uniform, &lanes, &registers], more].concat());
 
         let mut commands = device.commands();
         commands.dispatch(&self.start, &bind(&self.start, &[&keys]), workgroups as u32);
@@ -118,9 +124,9 @@ impl Kernel {
             device,
             pipeline: &self.advance,
             bindings: bind(&self.advance, &[&self.program, &wanted, &tally]),
-            batch: &batch,
+            round,
+            uniform: &uniform,
             tally: &tally,
-            lanes: count,
             wanted: isogenies,
             steps: 0,
             report,
@@ -147,7 +153,7 @@ impl Kernel {
             let from = control.seconds();
             let ends = self.run(device, walks, &chosen, control, &|_| {}).await?;
             let seconds = control.seconds() - from;
-            if ends != cpu::run(walks, control, &|_| {}).await? {
+            if ends != control.steps(cpu::walk(walks, &|_| {})).await? {
                 return Err(Error::self_test("this GPU computes CSIDH wrongly"));
             }
             Ok((ends, seconds))

@@ -3,10 +3,9 @@
 //! Every register holds a pair (x, z) of field elements, and the only instruction multiplies two pairs half by half.
 //! `cpu.rs` has the same formulas in ordinary notation.
 
-use std::fmt::Write;
-
 use super::params::{DEGREES, DEPTH, PRIMES, chain};
 use crate::field::Prime;
+use crate::wgsl::Wgsl;
 
 /// A register, and how an instruction reads or writes it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -90,14 +89,14 @@ impl Pair {
 pub struct Program {
     /// The degrees, then the address of each routine, then the instructions.
     pub words: Vec<u32>,
-    pub constants: String,
+    pub constants: Wgsl,
 }
 
 #[derive(Default)]
 struct Assembler {
     code: Vec<u32>,
     entries: Vec<usize>,
-    constants: String,
+    constants: Wgsl,
 }
 
 impl Assembler {
@@ -130,7 +129,7 @@ impl Assembler {
         self.mul(source, ONES).keep_in(target);
     }
 
-    /// Leaves a pair that, mixed, is `Point::cross` of the two.
+    /// Leaves a pair that, mixed, is `XPoint::cross` of the two.
     fn cross(&mut self, left: Pair, right: Pair) -> &mut Self {
         self.mul(left.mixed(), right.mixed().swapped())
     }
@@ -200,7 +199,7 @@ impl Assembler {
     }
 
     fn constant(&mut self, name: &str, value: u32) {
-        let _ = writeln!(self.constants, "const {name} = {value}u;");
+        self.constants = std::mem::take(&mut self.constants).constant(name, value);
     }
 
     /// Writes `count` routines. The kernel calls them as `name`, `name + 1` and so on.

@@ -1,19 +1,24 @@
 //! Sends a batch to the GPU or to the CPU twin, and reports its progress.
 
 use std::cell::Cell;
+use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use num_bigint::BigUint;
 
-use super::gpu::Kernel;
-use super::{Curve, End, Exponents, Walks, cpu, gpu};
-use crate::engine::Engine;
+use super::gpu::CsidhKernel;
+use super::keys::{Curve, Exponents};
+use super::walks::{End, KEYS_A_STEP, Walks};
+use super::{cpu, gpu};
+use crate::engine::{Engine, Forecast};
 use crate::error::{Error, Result};
 use crate::gpu::{Device, Gpu};
-use crate::run::Control;
+use crate::run::{Control, memory};
 
 /// What compiling and testing the kernel is taken to cost, until it has been done.
 const COMPILE_SECONDS: f64 = 3.0;
+/// About what a call holds on the host for each walk.
+const BYTES_A_WALK: usize = 256;
 /// The ordinary curves that one error lists.
 const LISTED: usize = 8;
 
@@ -38,13 +43,13 @@ struct Stage(f64, f64);
 impl Session<'_> {
     /// Which of `curves` are supersingular.
     pub async fn validate(&self, curves: &[Curve]) -> Result<Vec<bool>> {
-        Ok(self.run(Walks::Validate(curves), Stage(0.0, 1.0)).await?.iter().map(Option::is_some).collect())
+        Ok(self.run_whole(Walks::Validate(curves)).await?.iter().map(Option::is_some).collect())
     }
 
     /// Applies each key to the base curve.
     pub async fn act_on_base(&self, keys: &[Exponents]) -> Result<Vec<Curve>> {
-        let ends = self.run(Walks::Act(keys, &vec![Curve::BASE; keys.len()]), Stage(0.0, 1.0)).await?;
-        Ok(ends.into_iter().flatten().collect())
+        memory::expect_room(keys.len() * Curve::BYTES)?;
+        Ok(self.run_whole(Walks::Act(keys, &vec![Curve::BASE; keys.len()])).await?.into_iter().flatten().collect())
     }
 
     /// Validates all of `curves`, and then applies each key to its own. `name` is the argument that held the curves.
@@ -60,12 +65,25 @@ impl Session<'_> {
             return Err(Error::invalid(name, problem));
         }
         let (validation, action) = (Walks::Validate(curves), Walks::Act(keys, curves));
-        let share = total_products(validation) / (total_products(validation) + total_products(action));
-        refuse_ordinary(name, &self.run(validation, Stage(0.0, share)).await?)?;
-        Ok(self.run(action, Stage(share, 1.0)).await?.into_iter().flatten().collect())
+        let (checking, acting) = (self.products(validation).await?, self.products(action).await?);
+        let share = total(&checking) / (total(&checking) + total(&acting));
+        refuse_ordinary(name, &self.run(validation, &checking, Stage(0.0, share)).await?)?;
+        Ok(self.run(action, &acting, Stage(share, 1.0)).await?.into_iter().flatten().collect())
     }
 
-    async fn run(&self, walks: Walks<'_>, Stage(from, to): Stage) -> Result<Vec<End>> {
+    /// About how many products each walk takes.
+    async fn products(&self, walks: Walks<'_>) -> Result<Vec<u32>> {
+        let count = walks.curves().len();
+        memory::expect_room(count * BYTES_A_WALK)?;
+        let part = |first: usize| (first..count.min(first + KEYS_A_STEP)).map(|at| walks.products(at)).collect();
+        Ok(self.control.collect::<Vec<u32>>((0..count).step_by(KEYS_A_STEP).map(part)).await?.concat())
+    }
+
+    async fn run_whole(&self, walks: Walks<'_>) -> Result<Vec<End>> {
+        self.run(walks, &self.products(walks).await?, Stage(0.0, 1.0)).await
+    }
+
+    async fn run(&self, walks: Walks<'_>, products: &[u32], Stage(from, to): Stage) -> Result<Vec<End>> {
         let count = walks.curves().len();
         if count == 0 {
             return Ok(Vec::new());
@@ -76,42 +94,38 @@ impl Session<'_> {
             furthest.update(|furthest| furthest.max(done));
             self.control.report(from * count as f64 + (to - from) * furthest.get(), None);
         };
-        let gpu = match &self.engine.gpu {
-            Some(gpu) if !self.engine.auto || self.is_quicker(gpu, walks).await? => Some(gpu),
-            _ => None,
-        };
+        let gpu = self.engine.gpu_for(async |gpu| self.forecast(gpu, products).await).await?;
         (self.on_backend)(if gpu.is_some() { Backend::Gpu } else { Backend::Cpu });
         report(0.0);
         match gpu {
-            Some(gpu) => self.run_on(gpu, walks, &report).await,
-            None => cpu::run(walks, self.control, &report).await,
+            Some(gpu) => self.run_on(gpu, walks, products, &report).await,
+            None => self.control.steps(cpu::walk(walks, &report)).await,
         }
     }
 
-    async fn kernel(&self, device: &Device) -> Result<Rc<Kernel>> {
+    async fn kernel(&self, device: &Device) -> Result<Rc<CsidhKernel>> {
         let kernel = gpu::kernel(device, self.engine.limbs, self.control).await?;
         is_compiled(device).await?.set(true);
         Ok(kernel)
     }
 
-    /// The CPU takes the walks in turn. The GPU takes them all at once, but each more slowly. A software adapter is
-    /// several times slower than the twin on each core.
-    async fn is_quicker(&self, gpu: &Gpu, walks: Walks<'_>) -> Result<bool> {
-        let cpu_seconds = total_products(walks) * cpu::seconds_a_product();
-        let longest = (0..walks.curves().len()).map(|at| walks.products(at)).fold(0, u32::max);
-        let compare = async |device: &Rc<Device>| {
-            if device.is_software() || cpu_seconds < COMPILE_SECONDS && !is_compiled(device).await?.get() {
-                return Ok(false);
+    /// The CPU takes the walks in turn. The GPU takes them all at once, but each more slowly.
+    async fn forecast(&self, gpu: &Gpu, products: &[u32]) -> Result<Forecast> {
+        let each = self.control.steps(|| Ok(ControlFlow::Break(cpu::seconds_a_product()))).await?;
+        let (cpu, longest) = (total(products) * each, products.iter().copied().fold(0, u32::max));
+        let on_gpu = async |device: &Rc<Device>| {
+            if cpu < COMPILE_SECONDS && !is_compiled(device).await?.get() {
+                return Ok(COMPILE_SECONDS);
             }
-            Ok(f64::from(longest) * self.kernel(device).await?.seconds_a_product < cpu_seconds)
+            Ok(f64::from(longest) * self.kernel(device).await?.seconds_a_product)
         };
-        gpu.run(self.control, compare).await
+        Ok(Forecast { cpu, gpu: gpu.run(self.control, on_gpu).await? })
     }
 
-    async fn run_on(&self, gpu: &Gpu, walks: Walks<'_>, report: &dyn Fn(f64)) -> Result<Vec<End>> {
+    async fn run_on(&self, gpu: &Gpu, walks: Walks<'_>, products: &[u32], report: &dyn Fn(f64)) -> Result<Vec<End>> {
         // Longest first, so that neighbouring lanes end together.
         let count = walks.curves().len();
-        let mut ranks: Vec<u64> = (0..count).map(|at| u64::from(!walks.products(at)) << 32 | at as u64).collect();
+        let mut ranks: Vec<u64> = (0..count).map(|at| u64::from(!products[at]) << 32 | at as u64).collect();
         ranks.sort_unstable();
         let order: Vec<usize> = ranks.iter().map(|&rank| rank as u32 as usize).collect();
 
@@ -138,8 +152,8 @@ async fn is_compiled(device: &Device) -> Result<Rc<Cell<bool>>> {
     device.memo("csidh is compiled").await
 }
 
-fn total_products(walks: Walks) -> f64 {
-    (0..walks.curves().len()).map(|at| f64::from(walks.products(at))).sum()
+fn total(products: &[u32]) -> f64 {
+    products.iter().copied().map(f64::from).sum()
 }
 
 fn refuse_ordinary(name: &str, ends: &[End]) -> Result<()> {
@@ -159,7 +173,7 @@ fn refuse_ordinary(name: &str, ends: &[End]) -> Result<()> {
 pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
     const AFTER_DEGREE_3: &[u8] = b"53baa451f759835a01933c76bc58c0c203a9b6b02f7f086b30c3469a8452750a\
                                     aeca8a4f7c26bff43876f4510f405f4d2a006635d89a42d327d9a2e8c00bf340";
-    let ends = cpu::run(Walks::Act(&[Exponents::sparse(&[0], 1)], &[Curve::BASE]), control, &|_| {}).await?;
+    let ends = control.steps(cpu::walk(Walks::Act(&[Exponents::sparse(&[0], 1)], &[Curve::BASE]), &|_| {})).await?;
     if ends[0].map(|curve| curve.coefficient()) != BigUint::parse_bytes(AFTER_DEGREE_3, 16) {
         return Err(Error::self_test("the CPU computes CSIDH wrongly"));
     }

@@ -4,11 +4,19 @@ use super::params::{DEPTH, PRIMES, SPLIT_WEIGHT};
 use super::program::{REGISTERS, assemble};
 use crate::error::Result;
 use crate::field::limbs::Layout;
+use crate::uniform;
+use crate::wgsl::{Statements, files};
 
-const STATE: &str = include_str!("../../shaders/csidh/state.wgsl");
-const BORDER: &str = include_str!("../../shaders/csidh/border.wgsl");
-const WALK: &str = include_str!("../../shaders/csidh/walk.wgsl");
-const MACHINE: &str = include_str!("../../shaders/csidh/machine.wgsl");
+uniform! {
+    /// The walks that run together.
+    pub(super) struct Round {
+        pub lanes: u32,
+        /// 1 to validate the curves, and 0 to act on them.
+        pub validating: u32,
+        /// The instructions that each lane runs in this dispatch.
+        pub steps: u32,
+    }
+}
 
 pub(super) const WORKGROUP: usize = 64;
 /// The size of the WGSL type `Lane`.
@@ -26,18 +34,17 @@ pub(super) fn register_bytes(layout: &Layout) -> usize {
 
 /// `load` and `store`, which move an element's limbs as they are, 16 bytes at a time.
 fn accessors(layout: &Layout) -> String {
-    let (mut loads, mut stores) = (String::new(), String::new());
-    for quad in 0..quads(layout) {
+    let mut load = Statements::default();
+    let loaded: Vec<_> = (0..quads(layout)).map(|quad| load.name(format!("registers[at + {quad}u]"))).collect();
+    let limbs: Vec<String> = (0..layout.count).map(|at| format!("{}[{}]", loaded[at / 4], at % 4)).collect();
+    let store = |quad: usize| {
         let limb = |at: usize| if at < layout.count { format!("a.limb[{at}]") } else { "0".into() };
         let limbs: Vec<String> = (4 * quad..4 * quad + 4).map(limb).collect();
-        loads += &format!("    let q{quad} = registers[at + {quad}u];\n");
-        stores += &format!("    registers[at + {quad}u] = vec4i({});\n", limbs.join(", "));
-    }
-    let limbs: Vec<String> = (0..layout.count).map(|at| format!("q{}[{}]", at / 4, at % 4)).collect();
-    let limbs = limbs.join(", ");
-    format!(
-        "fn load(at: u32) -> Fe {{\n{loads}    return Fe(array({limbs}));\n}}\n\nfn store(at: u32, a: Fe) {{\n{stores}}}\n"
-    )
+        format!("    registers[at + {quad}u] = vec4i({});\n", limbs.join(", "))
+    };
+    let stores: String = (0..quads(layout)).map(store).collect();
+    load.function("load(at: u32) -> Fe", &format!("Fe(array({}))", limbs.join(", ")))
+        + &format!("fn store(at: u32, a: Fe) {{\n{stores}}}\n")
 }
 
 pub struct Shaders {
@@ -51,19 +58,16 @@ pub struct Shaders {
 
 pub fn shaders(layout: &Layout) -> Result<Shaders> {
     let program = assemble();
-    let sizes = [
-        ("PRIMES", PRIMES),
-        ("DEPTH", DEPTH),
-        ("SPLIT_WEIGHT", SPLIT_WEIGHT as usize),
-        ("REGISTERS", REGISTERS),
-        ("QUADS", quads(layout)),
-        ("WORKGROUP", WORKGROUP),
-    ];
-    let sizes = sizes.map(|(name, value)| format!("const {name} = {value}u;\n")).concat();
-    let common = [&sizes, &program.constants, &accessors(layout), STATE].join("\n");
+    let common = (program.constants.uniform::<Round>().code(&accessors(layout)))
+        .constant("PRIMES", PRIMES)
+        .constant("DEPTH", DEPTH)
+        .constant("SPLIT_WEIGHT", SPLIT_WEIGHT)
+        .constant("REGISTERS", REGISTERS)
+        .constant("QUADS", quads(layout))
+        .constant("WORKGROUP", WORKGROUP);
     Ok(Shaders {
-        border: layout.link(&[&common, BORDER].join("\n"))?,
-        machine: layout.link(&[&common, WALK, MACHINE].join("\n"))?,
+        border: layout.link(&common.clone().file(&files::CSIDH_BORDER))?,
+        machine: layout.link(&common.file(&files::CSIDH_MACHINE))?,
         program: program.words,
     })
 }

@@ -7,7 +7,6 @@ use k256::elliptic_curve::{BatchNormalize, PrimeField};
 use k256::{AffinePoint, FieldBytes, ProjectivePoint, PublicKey, Scalar, Secp256k1};
 use num_bigint::BigUint;
 
-use super::chord::Coordinate;
 use crate::error::{Error, Result};
 use crate::uniform;
 use crate::wgsl::Vec4;
@@ -17,18 +16,9 @@ pub type FieldElement = <Secp256k1 as FieldArithmetic>::FieldElement;
 /// A coordinate as kernels store it: lowest word first.
 pub type Words = [u32; 8];
 
-impl Coordinate for FieldElement {
-    fn squared(self) -> Self {
-        self.square()
-    }
-
-    fn minus(self, other: Self) -> Self {
-        self + other.negate(1)
-    }
-
-    fn reduced(self) -> Self {
-        self.normalize()
-    }
+/// The sum of `point` and the one at `other_x`, whose chord has this `slope`. All coordinates are normalized.
+pub fn chord(slope: FieldElement, point: [FieldElement; 2], other_x: FieldElement) -> [FieldElement; 2] {
+    super::chord::chord(slope, point, other_x, |value| value.square(), |value| value.normalize())
 }
 
 /// The same bytes as [`Words`], as `shaders/curve/packed.wgsl` reads them.

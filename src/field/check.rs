@@ -9,8 +9,8 @@ use super::Prime;
 use super::limbs::{Kind, Layout, Limbs};
 use crate::error::{Error, Result};
 use crate::gpu::{Buffer, Device, Pipeline, Stopwatch};
+use crate::wgsl::{Wgsl, files};
 
-const SHADER: &str = include_str!("../../shaders/field/check.wgsl");
 const WORKGROUP_SIZE: u32 = 64;
 const CASES: usize = 128;
 /// Enough threads to fill the largest GPUs, and few enough that two products in each hold up no small one.
@@ -50,7 +50,8 @@ impl Products {
         let (mut random, words) = (fastrand::Rng::with_seed(1), layout.prime.words());
         let operands: Vec<Vec<i32>> =
             (0..2 * CASES).map(|at| extreme_limbs(layout, at / 2 + at % 2 * (at / 16), &mut random)).collect();
-        let pipeline = device.pipeline("field check", &layout.link(SHADER)?, "main").await?;
+        let pipeline =
+            device.pipeline("field check", &layout.link(&Wgsl::default().file(&files::FIELD_CHECK))?, "main").await?;
         let buffers =
             [device.upload(&operands.concat()), device.storage(4 * (CASES * words) as u64), device.storage(4)];
         let kernel = Products { pipeline, buffers };

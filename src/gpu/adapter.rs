@@ -46,7 +46,7 @@ async fn stop_while_compiling<T>(device: &Device, control: &Control) -> Result<T
 impl Gpu {
     /// Looks `navigator.gpu` up now, and asks it for a device on first use. With `default_limits`, the device gets
     /// only what WebGPU promises everywhere. `is_software` says that a CPU only imitates the adapter.
-    pub fn new(default_limits: bool, is_software: bool) -> Gpu {
+    pub fn on(default_limits: bool, is_software: bool) -> Gpu {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
         Gpu {
             instance,
@@ -56,6 +56,10 @@ impl Gpu {
             requesting: Mutex::default(),
             closed: Cell::default(),
         }
+    }
+
+    pub fn new(default_limits: bool) -> Gpu {
+        Gpu::on(default_limits, false)
     }
 
     async fn request(&self) -> Result<Device> {
@@ -77,7 +81,13 @@ impl Gpu {
         }
         let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
         let (device, queue) = adapter.request_device(&descriptor).await.map_err(|error| refused(&error))?;
-        Ok(Device::new(device, queue, self.is_software))
+        Ok(Device::new(
+            device,
+            queue,
+            self.is_software
+                || adapter.get_info().name.contains("SwiftShader")
+                || adapter.get_info().device_type == wgpu::DeviceType::Cpu,
+        ))
     }
 
     /// The working device.

@@ -41,4 +41,3 @@ impl Buffer {
         Some(items)
     }
 }
-

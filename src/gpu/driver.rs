@@ -43,6 +43,11 @@ pub trait Job {
 
     /// Takes in a batch's output, and reports progress. Batches arrive in order.
     fn absorb(&mut self, ticket: Self::Ticket, output: &[u32], control: &Control) -> Result<Flow>;
+
+    /// Follows each [`Job::absorb`], for work on the output that is long enough to need [`Control::steps`].
+    fn catch_up(&mut self, _control: &Control) -> impl Future<Output = Result<Flow>> {
+        async { Ok(Flow::Continue) }
+    }
 }
 
 impl Device {
@@ -87,7 +92,7 @@ impl Device {
             if let Some(turn) = turn {
                 turn.end(busy);
             }
-            if job.absorb(ticket, &output, control)? == Flow::Stop {
+            if job.absorb(ticket, &output, control)? == Flow::Stop || job.catch_up(control).await? == Flow::Stop {
                 return Ok(());
             }
         }

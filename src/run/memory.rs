@@ -26,12 +26,10 @@ pub fn grow<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
     if items.capacity() - items.len() >= more {
         return Ok(());
     }
-    let capacity = items.len().saturating_add(more).max(2 * items.capacity());
-    // With the headroom set aside, the items cannot take it.
-    let mut headroom = Vec::<u8>::new();
-    let outcome = headroom.try_reserve_exact(HEADROOM).and_then(|()| items.try_reserve_exact(capacity - items.len()));
-    std::hint::black_box(&headroom);
-    outcome.map_err(|_| exhausted())
+    let before = items.capacity();
+    let capacity = items.len().saturating_add(more).max(2 * before);
+    items.try_reserve_exact(capacity - items.len()).map_err(|_| exhausted())?;
+    expect_room(0).inspect_err(|_| items.shrink_to(before))
 }
 
 /// Room for exactly `count` items.

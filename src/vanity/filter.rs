@@ -1,7 +1,7 @@
 //! The test that the GPU puts every digest to. All that match pass it, and the CPU sorts out the few others that do.
 
 /// An inclusive run of heads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Span {
     pub first: u64,
     pub last: u64,

@@ -139,7 +139,11 @@ impl Tile {
 
     /// The keys that pass the filter, in order.
     pub fn sweep(&self) -> Vec<Hit> {
-        let mut hits: Vec<Hit> = self.digests().filter(|key| self.filter.passes(&key.1)).map(|key| key.0).collect();
+        self.hits_among(self.digests())
+    }
+
+    pub fn hits_among(&self, keys: impl IntoIterator<Item = (Hit, Vec<u8>)>) -> Vec<Hit> {
+        let mut hits: Vec<Hit> = keys.into_iter().filter(|key| self.filter.passes(&key.1)).map(|key| key.0).collect();
         hits.sort_unstable();
         hits
     }

@@ -1,19 +1,20 @@
 //! Writes SHA-256 and RIPEMD-160 as straight-line WGSL for one length of message, with all that is known folded in.
 
-use std::fmt::{self, Display, Write};
+use std::fmt::{self, Display};
+
+use crate::wgsl::{Name, Statements};
 
 #[derive(Clone, Copy)]
 enum Word {
     Known(u32),
-    /// The `let` with this number.
-    Named(usize),
+    Named(Name),
 }
 
 impl Display for Word {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Word::Known(value) => write!(out, "{value:#x}u"),
-            Word::Named(number) => write!(out, "v{number}"),
+            Word::Named(name) => name.fmt(out),
         }
     }
 }
@@ -26,30 +27,32 @@ const CHOICE: Logic = (|x, y, z| (x & y) | (!x & z), "Z ^ (X & (Y ^ Z))");
 const MAJORITY: Logic = (|x, y, z| (x & y) | (z & (x | y)), "(X & Y) | (Z & (X | Y))");
 const OR_NOT: Logic = (|x, y, z| (x | !y) ^ z, "(X | ~Y) ^ Z");
 
-#[derive(Default)]
-struct Writer {
-    code: String,
-    names: usize,
+struct Hasher {
+    statements: Statements,
+    one: Name,
 }
 
-impl Writer {
-    fn name(&mut self, expression: impl Display) -> Word {
-        self.names += 1;
-        writeln!(self.code, "    let v{} = {expression};", self.names).expect("a string takes any text");
-        Word::Named(self.names)
+impl Hasher {
+    fn new() -> Hasher {
+        let mut statements = Statements::default();
+        Hasher { one: statements.name("hash_one()".into()), statements }
+    }
+
+    fn name(&mut self, expression: String) -> Word {
+        Word::Named(self.statements.name(expression))
     }
 
     fn rotate_right(&mut self, word: Word, bits: u32) -> Word {
         match word {
             Word::Known(value) => Word::Known(value.rotate_right(bits)),
-            _ => self.name(format_args!("({word} >> {bits}u) | ({word} << {}u)", 32 - bits)),
+            _ => self.name(format!("({word} >> {bits}u) | ({word} << {}u)", 32 - bits)),
         }
     }
 
     fn shift_right(&mut self, word: Word, bits: u32) -> Word {
         match word {
             Word::Known(value) => Word::Known(value >> bits),
-            _ => self.name(format_args!("{word} >> {bits}u")),
+            _ => self.name(format!("{word} >> {bits}u")),
         }
     }
 
@@ -62,9 +65,9 @@ impl Writer {
     }
 
     /// Adds from left to right, so the terms that are ready last go last. Each is multiplied by `one`: see
-    /// [`super::shader::Sums`].
+    /// `Sums`.
     fn sum(&mut self, terms: &[Word]) -> Word {
-        let (mut known, mut named) = (0u32, Vec::new());
+        let (one, mut known, mut named) = (self.one, 0u32, Vec::new());
         for &term in terms {
             match term {
                 Word::Known(value) => known = known.wrapping_add(value),
@@ -72,22 +75,21 @@ impl Writer {
             }
         }
         let terms = (known != 0 || named.is_empty()).then_some(Word::Known(known)).into_iter().chain(named);
-        terms.reduce(|sum, term| self.name(format_args!("{term} * one + {sum}"))).expect("there is a term")
+        terms.reduce(|sum, term| self.name(format!("{term} * {one} + {sum}"))).expect("there is a term")
     }
 
     /// A sum that is left to the adder, which can rotate one of its terms for nothing.
     fn plain_sum(&mut self, a: Word, b: Word) -> Word {
         match (a, b) {
             (Word::Known(a), Word::Known(b)) => Word::Known(a.wrapping_add(b)),
-            _ => self.name(format_args!("{a} + {b}")),
+            _ => self.name(format!("{a} + {b}")),
         }
     }
 
     fn finish(self, name: &str, inputs: usize, outputs: &[Word]) -> String {
-        let (code, count) = (self.code, outputs.len());
         let outputs: Vec<String> = outputs.iter().map(Word::to_string).collect();
-        let signature = format!("{name}(message: array<u32, {inputs}>) -> array<u32, {count}>");
-        format!("fn {signature} {{\n    let one = hash_one();\n{code}    return array({});\n}}\n\n", outputs.join(", "))
+        let signature = format!("{name}(message: array<u32, {inputs}>) -> array<u32, {}>", outputs.len());
+        self.statements.function(&signature, &format!("array({})", outputs.join(", ")))
     }
 
     /// SHA-256's big sigma, or its small one, whose third term is a shift.
@@ -150,20 +152,20 @@ fn root_fractions(root: fn(f64) -> f64) -> impl Iterator<Item = Word> {
 /// The function `name`, which hashes the whole words of `start` and then `length` bytes. It takes those in big-endian
 /// words, with zeros after the last byte.
 pub fn sha256(name: &str, start: &[u8], length: usize) -> String {
-    let mut writer = Writer::default();
+    let mut hasher = Hasher::new();
     let mut words: Vec<Word> =
         start.as_chunks().0.iter().map(|bytes| Word::Known(u32::from_be_bytes(*bytes))).collect();
-    words.extend((0..length / 4).map(|at| writer.name(format_args!("message[{at}]"))));
+    words.extend((0..length / 4).map(|at| hasher.name(format!("message[{at}]"))));
     let marker = Word::Known(0x8000_0000 >> (8 * (length % 4)));
     let is_whole = length.is_multiple_of(4);
-    words.push(if is_whole { marker } else { writer.name(format_args!("message[{}] | {marker}", length / 4)) });
+    words.push(if is_whole { marker } else { hasher.name(format!("message[{}] | {marker}", length / 4)) });
     words.resize((words.len() + 2).next_multiple_of(16) - 1, Word::Known(0));
     words.push(Word::Known(8 * (start.len() + length) as u32));
 
     let mut roots = root_fractions(f64::sqrt);
     let initial = std::array::from_fn(|_| roots.next().expect("the primes never end"));
-    let digest = words.chunks(16).fold(initial, |state, block| writer.sha256_block(state, block));
-    writer.finish(name, length.div_ceil(4), &digest)
+    let digest = words.chunks(16).fold(initial, |state, block| hasher.sha256_block(state, block));
+    hasher.finish(name, length.div_ceil(4), &digest)
 }
 
 /// The function `ripemd160`, which hashes 32 bytes. Its words are little-endian.
@@ -178,23 +180,23 @@ pub fn ripemd160() -> String {
         [14, 11, 12, 14, 8, 6, 5, 5, 15, 12, 15, 14, 9, 9, 8, 6],
         [15, 12, 13, 13, 9, 5, 8, 6, 14, 11, 12, 11, 8, 6, 5, 5],
     ];
-    let mut writer = Writer::default();
-    let mut block: Vec<Word> = (0..8).map(|at| writer.name(format_args!("message[{at}]"))).collect();
+    let mut hasher = Hasher::new();
+    let mut block: Vec<Word> = (0..8).map(|at| hasher.name(format!("message[{at}]"))).collect();
     block.extend([0x80, 0, 0, 0, 0, 0, 256, 0].map(Word::Known));
     let start = [0x6745_2301, 0xefcd_ab89, 0x98ba_dcfe, 0x1032_5476, 0xc3d2_e1f0].map(Word::Known);
     let (mut left, mut right) = (start, start);
     for (round, shifts) in SHIFTS.iter().enumerate() {
         for step in 0..16 {
             let [i, j] = [step, (9 * step + 5) % 16].map(|first| (0..round).fold(first, |index, _| RHO[index]));
-            left = writer.ripemd_step(left, round, false, block[i], shifts[i].into());
-            right = writer.ripemd_step(right, round, true, block[j], shifts[j].into());
+            left = hasher.ripemd_step(left, round, false, block[i], shifts[i].into());
+            right = hasher.ripemd_step(right, round, true, block[j], shifts[j].into());
         }
     }
-    let digest = [1, 2, 3, 4, 5].map(|at| writer.sum(&[start[at % 5], left[(at + 1) % 5], right[(at + 2) % 5]]));
-    writer.finish("ripemd160", 8, &digest)
+    let digest = [1, 2, 3, 4, 5].map(|at| hasher.sum(&[start[at % 5], left[(at + 1) % 5], right[(at + 2) % 5]]));
+    hasher.finish("ripemd160", 8, &digest)
 }
 
-/// The constant `KECCAK_IOTA`: Keccak's round constants, from their shift register.
+/// Keccak's round constants, from their shift register.
 pub fn keccak_iota() -> String {
     let mut register = 1u8;
     let mut round = |_| {
@@ -205,5 +207,5 @@ pub fn keccak_iota() -> String {
         }
         format!("vec2u({:#x}u, {:#x}u)", lane as u32, lane >> 32)
     };
-    format!("const KECCAK_IOTA = array({});\n\n", (0..24).map(&mut round).collect::<Vec<_>>().join(", "))
+    format!("array({})", (0..24).map(&mut round).collect::<Vec<_>>().join(", "))
 }

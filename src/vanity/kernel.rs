@@ -6,54 +6,46 @@ use super::filter::{Filter, Span, head};
 use super::grid::{Hit, SIDE, Tile, small_multiple};
 use super::kind::Digest;
 use super::shader::{self, Sums};
-use super::sweeper::{Plan, Sweeper};
+use super::sweeper::{SweepKernel, Sweeper, Tiling};
 use super::tables::Tables;
 use crate::curve::secp256k1::progression;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::field::limbs::{Layout, Limbs};
 use crate::field::{Prime, choose};
-use crate::gpu::{Buffer, Device, Flow, Pipeline};
+use crate::gpu::Device;
 use crate::run::Control;
-
-pub struct Kernel {
-    pub(super) pipeline: Pipeline,
-    pub(super) tables: Rc<Tables>,
-    /// For Taproot.
-    pub(super) windows: Option<Buffer>,
-}
 
 /// One tile, and its hits so far.
 struct Single(Option<Tile>, Vec<Hit>);
 
-impl Plan for Single {
+impl Tiling for Single {
     fn next_tile(&mut self, _: u64) -> Result<Option<Tile>> {
         Ok(self.0.take())
     }
 
-    fn take_hits(&mut self, _: &Tile, hits: Vec<Hit>, _: &Control) -> Result<Flow> {
+    fn take_hits(&mut self, _: Tile, hits: Vec<Hit>) {
         self.1.extend(hits);
-        Ok(Flow::Continue)
     }
 }
 
-impl Kernel {
-    pub async fn get(device: &Device, limbs: Option<Limbs>, digest: Digest, sums: Sums) -> Result<Rc<Kernel>> {
+impl SweepKernel {
+    pub async fn get(device: &Device, limbs: Option<Limbs>, digest: Digest, sums: Sums) -> Result<Rc<SweepKernel>> {
         let name = format!("vanity {digest:?} {sums:?}");
         choose::kernel(device, Prime::Secp256k1, limbs.into(), &name, async |layout| {
-            Kernel::new(device, &layout, digest, sums).await
+            SweepKernel::new(device, &layout, digest, sums).await
         })
         .await
     }
 
-    async fn new(device: &Device, layout: &Layout, digest: Digest, sums: Sums) -> Result<Kernel> {
+    async fn new(device: &Device, layout: &Layout, digest: Digest, sums: Sums) -> Result<SweepKernel> {
         let name = format!("vanity tables in {} limbs", layout.limbs.name());
         let tables = device.kernel(&name, Tables::new(device, layout)).await?;
         let windows = if digest == Digest::Taproot { Some(tables.windows(device).await?) } else { None };
         let pipeline = device.pipeline("vanity sweep", &shader::sweep(layout, digest, sums)?, "main").await?;
-        let kernel = Kernel { pipeline, tables, windows };
-        let tile = known_tile(digest);
-        if kernel.sweep(device, tile.clone()).await? == tile.sweep() {
+        let kernel = SweepKernel { pipeline, tables, windows };
+        let (tile, hits) = known_tile(digest).await?;
+        if kernel.sweep(device, tile).await? == hits {
             return Ok(kernel);
         }
         Err(Error::self_test(format!("this GPU derives wrong addresses ({digest:?}, {} limbs)", layout.limbs.name())))
@@ -61,25 +53,29 @@ impl Kernel {
 
     /// The keys of `tile` that pass its filter, in order: what [`Tile::sweep`] gives on the CPU.
     pub async fn sweep(&self, device: &Device, tile: Tile) -> Result<Vec<Hit>> {
-        let mut plan = Single(Some(tile), Vec::new());
-        device.drive(&Control::default(), &mut Sweeper::new(device, self, &mut plan)).await?;
-        plan.1.sort_unstable();
-        Ok(plan.1)
+        let mut single = Single(Some(tile), Vec::new());
+        device.drive(&Control::default(), &mut Sweeper::new(device, self, &mut single)).await?;
+        single.1.sort_unstable();
+        Ok(single.1)
     }
 }
 
-/// A tile of every column, whose filter passes exactly the heads of two keys in three and just misses the others.
-fn known_tile(digest: Digest) -> Tile {
+/// A tile of every column, whose filter passes exactly the heads of two keys in three and just misses the others,
+/// with its hits.
+async fn known_tile(digest: Digest) -> Result<(Tile, Vec<Hit>)> {
     let centres = progression(small_multiple(0x5eed_5eed_5eed_5eed), small_multiple(0x0123_4567_89ab_cdef));
     let centres = centres.take(digest.columns()).collect();
     let filter = Rc::new(Filter::new([], 0, 0, 0));
     let tile = Tile { digest, filter, centres, rows: SIDE - 1..SIDE + 1, serial: 0 };
-    let mut heads: Vec<u64> = tile.digests().map(|(_, digest)| head(&digest)).collect();
+    let keys = Control::default().collect(tile.digests()).await?;
+    let mut heads: Vec<u64> = keys.iter().map(|(_, digest)| head(digest)).collect();
     heads.sort_unstable();
     let spans =
         heads.iter().zip([0, 0, 1].iter().cycle()).map(|(head, miss)| Span { first: head ^ miss, last: head ^ miss });
     let tail_mask = u32::from(digest == Digest::Keccak);
-    Tile { filter: Rc::new(Filter::new(spans, u64::MAX, 0, tail_mask)), ..tile }
+    let tile = Tile { filter: Rc::new(Filter::new(spans, u64::MAX, 0, tail_mask)), ..tile };
+    let hits = tile.hits_among(keys);
+    Ok((tile, hits))
 }
 
 /// Compiles and tests every kernel. On the CPU, checks one published address.
@@ -90,7 +86,9 @@ pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
     }
     let Some(gpu) = &engine.gpu else { return Ok(()) };
     for digest in Digest::ALL {
-        gpu.run(control, async |device| Kernel::get(device, engine.limbs, digest, Sums::Added).await).await?;
+        for &sums in Sums::of(digest) {
+            gpu.run(control, async |device| SweepKernel::get(device, engine.limbs, digest, sums).await).await?;
+        }
     }
     Ok(())
 }

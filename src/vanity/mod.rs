@@ -1,17 +1,18 @@
 //! Vanity keys: secp256k1 keys whose address, or x coordinate, matches a pattern. `docs/vanity.md` has the method.
 
 mod base58;
+mod drive;
 pub mod filter;
 pub mod grid;
 mod hashes;
 pub mod kernel;
 pub mod kind;
+mod odds;
 pub mod pattern;
 mod prefix;
 pub mod search;
 pub mod secret;
 pub mod shader;
 pub mod split;
-mod sweeper;
+pub mod sweeper;
 mod tables;
-mod trial;

@@ -1,11 +1,13 @@
 //! A checked pattern: what matches it, and how rarely.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::filter::{Filter, Span, head};
 use super::kind::Kind;
 use super::prefix::{self, MAX_SPELLINGS, Prefix, Suffix};
 use crate::error::{Error, Result};
+use crate::run::{Control, memory};
 
 pub const MAX_PREFIXES: usize = 100_000;
 const DEFAULT_ONES: u32 = 36;
@@ -113,40 +115,80 @@ pub struct Pattern {
     mask: Option<Mask>,
     /// The prefixes with each text, which is in lower case if case is ignored.
     by_text: HashMap<String, Vec<usize>>,
-    /// Every span with its prefix, in order.
-    spans: Vec<(Span, usize)>,
+    /// Every span with its prefix.
+    spans: BTreeSet<(Span, usize)>,
+    /// The share of all keys that match a prefix.
+    share: f64,
 }
 
 impl Pattern {
     pub fn new(request: &Request) -> Result<Pattern> {
+        let mut step = Pattern::reader(request)?;
+        loop {
+            if let Break(pattern) = step()? {
+                return Ok(pattern);
+            }
+        }
+    }
+
+    /// The same in steps, since a long list takes seconds.
+    pub async fn read(request: &Request, control: &Control) -> Result<Pattern> {
+        control.steps(Pattern::reader(request)?).await
+    }
+
+    /// The step that reads each prefix, and then weighs each.
+    fn reader(request: &Request) -> Result<impl FnMut() -> Result<ControlFlow<Pattern>>> {
         let kind = request.kind()?;
         let ignore_case = request.ignores_case(kind);
         if ignore_case && matches!(kind.lead(), "1" | "3") {
             request.check_spellings()?;
         }
-        let read = |place: &str, text| prefix::read(place, kind, prefix::trim(text), ignore_case);
-        let (mut places, mut prefixes) = (Vec::new(), Vec::new());
-        for (place, text) in &request.prefixes {
-            places.push(place.clone());
-            prefixes.push(read(place, text)?);
-        }
-        let is_masked = prefixes.is_empty() && kind == Kind::XMask;
+        let is_masked = request.prefixes.is_empty() && kind == Kind::XMask;
         let mask = is_masked.then(|| request.mask.unwrap_or(Mask::leading("mask", DEFAULT_ONES, true)));
-        if let Some(mask) = mask {
-            (places, prefixes) = (vec![mask.place.into()], vec![mask.prefix()?]);
-        } else if prefixes.is_empty() {
-            (places, prefixes) = (vec!["suffix".into()], vec![read("prefix", kind.lead())?]);
-        }
-        let longest = prefixes.iter().map(|prefix| prefix.text.len()).max().unwrap_or(0);
-        let suffix = Suffix::read(request.suffix(), 42usize.saturating_sub(longest), ignore_case)?;
+        let empty = move || Pattern {
+            kind,
+            places: Vec::new(),
+            prefixes: Vec::new(),
+            suffix: Suffix::default(),
+            ignore_case,
+            mask,
+            by_text: HashMap::with_capacity(request.prefixes.len()),
+            spans: BTreeSet::new(),
+            share: 0.0,
+        };
+        let read = move |place: &str, text| prefix::read(place, kind, prefix::trim(text), ignore_case);
+        let (mut reading, mut weighed) = (None, 0);
+        Ok(move || {
+            let pattern = reading.get_or_insert_with(empty);
+            match (request.prefixes.get(pattern.prefixes.len()), mask) {
+                (Some((place, text)), _) => pattern.add(place, read(place, text)?)?,
+                (_, Some(mask)) if pattern.prefixes.is_empty() => pattern.add(mask.place, mask.prefix()?)?,
+                _ if pattern.prefixes.is_empty() => pattern.add("suffix", read("prefix", kind.lead())?)?,
+                _ if weighed < pattern.prefixes.len() => {
+                    // A prefix that repeats or extends another adds nothing.
+                    let prefix = &pattern.prefixes[weighed];
+                    pattern.share +=
+                        if pattern.starts(&prefix.text).next() == Some(weighed) { prefix.share } else { 0.0 };
+                    weighed += 1;
+                }
+                _ => {
+                    let longest = pattern.prefixes.iter().map(|prefix| prefix.text.len()).max().unwrap_or(0);
+                    pattern.suffix = Suffix::read(request.suffix(), 42usize.saturating_sub(longest), ignore_case)?;
+                    return Ok(reading.take().map_or(Continue(()), Break));
+                }
+            }
+            Ok(Continue(()))
+        })
+    }
 
-        let (mut by_text, mut spans) = (HashMap::<_, Vec<_>>::new(), Vec::new());
-        for (index, prefix) in prefixes.iter_mut().enumerate() {
-            by_text.entry(fold(&prefix.text, ignore_case)).or_default().push(index);
-            spans.extend(std::mem::take(&mut prefix.spans).into_iter().map(|span| (span, index)));
-        }
-        spans.sort_unstable_by_key(|(span, _)| span.first);
-        Ok(Pattern { kind, places, prefixes, suffix, ignore_case, mask, by_text, spans })
+    fn add(&mut self, place: &str, mut prefix: Prefix) -> Result<()> {
+        memory::expect_room(0)?;
+        let index = self.prefixes.len();
+        self.by_text.entry(fold(&prefix.text, self.ignore_case)).or_default().push(index);
+        self.spans.extend(std::mem::take(&mut prefix.spans).into_iter().map(|span| (span, index)));
+        self.places.push(place.into());
+        self.prefixes.push(prefix);
+        Ok(())
     }
 
     pub fn prefix_count(&self) -> usize {
@@ -162,17 +204,15 @@ impl Pattern {
         difficulty(self.prefixes[prefix].share * self.suffix.share)
     }
 
-    /// The mean number of keys for each hit on any prefix. One that repeats or extends another adds nothing.
+    /// The mean number of keys for each hit on any prefix.
     pub fn difficulty(&self) -> f64 {
-        let is_new = |(index, prefix): &(usize, &Prefix)| self.starts(&prefix.text).first() == Some(index);
-        let share: f64 = self.prefixes.iter().enumerate().filter(is_new).map(|(_, prefix)| prefix.share).sum();
-        difficulty(share * self.suffix.share)
+        difficulty(self.share * self.suffix.share)
     }
 
     /// The prefixes that `text` starts with, shortest first.
-    fn starts(&self, text: &str) -> Vec<usize> {
+    fn starts(&self, text: &str) -> impl Iterator<Item = usize> {
         let text = fold(text, self.ignore_case);
-        (0..=text.len()).filter_map(|length| self.by_text.get(&text[..length])).flatten().copied().collect()
+        (0..=text.len()).filter_map(move |length| self.by_text.get(&text[..length])).flatten().copied()
     }
 
     /// The prefixes that the address of `digest` matches, shortest first.
@@ -180,7 +220,7 @@ impl Pattern {
         let address = self.kind.address(digest);
         let fits_mask = self.mask.is_none_or(|mask| head(digest) & mask.mask == mask.target);
         let fits_suffix = fold(&address, self.ignore_case).ends_with(&fold(&self.suffix.text, self.ignore_case));
-        if fits_mask && fits_suffix { self.starts(&address) } else { Vec::new() }
+        if fits_mask && fits_suffix { self.starts(&address).collect() } else { Vec::new() }
     }
 
     /// A filter that passes every digest that matches a prefix that `is_wanted`.

@@ -133,6 +133,7 @@ pub fn read(place: &str, kind: Kind, text: &str, ignore_case: bool) -> Result<Pr
 }
 
 /// The end of an Ethereum address.
+#[derive(Default)]
 pub struct Suffix {
     pub text: String,
     pub share: f64,

@@ -3,6 +3,7 @@
 //! Each column of a tile belongs to a base of its own, drawn at random. A base gives at most one result and is then
 //! wiped, because the keys around one base give each other away. Hits on different bases are all kept.
 
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::rc::Rc;
 
 use k256::{AffinePoint, ProjectivePoint, Scalar};
@@ -10,22 +11,21 @@ use k256::{AffinePoint, ProjectivePoint, Scalar};
 use super::filter::Filter;
 use super::grid::{Hit, MAX_ROWS, STRIDE, Symmetry, Tile, small_multiple};
 use super::kind::Digest;
+use super::odds::{check_difficulty, poisson_tail};
 use super::pattern::Pattern;
 use super::secret::Secret;
 use super::shader::WORKGROUP_SIZE;
 use super::split::PartialKey;
-use super::sweeper::Plan;
-use super::trial;
-use crate::engine::Engine;
+use super::sweeper::Tiling;
 use crate::error::{Error, Result};
 use crate::gpu::Flow;
 use crate::run::Control;
 
 pub const MAX_COUNT: u64 = 100_000;
-/// 2^64 keys take the fastest GPUs decades.
-const MAX_DIFFICULTY: f64 = 18_446_744_073_709_551_616.0;
 /// Tiles are cut to about this many hits for each base, since the CPU checks them all and keeps one.
 const HITS_A_BASE: f64 = 2.0;
+/// The most columns that a tile adds to those before it. Each takes a multiplication of a point.
+const NEW_COLUMNS: usize = 32;
 
 #[derive(Clone, Copy)]
 pub enum Goal {
@@ -57,6 +57,14 @@ struct Base {
     centre: ProjectivePoint,
 }
 
+/// A tile's hits, which the CPU takes a step to check and another to make a result of.
+struct Backlog {
+    tile: Tile,
+    unchecked: Vec<Hit>,
+    /// Each with the difficulty of the prefix that it matches, its symmetry and its digest.
+    matches: Vec<(f64, Hit, Symmetry, Vec<u8>)>,
+}
+
 pub struct Search<'a> {
     pattern: &'a Pattern,
     goal: Goal,
@@ -69,30 +77,11 @@ pub struct Search<'a> {
     wanted: Vec<bool>,
     /// For the prefixes that are wanted. It is made again when they change.
     filter: Option<Rc<Filter>>,
-    bases: Vec<Option<Base>>,
+    bases: Vec<Base>,
+    backlog: Option<Backlog>,
     stride: ProjectivePoint,
     tiles: u64,
     operations: f64,
-}
-
-fn check_difficulty(place: &str, difficulty: f64) -> Result<()> {
-    if difficulty <= MAX_DIFFICULTY {
-        return Ok(());
-    }
-    let (bits, years) = (difficulty.log2(), difficulty / 1e10 / (365.25 * 86400.0));
-    let years = if years < 1e6 { format!("{}", years as u32) } else { format!("10^{}", years.log10() as u32) };
-    let problem = format!("takes 2^{} keys a hit: {years} years at 10 G keys/s.", (bits * 10.0).round() / 10.0);
-    Err(Error::limit(place, problem + " The limit is 2^64. Shorten it."))
-}
-
-/// The chance of at least `count` events when `mean` are expected.
-fn poisson_tail(mean: f64, count: usize) -> f64 {
-    let (mut log_term, mut tail) = (-mean, -(-mean).exp_m1());
-    for events in 1..count {
-        log_term += (mean / events as f64).ln();
-        tail -= log_term.exp();
-    }
-    tail.max(0.0)
 }
 
 impl<'a> Search<'a> {
@@ -124,27 +113,11 @@ impl<'a> Search<'a> {
             wanted: vec![true; prefixes],
             filter: None,
             bases: Vec::new(),
+            backlog: None,
             stride: small_multiple(STRIDE),
             tiles: 0,
             operations: 0.0,
         })
-    }
-
-    pub async fn run(mut self, engine: &Engine, control: &Control) -> Result<()> {
-        if self.left == 0 {
-            return Ok(());
-        }
-        self.report(control);
-        let Some(gpu) = &engine.gpu else {
-            loop {
-                control.breathe().await?;
-                let tile = self.tile(1, if self.digest() == Digest::Taproot { 2 } else { 128 })?;
-                if self.take_hits(&tile, tile.sweep(), control)? == Flow::Stop {
-                    return Ok(());
-                }
-            }
-        };
-        gpu.run(control, async |device| trial::drive(&mut self, engine, device, control).await).await
     }
 
     pub(super) fn digest(&self) -> Digest {
@@ -164,7 +137,7 @@ impl<'a> Search<'a> {
         })
     }
 
-    fn report(&self, control: &Control) {
+    pub(super) fn report(&self, control: &Control) {
         if !control.is_due() {
             return;
         }
@@ -193,24 +166,20 @@ impl<'a> Search<'a> {
     }
 
     /// The next tile, with `rows` unless that would give too many hits.
-    fn tile(&mut self, columns: usize, rows: u64) -> Result<Tile> {
+    pub(super) fn tile(&mut self, columns: usize, rows: u64) -> Result<Tile> {
         let (digest, filter, rows) = (self.digest(), self.filter(), rows.min(self.most_rows()) as u32);
-        self.bases.resize_with(self.bases.len().max(columns), || None);
-        let mut centres = Vec::new();
-        for column in 0..columns {
-            let base = self.bases[column].take().map_or_else(|| self.new_base(), Ok)?;
-            centres.push(self.bases[column].insert(base).centre);
+        while self.bases.len() < columns {
+            self.bases.push(self.new_base()?);
         }
-        for base in self.bases.iter_mut().flatten() {
-            base.centre += self.stride;
-        }
+        let centres = self.bases[..columns].iter().map(|base| base.centre).collect();
+        self.bases.iter_mut().for_each(|base| base.centre += self.stride);
         self.tiles += 1;
         Ok(Tile { digest, filter, centres, rows: 0..rows, serial: self.tiles - 1 })
     }
 
     /// Whether the base that `hit` came from has yet to give a result.
     fn is_fresh(&self, tile: &Tile, hit: &Hit) -> bool {
-        self.bases[hit.column].as_ref().is_some_and(|base| base.since <= tile.serial)
+        self.bases[hit.column].since <= tile.serial
     }
 
     /// The rarest wanted prefix that `digest` matches.
@@ -221,7 +190,8 @@ impl<'a> Search<'a> {
     /// Uses up the base of `hit` to make its key, and derives the address again from that key alone.
     fn redeem(&mut self, tile: &Tile, hit: &Hit, symmetry: Symmetry, digest: &[u8]) -> Result<(Key, AffinePoint)> {
         let wrong = || Error::self_test("a key does not give the address that was found for it");
-        let base = self.bases[hit.column].take().expect("the base is fresh");
+        let next = self.new_base()?;
+        let base = std::mem::replace(&mut self.bases[hit.column], next);
         let offset = Scalar::from(STRIDE) * Scalar::from(tile.serial - base.since) + hit.offset();
         let factor = if self.owner.is_some() { Scalar::ONE } else { symmetry.factor() };
         let secret = base.secret.moved(&offset, &factor).ok_or_else(wrong)?;
@@ -237,46 +207,49 @@ impl<'a> Search<'a> {
     }
 }
 
-impl Plan for Search<'_> {
+impl Tiling for Search<'_> {
     /// Columns grow with the tile, so that a quick search draws few bases. Where hits are so common that rows are few,
     /// there is a column for each result.
     fn next_tile(&mut self, units: u64) -> Result<Option<Tile>> {
         let least = if self.most_rows() < WORKGROUP_SIZE.into() { units.min(self.left as u64) } else { 1 };
-        let columns = units.isqrt().max(least).min(self.digest().columns() as u64);
+        let columns = units.isqrt().max(least).min(self.digest().columns().min(self.bases.len() + NEW_COLUMNS) as u64);
         self.tile(columns as usize, units / columns * u64::from(WORKGROUP_SIZE)).map(Some)
     }
 
-    fn take_hits(&mut self, tile: &Tile, hits: Vec<Hit>, control: &Control) -> Result<Flow> {
+    fn take_hits(&mut self, tile: Tile, hits: Vec<Hit>) {
         self.operations += (tile.pairs() * u64::from(tile.digest.keys_per_pair())) as f64;
-        let mut matches = Vec::new();
-        for hit in hits.into_iter().filter(|hit| self.is_fresh(tile, hit)) {
+        let unchecked = hits.into_iter().filter(|hit| self.is_fresh(&tile, hit)).collect();
+        self.backlog = Some(Backlog { tile, unchecked, matches: Vec::new() });
+    }
+
+    fn check_hit(&mut self, control: &Control) -> Result<ControlFlow<Flow>> {
+        let Some(mut backlog) = self.backlog.take() else { return Ok(Break(Flow::Continue)) };
+        let Backlog { tile, unchecked, matches } = &mut backlog;
+        if let Some(hit) = unchecked.pop() {
             let (key, symmetry) = tile.key(&hit);
             let digest = tile.digest.of(&key);
             if !tile.filter.passes(&digest) {
                 return Err(Error::self_test("the GPU reported a key that does not match"));
             }
-            if let Some(prefix) = self.best_prefix(&digest) {
-                matches.push((self.pattern.difficulty_of(prefix), hit, symmetry, digest));
-            }
-        }
-
-        // The rarest goes first, so that no base is spent on an easy prefix when it has a hard one too.
-        while let Some(rarest) = (0..matches.len()).max_by(|&a, &b| matches[a].0.total_cmp(&matches[b].0)) {
+            let difficulty = self.best_prefix(&digest).map(|prefix| self.pattern.difficulty_of(prefix));
+            matches.extend(difficulty.map(|difficulty| (difficulty, hit, symmetry, digest)));
+        } else if let Some(rarest) = (0..matches.len()).max_by(|&a, &b| matches[a].0.total_cmp(&matches[b].0)) {
+            // The rarest goes first, so that no base is spent on an easy prefix when it has a hard one too.
             let (_, hit, symmetry, digest) = matches.swap_remove(rarest);
-            let Some(prefix) = self.best_prefix(&digest).filter(|_| self.is_fresh(tile, &hit)) else { continue };
-            let (key, public_key) = self.redeem(tile, &hit, symmetry, &digest)?;
-            (self.deliver)(Found { key, public_key, prefix, operations: self.operations });
-            control.check()?;
-            self.left -= 1;
-            if self.left == 0 {
-                return Ok(Flow::Stop);
+            if let Some(prefix) = self.best_prefix(&digest).filter(|_| self.is_fresh(tile, &hit)) {
+                let (key, public_key) = self.redeem(tile, &hit, symmetry, &digest)?;
+                (self.deliver)(Found { key, public_key, prefix, operations: self.operations });
+                control.check()?;
+                self.left -= 1;
+                if matches!(self.goal, Goal::Each) {
+                    (self.wanted[prefix], self.filter) = (false, None);
+                }
             }
-            if matches!(self.goal, Goal::Each) {
-                self.wanted[prefix] = false;
-                self.filter = None;
-            }
+        } else {
+            self.report(control);
+            return Ok(Break(Flow::Continue));
         }
-        self.report(control);
-        Ok(Flow::Continue)
+        self.backlog = Some(backlog);
+        Ok(if self.left == 0 { Break(Flow::Stop) } else { Continue(()) })
     }
 }

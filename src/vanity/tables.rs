@@ -3,22 +3,30 @@
 use k256::ProjectivePoint;
 
 use super::grid::{SIDE, offset, small_multiple};
-use super::shader;
-use crate::curve::secp256k1::{coordinates, progression};
+use super::shader::{self, WINDOW_BITS, WINDOWS};
+use crate::curve::secp256k1::{PackedPoint, coordinates, progression};
 use crate::error::Result;
 use crate::field::limbs::Layout;
 use crate::gpu::{Buffer, Commands, Device, Pipeline};
+use crate::run::Control;
 
-pub const WINDOW_BITS: u32 = 12;
-pub const WINDOWS: u32 = 256u32.div_ceil(WINDOW_BITS);
-pub const POINT_BYTES: u64 = 64;
+pub const POINT_BYTES: u64 = size_of::<PackedPoint>() as u64;
 
 /// The side, the coarse points and the fine points of one table.
 struct Seeds([Buffer; 3]);
 
+type Series = (ProjectivePoint, ProjectivePoint);
+
 impl Seeds {
-    fn new(device: &Device, side: u32, coarse: &[ProjectivePoint], fine: &[ProjectivePoint]) -> Seeds {
-        Seeds([device.upload(&[side]), device.upload(&coordinates(coarse)), device.upload(&coordinates(fine))])
+    /// `coarse` and `fine` give runs of `side` points, each by its first point and its step.
+    async fn new(device: &Device, side: u32, coarse: &[Series], fine: &[Series]) -> Result<Seeds> {
+        let upload = async |runs: &[Series]| {
+            let points = |&(first, step): &Series| {
+                coordinates(&progression(first, step).take(side as usize).collect::<Vec<_>>())
+            };
+            Control::default().collect(runs.iter().map(points)).await.map(|runs| device.upload(&runs.concat()))
+        };
+        Ok(Seeds([device.upload(&[side]), upload(coarse).await?, upload(fine).await?]))
     }
 }
 
@@ -31,10 +39,8 @@ pub struct Tables {
 impl Tables {
     pub async fn new(device: &Device, layout: &Layout) -> Result<Tables> {
         let pipeline = device.pipeline("vanity table", &shader::table(layout)?, "main").await?;
-        let run = |first, step| -> Vec<_> {
-            progression(small_multiple(first), small_multiple(step)).take(SIDE as usize).collect()
-        };
-        Ok(Tables { pipeline, rows: Seeds::new(device, SIDE, &run(offset(0) - 1, SIDE.into()), &run(1, 1)) })
+        let run = |first, step| [(small_multiple(first), small_multiple(step))];
+        Ok(Tables { pipeline, rows: Seeds::new(device, SIDE, &run(offset(0) - 1, SIDE.into()), &run(1, 1)).await? })
     }
 
     /// `count` is a multiple of 64.
@@ -61,11 +67,11 @@ impl Tables {
         for window in 1..=WINDOWS {
             let coarse_shift = if window < WINDOWS { shift.double() } else { -shifted - shift };
             shifted += coarse_shift + shift;
-            fine.extend(progression(shift, unit).take(side));
-            coarse.extend(progression(coarse_shift, doubled(unit, WINDOW_BITS / 2)).take(side));
+            fine.push((shift, unit));
+            coarse.push((coarse_shift, doubled(unit, WINDOW_BITS / 2)));
             unit = doubled(unit, WINDOW_BITS);
         }
-        let (seeds, mut commands) = (Seeds::new(device, side as u32, &coarse, &fine), device.commands());
+        let (seeds, mut commands) = (Seeds::new(device, side, &coarse, &fine).await?, device.commands());
         let table = self.spread(device, &mut commands, &seeds, WINDOWS << WINDOW_BITS);
         device.submit(commands).await?;
         Ok(table)

@@ -5,10 +5,10 @@ use std::rc::Rc;
 
 use fieldhop::field::limbs::Limbs;
 use fieldhop::vanity::grid::{Tile, small_multiple};
-use fieldhop::vanity::kernel::Kernel;
 use fieldhop::vanity::kind::Kind;
 use fieldhop::vanity::pattern::{Mask, Pattern, Request};
 use fieldhop::vanity::shader::Sums;
+use fieldhop::vanity::sweeper::SweepKernel;
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use crate::support::{device, engine};
@@ -25,7 +25,7 @@ async fn compare(request: Request, rows: Range<u32>, limbs: Limbs, sums: Sums) -
     let centres = [1 << 40, 0xfeed << 30, u64::MAX].map(small_multiple).into();
     let tile = Tile { digest, filter, centres, rows, serial: 0 };
     let device = device(&engine(limbs)).await;
-    let kernel = Kernel::get(&device, Some(limbs), digest, sums).await.unwrap();
+    let kernel = SweepKernel::get(&device, Some(limbs), digest, sums).await.unwrap();
     let hits = kernel.sweep(&device, tile.clone()).await.unwrap();
     assert_eq!(hits, tile.sweep(), "{:?}", pattern.kind);
     hits.len()

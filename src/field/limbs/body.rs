@@ -1,56 +1,7 @@
 //! The body of one generated WGSL function. Every `i32` in it carries the interval that it lies in.
 
-use std::collections::HashMap;
-use std::fmt::Write;
-
-use super::Overflow;
-
-/// An inclusive interval of integers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Bounds {
-    pub lo: i128,
-    pub hi: i128,
-}
-
-impl Bounds {
-    pub const I32: Bounds = Bounds::new(i32::MIN as i128, i32::MAX as i128);
-
-    pub const fn new(lo: i128, hi: i128) -> Bounds {
-        Bounds { lo, hi }
-    }
-
-    pub const fn within(magnitude: i128) -> Bounds {
-        Bounds::new(-magnitude, magnitude)
-    }
-
-    pub fn magnitude(self) -> i128 {
-        self.lo.abs().max(self.hi.abs())
-    }
-
-    pub fn contains(self, other: Bounds) -> bool {
-        self.lo <= other.lo && other.hi <= self.hi
-    }
-
-    fn of_i32(self) -> Result<Bounds, Overflow> {
-        if Bounds::I32.contains(self) {
-            return Ok(self);
-        }
-        Err(Overflow(format!("a value in {}..={} does not fit an i32", self.lo, self.hi)))
-    }
-
-    pub fn plus(self, other: Bounds) -> Bounds {
-        Bounds::new(self.lo + other.lo, self.hi + other.hi)
-    }
-
-    pub fn times(self, other: Bounds) -> Bounds {
-        let corners = [self.lo * other.lo, self.lo * other.hi, self.hi * other.lo, self.hi * other.hi];
-        Bounds::new(corners.into_iter().fold(i128::MAX, i128::min), corners.into_iter().fold(i128::MIN, i128::max))
-    }
-
-    pub fn shifted_right(self, bits: u32) -> Bounds {
-        Bounds::new(self.lo >> bits, self.hi >> bits)
-    }
-}
+use super::bounds::{Bounds, Overflow};
+use crate::wgsl::Statements;
 
 /// A WGSL expression of type `i32`.
 #[derive(Clone, Debug)]
@@ -126,28 +77,21 @@ pub fn add_term(columns: &mut Vec<Column>, index: usize, term: Term) {
 }
 
 pub struct Body {
-    pub code: String,
+    pub statements: Statements,
     /// Whether columns are written so that several can be summed at once. Compilers keep much of the order that they
     /// are given, and this one is quicker if there are registers to spare, which Montgomery's products do not leave.
+    /// On an H100 it gains the kangaroo a tenth, and would cost Pedersen and CSIDH a sixth. Interleaving the products of
+    /// neighbouring columns gains nothing.
     pub overlaps: bool,
-    /// The name already given to each expression.
-    names: HashMap<String, String>,
 }
 
 impl Body {
     pub fn new(overlaps: bool) -> Body {
-        Body { code: String::new(), overlaps, names: HashMap::new() }
+        Body { statements: Statements::default(), overlaps }
     }
 
-    /// Gives `expression` a name, once.
     pub fn name(&mut self, expression: String) -> String {
-        let next = format!("t{}", self.names.len());
-        let code = &mut self.code;
-        let declare = |expression: &String| {
-            let _ = writeln!(code, "    let {next} = {expression};");
-            next
-        };
-        self.names.entry(expression).or_insert_with_key(declare).clone()
+        self.statements.name(expression).to_string()
     }
 
     /// Names an expression whose true value lies in `bounds`. Its parts may wrap; the whole may not.

@@ -1,7 +1,7 @@
 //! Turns columns of products into digits.
 
-use super::Overflow;
-use super::body::{Body, Bounds, Column, Term, Val, bounds_of};
+use super::body::{Body, Column, Term, Val, bounds_of};
+use super::bounds::{Bounds, Overflow};
 use super::layout::{Digits, Layout, Limbs};
 
 /// Writes one function for one layout.

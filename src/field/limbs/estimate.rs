@@ -3,8 +3,8 @@
 //! The error bound assumes only what WGSL promises: each `f32` operation rounds to either neighbour, `fma` may be
 //! unfused, and sums may be reordered. `docs/arithmetic.md` has the argument.
 
-use super::Overflow;
-use super::body::{Body, Bounds, Term, Val, bounds_of};
+use super::body::{Body, Term, Val, bounds_of};
+use super::bounds::{Bounds, Overflow};
 
 /// Terms up to this size are left out of the `f32` sum, and count as error.
 const NEGLIGIBLE: i128 = 1 << 28;

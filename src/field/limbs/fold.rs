@@ -3,8 +3,8 @@
 use num_bigint::BigUint;
 use num_traits::One;
 
-use super::Overflow;
-use super::body::{Bounds, Column, Term, Val, add_term, bounds_of};
+use super::body::{Column, Term, Val, add_term, bounds_of};
+use super::bounds::{Bounds, Overflow};
 use super::carry::{Writer, columns_of, with_carry};
 use super::layout::{Digits, Limbs};
 

@@ -1,7 +1,7 @@
 //! Sums of products, written like `fn chord(s: Fe, a: Fe) = s*s - 2*a`, that are reduced once at the end.
 
-use super::Overflow;
 use super::body::{Column, Term, Val, add_term};
+use super::bounds::Overflow;
 use super::carry::{Writer, columns_of};
 use super::layout::Kind;
 

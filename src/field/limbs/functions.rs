@@ -3,11 +3,12 @@
 use num_bigint::BigUint;
 use num_traits::One;
 
-use super::body::{Body, Bounds, Column, Term, Val};
+use super::body::{Body, Column, Term, Val};
+use super::bounds::{Bounds, Overflow};
 use super::carry::Writer;
 use super::formula::Formula;
+use super::invert;
 use super::layout::{Digits, Kind, Layout};
-use super::{Overflow, invert};
 
 /// The functions that [`function`] knows, with their signatures.
 pub const SIGNATURES: [(&str, &str); 14] = [
@@ -144,7 +145,7 @@ fn write(
 ) -> Result<String, Overflow> {
     let mut writer = Writer { layout, body: Body::new(!layout.montgomery) };
     let result = result(&mut writer).map_err(|Overflow(cause)| Overflow(format!("{name}: {cause}")))?;
-    Ok(format!("fn {name}{signature} {{\n{}    return {result};\n}}\n", writer.body.code))
+    Ok(writer.body.statements.function(&format!("{name}{signature}"), &result))
 }
 
 /// One of the [`SIGNATURES`].

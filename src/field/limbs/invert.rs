@@ -2,8 +2,8 @@
 //!
 //! `shaders/field/invert.wgsl` runs the loop. This writes the functions that apply a round's matrix to whole numbers.
 
-use super::Overflow;
-use super::body::{Bounds, Column, Term, Val};
+use super::body::{Column, Term, Val};
+use super::bounds::{Bounds, Overflow};
 use super::carry::Writer;
 use super::layout::{Digits, Layout};
 

@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 use num_traits::{One, ToPrimitive, Zero};
 
-use super::body::Bounds;
+use super::bounds::Bounds;
 use crate::field::Prime;
 
 /// How products are formed without a wide multiplication.

@@ -4,6 +4,7 @@
 //! `docs/arithmetic.md` lists the functions.
 
 mod body;
+mod bounds;
 mod carry;
 mod estimate;
 mod fold;
@@ -16,23 +17,10 @@ mod pack;
 
 use num_bigint::BigUint;
 
+pub use self::bounds::Overflow;
 use self::formula::Formula;
 pub use self::layout::{Kind, Layout, Limbs};
-use crate::error::Error;
-
-const COMMON: &str = include_str!("../../../shaders/field/common.wgsl");
-const INVERT: &str = include_str!("../../../shaders/field/invert.wgsl");
-
-/// Why the generator refused.
-#[derive(Debug, thiserror::Error)]
-#[error("the limb generator refused {0}")]
-pub struct Overflow(String);
-
-impl From<Overflow> for Error {
-    fn from(overflow: Overflow) -> Error {
-        Error::self_test(overflow.to_string())
-    }
-}
+use crate::wgsl::files::{FIELD_COMMON, FIELD_INVERT};
 
 /// An item of WGSL that is added to a shader if the shader calls it.
 enum Item<'a> {
@@ -59,10 +47,11 @@ impl Layout {
 
     /// The types, the functions that `caller` calls, and the formulas of `declarations` that it calls.
     pub fn items(&self, declarations: &str, caller: &str) -> Result<String, Overflow> {
-        let mut unused: Vec<(&str, Item)> = formulas(COMMON).chain(formulas(declarations)).collect::<Result<_, _>>()?;
+        let mut unused: Vec<(&str, Item)> =
+            formulas(FIELD_COMMON.text).chain(formulas(declarations)).collect::<Result<_, _>>()?;
         unused.extend(functions::SIGNATURES.map(|(name, signature)| (name, Item::Generated(signature))));
-        unused.push(("fe_inv", Item::Written(INVERT)));
-        unused.extend(COMMON.split("\n\n").filter_map(|text| {
+        unused.push(("fe_inv", Item::Written(FIELD_INVERT.text)));
+        unused.extend(FIELD_COMMON.text.split("\n\n").filter_map(|text| {
             let (name, _) = text.strip_prefix("fn ")?.split_once('(')?;
             Some((name, Item::Written(text)))
         }));

@@ -1,7 +1,7 @@
 //! Reduction by multiples of the prime: Montgomery's from the bottom, and by a small quotient from the top.
 
-use super::Overflow;
-use super::body::{Bounds, Column, Term, Val, add_term};
+use super::body::{Column, Term, Val, add_term};
+use super::bounds::{Bounds, Overflow};
 use super::carry::{Writer, with_carry};
 use super::layout::Digits;
 

@@ -1,7 +1,7 @@
 //! Between limbs and the 32-bit words of storage.
 
-use super::Overflow;
-use super::body::{Bounds, Term, Val, add_term};
+use super::body::{Term, Val, add_term};
+use super::bounds::{Bounds, Overflow};
 use super::carry::{Writer, columns_of};
 use super::layout::Digits;
 
