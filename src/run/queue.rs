@@ -63,11 +63,14 @@ impl Queue {
 impl Place {
     /// Waits at the front until `is_ready`. Whatever makes that true calls [`Queue::wake_front`].
     pub async fn until(&self, is_ready: impl Fn() -> bool) {
-        poll_fn(|context| {
+        let arrival = poll_fn(|context| {
+            if is_ready() {
+                return Poll::Ready(());
+            }
             self.1.set(Some(context.waker().clone()));
-            if is_ready() { Poll::Ready(self.1.set(None)) } else { Poll::Pending }
-        })
-        .await
+            Poll::Pending
+        });
+        arrival.await
     }
 }
 

@@ -19,6 +19,8 @@ const STACK_WORDS: usize = 64 * 1024 / 8;
 const TEXT_BYTES: usize = 96;
 const WIF_VERSION: u8 = 0x80;
 const NSEC: Hrp = Hrp::parse_unchecked("nsec");
+/// What the text of a partial key starts with.
+pub const PARTIAL_LABEL: &str = "partialkey";
 
 pub type SecretText = Zeroizing<String>;
 
@@ -65,7 +67,7 @@ impl Secret {
     /// Reads hex, WIF or nsec. No message repeats any of `text`.
     pub fn parse(place: &str, text: &str) -> Result<Secret> {
         let text = trim(text);
-        if text.starts_with(super::split::LABEL) {
+        if text.starts_with(PARTIAL_LABEL) {
             return Err(Error::invalid(place, "is a partial key, which is no private key. Give it as partialKey."));
         }
         let secret =

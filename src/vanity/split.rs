@@ -8,11 +8,8 @@ use k256::{AffinePoint, FieldBytes, Scalar};
 use super::grid::Symmetry;
 use super::kind::{Digest, Kind};
 use super::prefix::trim;
-use super::secret::Secret;
+use super::secret::{PARTIAL_LABEL, Secret};
 use crate::error::{Error, Result};
-
-/// What the text of a partial key starts with.
-pub const LABEL: &str = "partialkey";
 
 /// The private key is `symmetry.factor() · (the owner's key + offset)`.
 pub struct PartialKey {
@@ -36,12 +33,13 @@ impl PartialKey {
     pub fn text(&self) -> String {
         let header = [self.kind as u8, 2 * self.symmetry.turns + u8::from(self.symmetry.negated)];
         let bytes = [&header[..], &self.fingerprint, &self.offset.to_bytes()].concat();
-        bech32::encode::<Bech32m>(Hrp::parse_unchecked(LABEL), &bytes).expect("38 bytes are few enough")
+        bech32::encode::<Bech32m>(Hrp::parse_unchecked(PARTIAL_LABEL), &bytes).expect("38 bytes are few enough")
     }
 
     fn read(text: &str) -> Option<PartialKey> {
         let checked = CheckedHrpstring::new::<Bech32m>(text).ok()?;
-        let bytes: Vec<u8> = (checked.hrp() == Hrp::parse_unchecked(LABEL)).then(|| checked.byte_iter().collect())?;
+        let bytes: Vec<u8> =
+            (checked.hrp() == Hrp::parse_unchecked(PARTIAL_LABEL)).then(|| checked.byte_iter().collect())?;
         let (&[kind, symmetry @ 0..6, a, b, c, d], offset) = bytes.split_first_chunk()? else { return None };
         Some(PartialKey {
             kind: Kind::ALL.into_iter().find(|known| *known as u8 == kind)?,
@@ -52,7 +50,8 @@ impl PartialKey {
     }
 
     pub fn parse(place: &str, text: &str) -> Result<PartialKey> {
-        let problem = format!("is not a partial key, or has a mistyped character. Copy all of it, from {LABEL}1 on.");
+        let problem =
+            format!("is not a partial key, or has a mistyped character. Copy all of it, from {PARTIAL_LABEL}1 on.");
         PartialKey::read(trim(text)).ok_or_else(|| Error::invalid(place, problem))
     }
 
