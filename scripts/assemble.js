@@ -1,18 +1,31 @@
 // Trunk's post-build hook. Makes pkg/ from the crate that trunk has just built, then builds the page around a copy of
 // it, so that the page runs exactly the module that is published.
-import { cpSync, rmSync } from "node:fs";
+import { cpSync, mkdirSync, rmSync } from "node:fs";
 import { join, relative } from "node:path";
 import { build } from "esbuild";
+import { writeGlue } from "./lib/glue.js";
 import { root, runNodeTool } from "./lib/shell.js";
 import { filesUnder, hashFiles } from "./lib/stamp.js";
 
 const site = process.env.TRUNK_STAGING_DIR;
 const sitePackage = join(site, "pkg");
 const pkg = join(root, "pkg");
+const minify = process.env.TRUNK_PROFILE === "release";
+
+// A smaller entry only adds its files to pkg/.
+if (process.env.FIELDHOP_ENTRY) {
+  writeGlue(process.env.FIELDHOP_ENTRY, sitePackage, minify);
+  process.exit();
+}
 
 rmSync(pkg, { recursive: true, force: true });
-cpSync(sitePackage, pkg, { recursive: true });
-runNodeTool("typescript/bin/tsc", ["-p", "src/js"]);
+mkdirSync(pkg);
+writeGlue("index", sitePackage, minify);
+runNodeTool("typescript/bin/tsc", ["-p", "src/host"]);
+for (const folder of ["host", "js"]) {
+  cpSync(join(pkg, folder), pkg, { recursive: true });
+  rmSync(join(pkg, folder), { recursive: true });
+}
 rmSync(sitePackage, { recursive: true });
 cpSync(pkg, sitePackage, { recursive: true, filter: (path) => !path.endsWith(".d.ts") });
 
@@ -21,7 +34,7 @@ const options = {
   outdir: site,
   bundle: true,
   target: "es2022",
-  minify: process.env.TRUNK_PROFILE === "release",
+  minify,
   logLevel: "warning",
 };
 const leavePackageOut = {

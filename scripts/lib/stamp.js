@@ -5,10 +5,10 @@ import { join, relative } from "node:path";
 import { root } from "./shell.js";
 
 const SOURCES = [
-  ...["Cargo.lock", "Cargo.toml", "Trunk.toml", "index.html", "package-lock.json", "tsconfig.json"],
-  ...["scripts/assemble.js", "shaders", "src", "www"],
+  ...["Cargo.lock", "build.rs", "Cargo.toml", "Trunk.toml", "index.html", "package-lock.json", "tsconfig.json"],
+  ...["scripts/assemble.js", "scripts/lib/glue.js", "shaders", "src", "www"],
 ];
-const STAMP = join(root, "pkg", ".stamp");
+const stampFile = (entry) => join(root, "pkg", `.stamp-${entry}`);
 
 /** Every file at or under a path, in order. */
 export function filesUnder(path) {
@@ -31,10 +31,11 @@ export function stampFor(profile) {
   return `${profile} ${hashFiles(files, root)}`;
 }
 
-export function isBuilt(stamp) {
-  return existsSync(join(root, "dist", "index.html")) && existsSync(STAMP) && readFileSync(STAMP, "utf8") === stamp;
+export function isBuilt(entry, stamp) {
+  const file = stampFile(entry);
+  return existsSync(join(root, "dist", "index.html")) && existsSync(file) && readFileSync(file, "utf8") === stamp;
 }
 
-export function markBuilt(stamp) {
-  writeFileSync(STAMP, stamp);
+export function markBuilt(entry, stamp) {
+  writeFileSync(stampFile(entry), stamp);
 }

@@ -1,4 +1,4 @@
-//! One long call from JavaScript: its signal, its callbacks and its promise.
+//! The old way to declare calls, for the jobs that have not moved to `border` yet.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -7,7 +7,6 @@ use js_sys::{Function, Promise};
 use wasm_bindgen::prelude::*;
 use web_sys::AbortSignal;
 
-use super::engine::Core;
 use super::read::Arg;
 use super::write;
 use crate::engine::Engine;
@@ -90,4 +89,19 @@ impl Core {
             None => wasm_bindgen_futures::future_to_promise(future),
         }
     }
+}
+
+#[wasm_bindgen(skip_typescript)]
+#[derive(Clone)]
+pub struct Core {
+    pub(super) engine: Rc<Engine>,
+    pub(super) last_table: Rc<super::kangaroo_files::LastTable>,
+    pub(super) vectors: super::field::Vectors,
+}
+
+#[wasm_bindgen(js_namespace = host)]
+extern "C" {
+    /// An object of a class in `src/js/legacy.ts`.
+    #[wasm_bindgen(catch)]
+    pub fn legacy(class: &str, core: Core, argument: JsValue) -> Result<JsValue, JsValue>;
 }

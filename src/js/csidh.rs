@@ -1,20 +1,51 @@
-//! `engine.csidh`, as `csidh.ts` sees it.
+//! `engine.csidh`.
 
-use js_sys::{Int8Array, Promise};
+use std::marker::PhantomData;
+use std::rc::Rc;
+
+use js_sys::{Array, Object, Uint8Array};
+use num_bigint::BigUint;
 use wasm_bindgen::prelude::*;
 
-use super::call::Call;
-use super::engine::Core;
-use super::read::Arg;
-use super::write;
+use super::border::*;
 use crate::csidh::params::{DEGREES, PRIMES};
 use crate::csidh::{Backend, Curve, Exponents, MAX_KEYS, Session};
+use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::field::Prime;
 
+aliases!(
+    /// 37 bytes as the reference implementation and CIRCL write them, or 74 exponents from -127 to 127, one for each of
+    /// `csidh.primes`.
+    pub const CsidhPrivateKey: Ts = "Uint8Array | Int8Array | readonly number[]";
+    /// 64 bytes as the reference implementation and CIRCL write them, or the plain A of y² = x³ + Ax² + x.
+    pub const CsidhPublicKey: Ts = "Uint8Array | bigint";
+);
+
+options!(
+    #[extends(call: CallOptions)]
+    pub struct CsidhKeyOptions {
+        /// Exponents lie in [-bound, bound]. From 1 to 7. The default, 5, is that of CSIDH-512.
+        bound: Option<Count<1, { Exponents::MAX_BOUND as u64 }>>,
+    }
+);
+
+results!(
+    /// `operations` counts keys, and fractions of them.
+    #[extends(common: Common<Report>)]
+    pub struct CsidhProgress {
+        /// The value of `operations` at the end.
+        total: usize,
+        /// Where the work is running. With `backend: "auto"`, a few keys may be quicker on the CPU.
+        backend: Backend,
+    }
+);
+
+choices!(Backend { Gpu: "webgpu", Cpu: "cpu" });
+
 /// The contents of a `Uint8Array` of exactly `N` bytes, which is `what`.
 fn key_bytes<const N: usize>(arg: &Arg, what: &str) -> Result<[u8; N]> {
-    let array = arg.bytes().map_err(|_| arg.mismatch(what))?;
+    let array = arg.bytes_or(what)?;
     let length = array.length() as usize;
     if length != N {
         let guess = match length {
@@ -29,12 +60,11 @@ fn key_bytes<const N: usize>(arg: &Arg, what: &str) -> Result<[u8; N]> {
     Ok(bytes)
 }
 
-fn private_key(arg: &Arg) -> Result<Exponents> {
-    let list = match arg.value.dyn_ref::<Int8Array>() {
-        Some(array) => js_sys::Array::from(array),
-        None if arg.value.is_array() => arg.value.clone().unchecked_into(),
-        None => return Ok(Exponents::from_bytes(&key_bytes(arg, "a Uint8Array of 37 bytes, or 74 exponents")?)),
-    };
+reads!(Exponents, "CsidhPrivateKey", |arg| {
+    if !arg.value.is_array() && arg.typed_array()?.as_deref() != Some("Int8Array") {
+        return Ok(Exponents::from_bytes(&key_bytes(arg, "a Uint8Array of 37 bytes, or 74 exponents")?));
+    }
+    let list: &Array = arg.value.unchecked_ref();
     if list.length() as usize != PRIMES {
         return Err(arg.invalid(format!("has {} exponents. Give {PRIMES}, one for each prime.", list.length())));
     }
@@ -45,125 +75,160 @@ fn private_key(arg: &Arg) -> Result<Exponents> {
         *exponent = number.ok_or_else(refuse)? as i8;
     }
     Ok(Exponents(exponents))
-}
+});
 
-/// The outer error is for a value of the wrong type or length, and the inner one for a value that is no curve.
-fn public_key(arg: &Arg) -> Result<Result<Curve>> {
+/// A public key of the right type and length, which may still be no curve.
+struct Candidate(Result<Curve>);
+
+reads!(Candidate, "CsidhPublicKey", |arg| {
     if arg.value.is_bigint() {
-        return Ok(arg.bigint().and_then(|coefficient| Curve::from_coefficient(&arg.place, &coefficient)));
+        return Ok(Candidate(arg.bigint().and_then(|coefficient| Curve::from_coefficient(&arg.place, &coefficient))));
     }
     let bytes = key_bytes(arg, "a Uint8Array of 64 bytes, or the coefficient A as a bigint")?;
-    Ok(Curve::from_bytes(&arg.place, &bytes))
+    Ok(Candidate(Curve::from_bytes(&arg.place, &bytes)))
+});
+
+reads!(Curve, Candidate::TYPE, |arg| Candidate::read(arg)?.0);
+
+type Batch<T> = LongList<T, MAX_KEYS>;
+
+fn key_of(curve: &Curve) -> Uint8Array {
+    curve.to_bytes()[..].into()
 }
 
-/// Runs `work`, and adds `total` and `backend` to its progress.
-async fn in_session<T>(call: &Call, total: usize, work: impl AsyncFnOnce(Session) -> Result<T>) -> Result<T> {
-    let on_backend = |backend| {
-        let name = if backend == Backend::Gpu { "webgpu" } else { "cpu" };
-        call.callbacks.details.replace(vec![("total", total.into()), ("backend", name.into())]);
-    };
-    work(Session { engine: &call.engine, control: &call.control, on_backend: &on_backend }).await
+pub struct CsidhClass {
+    pub engine: Rc<Engine>,
 }
 
-fn key_of(curve: &Curve) -> JsValue {
-    write::bytes(&curve.to_bytes())
-}
+impl CsidhClass {
+    /// Runs `work`, and adds `total` and `backend` to its progress.
+    async fn in_session<T>(&self, call: &Call, total: usize, work: impl AsyncFnOnce(Session) -> T) -> T {
+        let on_backend = |backend| call.set_details(CsidhProgress { common: PhantomData, total, backend });
+        work(Session { engine: &self.engine, control: &call.control, on_backend: &on_backend }).await
+    }
 
-fn coefficient_of(curve: &Curve) -> JsValue {
-    write::bigint(&curve.coefficient())
-}
-
-impl Core {
-    /// Applies `keys` to `curves`, or else to the base curve.
-    fn csidh_action(&self, keys: Arg, curves: Option<Arg>, options: JsValue, form: fn(&Curve) -> JsValue) -> Promise {
-        self.call(options, async move |call| {
-            let keys = keys.list(MAX_KEYS, private_key)?;
-            let ends = in_session(&call, keys.len(), async |session| match curves {
-                Some(arg) => session.act(&keys, &arg.list(MAX_KEYS, |item| public_key(item)?)?, &arg.place).await,
-                None => session.act_on_base(&keys).await,
-            });
-            let mut results = Vec::new();
-            for end in ends.await? {
-                call.control.breathe().await?;
-                results.push(form(&end));
-            }
-            Ok(write::array(results))
-        })
+    async fn apply(&self, call: &Call, keys: Batch<Exponents>, curves: Batch<Curve>) -> Result<Vec<Curve>> {
+        let (keys, starts) = (call.read_list(&keys).await?, call.read_list(&curves).await?);
+        self.in_session(call, keys.len(), async |session| session.act(&keys, &starts, &curves.arg.place).await).await
     }
 }
 
-#[wasm_bindgen]
-impl Core {
-    #[wasm_bindgen(js_name = csidhPrimes)]
-    pub fn csidh_primes() -> JsValue {
-        write::array(DEGREES.map(JsValue::from))
-    }
+class!(
+    /// The CSIDH-512 class group action, on up to 262,144 keys a call.
+    ///
+    /// For research only: it is not constant-time, and the quantum security of CSIDH-512 is disputed.
+    #[name = "Csidh"]
+    impl CsidhClass {
+        /// The 74 isogeny degrees, in the order of a key's exponents.
+        #[ts = ": readonly number[]"]
+        const fn primes(&self) -> Result<JsValue> {
+            Ok(Object::freeze(&Object::from(write::array(DEGREES.map(JsValue::from)))).into())
+        }
 
-    #[wasm_bindgen(js_name = csidhModulus)]
-    pub fn csidh_modulus() -> JsValue {
-        write::bigint(&Prime::Csidh512.modulus())
-    }
+        /// 4 times the product of `primes`, less 1.
+        const fn modulus(&self) -> Result<BigUint> {
+            Ok(Prime::Csidh512.modulus())
+        }
 
-    #[wasm_bindgen(js_name = csidhGenerateKeys)]
-    pub fn csidh_generate_keys(&self, count: JsValue, options: JsValue) -> Promise {
-        self.call(options, async |call| {
-            let count = Arg::new("count", count).count(0, MAX_KEYS as u64)?;
-            let bound = call.options.optional("bound", |arg| arg.count(1, Exponents::MAX_BOUND.into()))?.unwrap_or(5);
-            let mut keys = Vec::new();
-            for done in 0..count {
+        /// Random private keys, from the platform's cryptographic generator.
+        ///
+        /// @example
+        /// const [alice, bob] = await engine.csidh.generateKeys(2);
+        async fn generate_keys(
+            &self,
+            call: &Call,
+            count: Count<0, { MAX_KEYS as u64 }>,
+            options: CsidhKeyOptions,
+        ) -> Result<Written<Vec<Uint8Array>>> {
+            let (bound, mut keys) = (options.bound.map_or(5, |bound| bound.0 as u8), Vec::new());
+            let draw = |done| {
                 call.control.report(done as f64, None);
-                call.control.breathe().await?;
-                keys.push(write::bytes(&Exponents::random(bound as u8)?.to_bytes("bound")?));
-            }
-            Ok(write::array(keys))
-        })
-    }
+                Exponents::random(bound)?.to_bytes("bound").map(|key| keys.push(key))
+            };
+            call.control.each(0..count.0, draw).await?;
+            call.write_list(keys.iter().map(|key| key[..].into())).await
+        }
 
-    #[wasm_bindgen(js_name = csidhPublicKeys)]
-    pub fn csidh_public_keys(&self, private_keys: JsValue, options: JsValue) -> Promise {
-        self.csidh_action(Arg::new("privateKeys", private_keys), None, options, key_of)
-    }
+        /// The public key of each private key.
+        ///
+        /// @example
+        /// const [alicePublic, bobPublic] = await engine.csidh.publicKeys([alice, bob]);
+        async fn public_keys(
+            &self,
+            call: &Call,
+            private_keys: Batch<Exponents>,
+            options: CallOptions<CsidhProgress>,
+        ) -> Result<Written<Vec<Uint8Array>>> {
+            let keys = call.read_list(&private_keys).await?;
+            let ends = self.in_session(call, keys.len(), async |session| session.act_on_base(&keys).await).await?;
+            call.write_list(ends.iter().map(key_of)).await
+        }
 
-    #[wasm_bindgen(js_name = csidhSharedSecrets)]
-    pub fn csidh_shared_secrets(&self, private_keys: JsValue, public_keys: JsValue, options: JsValue) -> Promise {
-        let public_keys = Some(Arg::new("publicKeys", public_keys));
-        self.csidh_action(Arg::new("privateKeys", private_keys), public_keys, options, key_of)
-    }
+        /// The secret that each private key shares with the public key at the same index. The public keys are
+        /// validated first, and an invalid one rejects the call with its index.
+        ///
+        /// @example
+        /// const [secret, same] = await engine.csidh.sharedSecrets([alice, bob], [bobPublic, alicePublic]);
+        async fn shared_secrets(
+            &self,
+            call: &Call,
+            private_keys: Batch<Exponents>,
+            public_keys: Batch<Curve>,
+            options: CallOptions<CsidhProgress>,
+        ) -> Result<Written<Vec<Uint8Array>>> {
+            call.write_list(self.apply(call, private_keys, public_keys).await?.iter().map(key_of)).await
+        }
 
-    #[wasm_bindgen(js_name = csidhAct)]
-    pub fn csidh_act(&self, exponents: JsValue, curves: JsValue, options: JsValue) -> Promise {
-        let curves = Some(Arg::new("curves", curves));
-        self.csidh_action(Arg::new("exponents", exponents), curves, options, coefficient_of)
-    }
-
-    #[wasm_bindgen(js_name = csidhValidate)]
-    pub fn csidh_validate(&self, public_keys: JsValue, options: JsValue) -> Promise {
-        self.call(options, async |call| {
-            let keys = Arg::new("publicKeys", public_keys).list(MAX_KEYS, |item| Ok(public_key(item)?.ok()))?;
-            let curves: Vec<Curve> = keys.iter().flatten().copied().collect();
-            let verdicts = in_session(&call, curves.len(), async |session| session.validate(&curves).await).await?;
+        /// Whether each public key is a supersingular curve, with A below the prime.
+        ///
+        /// @example
+        /// await engine.csidh.validate([alicePublic, 0n, 1n, 2n]); // [true, true, false, false]
+        async fn validate(
+            &self,
+            call: &Call,
+            public_keys: Batch<Candidate>,
+            options: CallOptions<CsidhProgress>,
+        ) -> Result<Written<Vec<bool>>> {
+            let keys = call.read_list(&public_keys).await?;
+            let curves: Vec<Curve> = keys.iter().flat_map(|key| &key.0).copied().collect();
+            let verdicts = self.in_session(call, curves.len(), async |session| session.validate(&curves).await).await?;
             let mut verdicts = verdicts.into_iter();
-            Ok(write::array(keys.iter().map(|key| (key.is_some() && verdicts.next() == Some(true)).into())))
-        })
-    }
+            call.write_list(keys.iter().map(|key| key.0.is_ok() && verdicts.next() == Some(true))).await
+        }
 
-    #[wasm_bindgen(js_name = csidhToExponents)]
-    pub fn csidh_to_exponents(key: JsValue) -> Result<JsValue> {
-        Ok(write::array(private_key(&Arg::new("privateKey", key))?.0.map(JsValue::from)))
-    }
+        /// Like `sharedSecrets`, but gives plain coefficients. The base curve is `0n`.
+        ///
+        /// @example
+        /// const step = engine.csidh.primes.map((prime) => (prime === 3 ? 1 : 0));
+        /// const [a] = await engine.csidh.act([step], [0n]); // 0x53baa451…n
+        async fn act(
+            &self,
+            call: &Call,
+            exponents: Batch<Exponents>,
+            curves: Batch<Curve>,
+            options: CallOptions<CsidhProgress>,
+        ) -> Result<Written<Vec<BigUint>>> {
+            call.write_list(self.apply(call, exponents, curves).await?.iter().map(Curve::coefficient)).await
+        }
 
-    #[wasm_bindgen(js_name = csidhFromExponents)]
-    pub fn csidh_from_exponents(exponents: JsValue) -> Result<JsValue> {
-        Ok(write::bytes(&private_key(&Arg::new("exponents", exponents))?.to_bytes("exponents")?))
-    }
+        /// The 74 exponents of a private key.
+        fn to_exponents(&self, private_key: Exponents) -> Result<Vec<i32>> {
+            Ok(private_key.0.map(i32::from).into())
+        }
 
-    #[wasm_bindgen(js_name = csidhToCoefficient)]
-    pub fn csidh_to_coefficient(key: JsValue) -> Result<JsValue> {
-        Ok(coefficient_of(&public_key(&Arg::new("publicKey", key))??))
-    }
+        /// The 37 bytes that hold 74 exponents from -8 to 7.
+        fn from_exponents(&self, #[ts = "Int8Array | readonly number[]"] exponents: Exponents) -> Result<Uint8Array> {
+            Ok(exponents.to_bytes("exponents")?[..].into())
+        }
 
-    #[wasm_bindgen(js_name = csidhFromCoefficient)]
-    pub fn csidh_from_coefficient(coefficient: JsValue) -> Result<JsValue> {
-        Ok(key_of(&public_key(&Arg::new("coefficient", coefficient))??))
+        /// The plain coefficient A of a public key or a shared secret. It does not test for supersingularity.
+        fn to_coefficient(&self, #[ts = "Uint8Array"] public_key: Curve) -> Result<BigUint> {
+            Ok(public_key.coefficient())
+        }
+
+        /// The 64 bytes that hold the coefficient A. It does not test for supersingularity.
+        fn from_coefficient(&self, #[ts = "bigint"] coefficient: Curve) -> Result<Uint8Array> {
+            Ok(key_of(&coefficient))
+        }
     }
-}
+);

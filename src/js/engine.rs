@@ -1,92 +1,141 @@
-//! The engine, as `engine.ts` sees it. Each job adds its own calls to [`Core`].
+//! The engine, which holds the class of each job.
 
 use std::rc::Rc;
 
-use js_sys::Promise;
-use wasm_bindgen::prelude::*;
+use wasm_bindgen::JsValue;
 
-use super::read::Arg;
-use super::write;
+use super::border::*;
+pub use super::call::Core;
+use super::call::legacy;
+use super::csidh::CsidhClass;
+use super::vanity::VanityClass;
 use crate::engine::Engine;
 use crate::error::Result;
-use crate::field::limbs::Limbs;
-use crate::gpu::Gpu;
+use crate::field::Prime;
 use crate::run::Control;
 
-#[wasm_bindgen]
-pub struct Core {
-    pub(super) engine: Rc<Engine>,
-    pub(super) last_table: Rc<super::kangaroo_files::LastTable>,
-    pub(super) vectors: super::field::Vectors,
-}
+results!(
+    /// A job whose kernels gave their known answers.
+    pub struct SelfTestResult {
+        name: &'static str,
+        seconds: f64,
+    }
+);
 
-/// Runs `test`, and gives `{ name, seconds }`.
-async fn timed(name: &str, control: &Control, test: impl Future<Output = Result<()>>) -> Result<JsValue> {
+async fn timed(
+    name: &'static str,
+    control: &Control,
+    test: impl Future<Output = Result<()>>,
+) -> Result<SelfTestResult> {
     let from = control.seconds();
     control.check()?;
     test.await?;
-    Ok(write::object([("name", name.into()), ("seconds", (control.seconds() - from).into())]))
+    Ok(SelfTestResult { name, seconds: control.seconds() - from })
 }
 
-#[wasm_bindgen]
-impl Core {
-    /// With `webgpu`, the global scope must hold `navigator.gpu` during this call.
-    #[wasm_bindgen(constructor)]
-    pub fn new(options: JsValue, webgpu: bool) -> Result<Core> {
-        console_error_panic_hook::set_once();
-        let options = Arg::options(options)?;
-        let backends = [("auto", true), ("webgpu", false), ("cpu", false)];
-        let layouts = [("auto", None), ("float", Some(Limbs::Float)), ("integer", Some(Limbs::Integer))];
-        let auto = options.optional("backend", |arg| arg.choice(&backends))?.unwrap_or(true);
-        let limbs = options.optional("limbs", |arg| arg.choice(&layouts))?.flatten();
-        let default_limits = options.optional("limits", |arg| arg.choice(&[("adapter", false), ("default", true)]))?;
-        let gpu = webgpu.then(|| Gpu::new(default_limits.unwrap_or(false)));
-        Ok(Core {
-            engine: Rc::new(Engine { gpu, auto, limbs, governor: Rc::default() }),
-            last_table: Rc::default(),
-            vectors: Rc::default(),
-        })
+pub struct EngineClass {
+    engine: Rc<Engine>,
+    info: JsValue,
+    core: Core,
+}
+
+impl EngineClass {
+    pub fn new(engine: Engine, info: JsValue) -> EngineClass {
+        let engine = Rc::new(engine);
+        let core = Core { engine: engine.clone(), last_table: Rc::default(), vectors: Rc::default() };
+        EngineClass { engine, info, core }
     }
 
-    /// Asks for the device, which compiles nothing.
-    pub fn connect(&self) -> Promise {
-        self.call(JsValue::UNDEFINED, async |call| {
-            if let Some(gpu) = &call.engine.gpu {
-                gpu.device().await?;
-            }
-            Ok(JsValue::UNDEFINED)
-        })
-    }
-
-    #[wasm_bindgen(js_name = selfTest)]
-    pub fn self_test(&self, options: JsValue) -> Promise {
-        self.call(options, async |call| {
-            let (engine, control) = (&*call.engine, &call.control);
-            let mut passed = Vec::new();
-            passed.push(timed("kangaroo", control, crate::kangaroo::solve::self_test(engine, control)).await?);
-            passed.push(timed("vanity", control, crate::vanity::kernel::self_test(engine, control)).await?);
-            passed.push(timed("fields", control, crate::vector::arithmetic::self_test(engine, control)).await?);
-            passed.push(timed("stark", control, crate::stark::self_test(engine, control)).await?);
-            passed.push(timed("tip5", control, crate::tip5::self_test(engine, control)).await?);
-            passed.push(timed("csidh", control, crate::csidh::self_test(engine, control)).await?);
-            Ok(write::array(passed))
-        })
-    }
-
-    #[wasm_bindgen(js_name = setPaused)]
-    pub fn set_paused(&self, paused: bool) {
-        self.engine.governor.paused.set(paused);
-    }
-
-    #[wasm_bindgen(js_name = setLoad)]
-    pub fn set_load(&self, load: JsValue) -> Result<()> {
-        self.engine.governor.load.set(Arg::new("load", load).number(0.05, 1.0)?);
-        Ok(())
-    }
-
-    pub fn close(&self) {
-        self.engine.close();
-        self.last_table.forget();
-        self.vectors.take();
+    fn legacy(&self, class: &str, argument: JsValue) -> Result<JsValue> {
+        Ok(legacy(class, self.core.clone(), argument).expect("the class is in legacy.ts"))
     }
 }
+
+typescript!(r#"export type * from "./kangaroo.js";"#);
+
+typescript!(
+    r#"export type { Field, OrZeroOptions, WgslOptions } from "./field.js";
+export type { MerkleOptions, MessagesOptions, NttOptions, Pairs, Stark } from "./stark.js";
+export type * from "./tip5.js";
+export type { Elements, FieldName, FieldVector, ReadOptions, SameForm } from "./vector.js";"#
+);
+
+class!(
+    /// A backend, and the jobs that run on it. `open()` makes one.
+    #[name = "Engine"]
+    impl EngineClass {
+        #[ts = ": EngineInfo"]
+        const fn info(&self) -> Result<JsValue> {
+            Ok(self.info.clone())
+        }
+
+        #[ts = r#": import("./kangaroo.js").Kangaroo"#]
+        const fn kangaroo(&self) -> Result<JsValue> {
+            self.legacy("Kangaroo", JsValue::UNDEFINED)
+        }
+
+        const fn vanity(&self) -> Result<Rc<VanityClass>> {
+            Ok(Rc::new(VanityClass { engine: self.engine.clone() }))
+        }
+
+        const fn csidh(&self) -> Result<Rc<CsidhClass>> {
+            Ok(Rc::new(CsidhClass { engine: self.engine.clone() }))
+        }
+
+        #[ts = r#": import("./stark.js").Stark"#]
+        const fn stark(&self) -> Result<JsValue> {
+            self.legacy("Stark", JsValue::UNDEFINED)
+        }
+
+        #[ts = r#": import("./tip5.js").Tip5"#]
+        const fn tip5(&self) -> Result<JsValue> {
+            self.legacy("Tip5", JsValue::UNDEFINED)
+        }
+
+        /// Arithmetic on vectors of one of the four fields.
+        #[ts = r#"(name: import("./vector.js").FieldName): import("./field.js").Field"#]
+        fn field(&self, name: Arg) -> Result<JsValue> {
+            name.choice(&Prime::ALL.map(|prime| (prime.name(), ())))?;
+            self.legacy("Field", name.value)
+        }
+
+        /// Compiles every job's kernels and checks them against known answers. Each job does this on first use anyway.
+        async fn self_test(&self, call: &Call, options: CallOptions) -> Result<Vec<SelfTestResult>> {
+            let (engine, control) = (&*self.engine, &call.control);
+            Ok(vec![
+                timed("kangaroo", control, crate::kangaroo::solve::self_test(engine, control)).await?,
+                timed("vanity", control, crate::vanity::kernel::self_test(engine, control)).await?,
+                timed("fields", control, crate::vector::arithmetic::self_test(engine, control)).await?,
+                timed("stark", control, crate::stark::self_test(engine, control)).await?,
+                timed("tip5", control, crate::tip5::self_test(engine, control)).await?,
+                timed("csidh", control, crate::csidh::self_test(engine, control)).await?,
+            ])
+        }
+
+        /// Holds every long job of this engine, with its work intact, until `resume()`.
+        fn pause(&self) -> Result<()> {
+            self.engine.governor.paused.set(true);
+            Ok(())
+        }
+
+        fn resume(&self) -> Result<()> {
+            self.engine.governor.paused.set(false);
+            Ok(())
+        }
+
+        /// Lets long jobs work for only this share of the time, from 0.05 to 1, which keeps a desktop usable.
+        fn set_load(&self, #[ts = "number"] load: Arg) -> Result<()> {
+            self.engine.governor.load.set(load.number(0.05, 1.0)?);
+            Ok(())
+        }
+
+        /// Frees the GPU. Running and later calls reject with `closed`.
+        fn close(&self) -> Result<()> {
+            self.engine.close();
+            self.core.last_table.forget();
+
+            self.core.vectors.take();
+            Ok(())
+        }
+    }
+);

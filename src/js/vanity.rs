@@ -1,65 +1,196 @@
-//! The vanity calls, as `vanity.ts` sees them.
+//! `engine.vanity`.
 
-use js_sys::{Array, Object, Promise};
+use std::rc::Rc;
+
+use js_sys::Array;
 use k256::AffinePoint;
+use num_bigint::BigUint;
 use wasm_bindgen::prelude::*;
 use zeroize::Zeroizing;
 
-use super::call::Call;
-use super::engine::Core;
-use super::read::Arg;
-use super::write;
+use super::border::*;
 use crate::curve::secp256k1::{integer, parse_public_key};
+use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::vanity::kind::Kind;
 use crate::vanity::pattern::{MAX_PREFIXES, Mask, Pattern, Request, with_compression};
 use crate::vanity::search::{Found, Goal, Key, MAX_COUNT, Search};
-use crate::vanity::secret::Secret;
+use crate::vanity::secret::{Secret, SecretText};
 use crate::vanity::split::PartialKey;
 
-/// A search that ignored a mistyped option would give a key that is not what was asked for, so any other is refused.
-const OPTIONS: [&str; 14] = [
-    "kind",
-    "prefix",
-    "suffix",
-    "ignoreCase",
-    "compressed",
-    "mask",
-    "target",
-    "leadingOnes",
-    "leadingZeros",
-    "publicKey",
-    "count",
-    "onResult",
-    "signal",
-    "onProgress",
-];
+aliases!(
+    pub const AddressKind: Ts = r#""p2pkh" | "p2sh-p2wpkh" | "p2wpkh" | "p2tr" | "ethereum" | "npub""#;
+    pub const VanityKind: Ts = r#"AddressKind | "x-mask""#;
+    pub const VanityPattern: Ts = "AddressPattern | MaskPattern";
+    /// A key, and how the search came to it.
+    #[name = "VanityResult<Key>"]
+    pub const VanityResult: Ts = "Key & Effort";
+    #[name = "Wanted<Pattern, Key>"]
+    const Wanted: Ts = "Pattern & VanityOptions<Key>";
+    #[name = "Finds<Key>"]
+    const Finds: Ts = "Promise<VanityResult<Key>[]>";
+);
 
-type Fields = Vec<(&'static str, JsValue)>;
+options!(
+    /// What an address must look like.
+    pub struct AddressPattern {
+        /// Inferred from the prefix when left out.
+        #[ts = "AddressKind"]
+        kind: Option<Kind>,
+        /// As the address shows it: `"1Love"`, `"bc1qcat"`, `"0xdead"`, `"npub1me"`. Of a list, any one will do.
+        #[ts = "string | readonly string[]"]
+        prefix: Option<Arg>,
+        /// The last hex digits. Only Ethereum takes one: the other kinds end in a checksum.
+        suffix: Option<String>,
+        /// The default is `false`, but for an Ethereum pattern without capitals. There, `false` asks for the EIP-55 case.
+        ignore_case: Option<bool>,
+        /// `false` gives P2PKH addresses of uncompressed keys.
+        compressed: Option<bool>,
+    }
 
-fn kind(arg: &Arg) -> Result<Kind> {
+    /// What the public key's x must look like. Give one of the four ways; without any, it is 36 leading ones.
+    pub struct MaskPattern {
+        #[ts = r#""x-mask""#]
+        kind: Arg,
+        /// A hit has `(top 64 bits of x) & mask === target`.
+        mask: Option<TopBits>,
+        target: Option<TopBits>,
+        /// The first hex digits of x. Of a list, any one will do.
+        #[ts = "string | readonly string[]"]
+        prefix: Option<Arg>,
+        leading_ones: Option<Count<0, 64>>,
+        leading_zeros: Option<Count<0, 64>>,
+    }
+
+    #[name = "VanityOptions<Key>"]
+    #[ts = "VanityOptions<unknown>"]
+    #[extends(call: CallOptions<SearchReport>)]
+    pub struct VanityOptions {
+        /// Gets each result as it is found, so that a stopped search loses none.
+        #[ts = "((result: VanityResult<Key>) => void)"]
+        on_result: Option<Callback<JsValue>>,
+    }
+
+    /// All that a search takes. One that ignored an option would give a key that is not what was asked for.
+    #[extends(address: AddressPattern, x: MaskPattern, hooks: VanityOptions)]
+    #[strict = true]
+    struct Wish {
+        public_key: Option<Arg>,
+        count: Option<Arg>,
+    }
+
+    struct KeyHalves {
+        private_key: Secret,
+        partial_key: PartialKey,
+    }
+
+    struct KeyOfKind {
+        #[ts = "AddressKind"]
+        kind: Kind,
+        private_key: Secret,
+        compressed: Option<bool>,
+    }
+);
+
+results!(
+    pub struct KeyPair {
+        /// Hex. It is uncompressed for Ethereum and for `compressed: false`, and else compressed.
+        public_key: String,
+        /// 64 hex digits. Whoever has them has the address.
+        private_key: SecretText,
+    }
+
+    #[extends(pair: KeyPair)]
+    pub struct MaskKey {
+        #[ts = r#""x-mask""#]
+        kind: Kind,
+    }
+
+    #[extends(pair: KeyPair)]
+    pub struct AddressKey {
+        #[ts = "AddressKind"]
+        kind: Kind,
+        /// An Ethereum address is in its EIP-55 case.
+        address: String,
+        /// The private key as Bitcoin wallets import it. For P2TR it is the internal key, as in `tr(wif)`.
+        wif: Option<SecretText>,
+        /// The private key as Nostr clients import it.
+        nsec: Option<SecretText>,
+    }
+
+    /// What a split-key search gives. It is no private key, and need not be kept secret.
+    #[name = "PartialKey"]
+    #[ts = "PartialKey"]
+    pub struct SplitKey {
+        kind: Kind,
+        /// What `combine` will give. An x-mask has no address.
+        address: Option<String>,
+        public_key: String,
+        /// `"partialkey1…"`, for `combine`.
+        partial_key: String,
+        /// The private key is `factor * (the owner's key + offset)`, modulo the group order.
+        offset: BigUint,
+        factor: BigUint,
+    }
+
+    struct Effort {
+        /// The place in the list of the prefix that it matches, or 0.
+        index: usize,
+        /// The keys tested up to then.
+        operations: f64,
+        seconds: f64,
+    }
+
+    pub struct VanityEstimate {
+        kind: Kind,
+        /// The mean number of keys for each hit.
+        difficulty: f64,
+        /// The same for each prefix by itself.
+        difficulties: Vec<f64>,
+    }
+);
+
+either!(
+    enum WholeKey {
+        Address(AddressKey),
+        Mask(MaskKey),
+    }
+);
+
+writes!(Kind, "VanityKind", |kind| kind.name());
+reads!(Kind, "VanityKind", |arg| {
     let kinds = Kind::ALL.into_iter().filter(|&kind| kind != Kind::P2pkhUncompressed);
     arg.choice(&kinds.map(|kind| (kind.name(), kind)).collect::<Vec<_>>()).map_err(|error| {
         let given = arg.value.as_string().filter(|name| name.len() <= 20);
         let message = given.map(|name| format!("{} {name:?} is not supported.", error.message));
         Error { message: message.unwrap_or(error.message), ..error }
     })
-}
+});
 
-fn bits64(arg: &Arg) -> Result<u64> {
+struct TopBits(u64);
+reads!(TopBits, Hex::TYPE, |arg| {
     let problem = "has more than 64 bits. It applies to the top 64 bits of x: give at most 16 hex digits.";
-    arg.bigint_or_hex()?.try_into().map_err(|_| arg.invalid(problem))
-}
+    arg.bigint_or_hex()?.try_into().map(TopBits).map_err(|_| arg.invalid(problem))
+});
 
-fn mask(options: &Arg) -> Result<Option<Mask>> {
-    let leading = |place, ones| options.optional(place, |arg| Ok(Mask::leading(place, arg.count(0, 64)? as u32, ones)));
-    let explicit = match (options.optional("mask", bits64)?, options.optional("target", bits64)?) {
-        (Some(mask), Some(target)) => Some(Mask { place: "mask", mask, target }),
+/// Reads a string that may hold a key, whatever it is meant to hold.
+fn guarded<T>(arg: &Arg, parse: fn(&str, &str) -> Result<T>) -> Result<T> {
+    parse(&arg.place, &Zeroizing::new(arg.string()?))
+}
+reads!(Secret, "string", |arg| guarded(arg, Secret::parse));
+reads!(PartialKey, "string", |arg| guarded(arg, PartialKey::parse));
+
+fn mask(x: &MaskPattern) -> Result<Option<Mask>> {
+    let leading = |place, bits: Option<Count<0, 64>>, ones| bits.map(|bits| Mask::leading(place, bits.0 as u32, ones));
+    let explicit = match (&x.mask, &x.target) {
+        (Some(mask), Some(target)) => Some(Mask { place: "mask", mask: mask.0, target: target.0 }),
         (Some(_), None) => return Err(Error::invalid("target", "is missing. Give the bits that mask must leave.")),
         (None, Some(_)) => return Err(Error::invalid("mask", "is missing. Give the bits that target is about.")),
         (None, None) => None,
     };
-    let mut masks = [explicit, leading("leadingOnes", true)?, leading("leadingZeros", false)?].into_iter().flatten();
+    let masks =
+        [explicit, leading("leadingOnes", x.leading_ones, true), leading("leadingZeros", x.leading_zeros, false)];
+    let mut masks = masks.into_iter().flatten();
     match (masks.next(), masks.next()) {
         (Some(first), Some(second)) => {
             Err(Error::invalid(second.place, format!("cannot go with {}. Give one of them.", first.place)))
@@ -79,141 +210,153 @@ fn prefixes(arg: &Arg) -> Result<Vec<(String, String)>> {
     }
 }
 
-fn pattern(options: &Arg) -> Result<Pattern> {
-    let names = options.value.is_object().then(|| Object::keys(options.value.unchecked_ref::<Object>()));
-    if let Some(name) = names
-        .iter()
-        .flat_map(Array::iter)
-        .filter_map(|name| name.as_string())
-        .find(|name| !OPTIONS.contains(&name.as_str()))
-    {
-        return Err(Error::invalid(name, format!("is not supported. The options are {}.", OPTIONS.join(", "))));
+impl Wish {
+    fn request(&self) -> Result<Request> {
+        let AddressPattern { kind, ref prefix, ref suffix, ignore_case, compressed } = self.address;
+        let (prefixes, suffix) = (prefix.as_ref().map(prefixes).transpose()?.unwrap_or_default(), suffix.clone());
+        Ok(Request { kind, prefixes, suffix, ignore_case, compressed, mask: mask(&self.x)? })
     }
-    Pattern::new(&Request {
-        kind: options.optional("kind", kind)?,
-        prefixes: options.optional("prefix", prefixes)?.unwrap_or_default(),
-        suffix: options.optional("suffix", Arg::string)?,
-        ignore_case: options.optional("ignoreCase", Arg::boolean)?,
-        compressed: options.optional("compressed", Arg::boolean)?,
-        mask: mask(options)?,
-    })
+
+    fn refuse_count(&self) -> Result<()> {
+        self.count.as_ref().map_or(Ok(()), |count| Err(count.invalid("is an option of searchMany. Call that.")))
+    }
 }
 
-/// Reads a string that may hold a key, whatever it is meant to hold.
-fn guarded<T>(arg: &Arg, parse: fn(&str, &str) -> Result<T>) -> Result<T> {
-    parse(&arg.place, &Zeroizing::new(arg.string()?))
+/// An option that this one call needs.
+fn needed(name: &str, option: &Option<Arg>) -> Arg {
+    option.clone().unwrap_or_else(|| Arg::new(name, JsValue::UNDEFINED))
 }
 
-fn key_fields(kind: Kind, key: &Key, public_key: &AffinePoint) -> Fields {
-    let mut fields = vec![("kind", kind.name().into())];
-    if kind != Kind::XMask {
-        fields.push(("address", kind.address(&kind.digest().of(public_key)).into()));
+fn address(kind: Kind, point: &AffinePoint) -> Option<String> {
+    (kind != Kind::XMask).then(|| kind.address(&kind.digest().of(point)))
+}
+
+fn whole_key(kind: Kind, secret: &Secret, point: &AffinePoint) -> WholeKey {
+    let pair = KeyPair { public_key: kind.public_key(point), private_key: secret.hex() };
+    let Some(address) = address(kind, point) else { return WholeKey::Mask(MaskKey { pair, kind }) };
+    let form = secret.import_form(kind).map(|form| form.1);
+    let (wif, nsec) = if kind == Kind::Npub { (None, form) } else { (form, None) };
+    WholeKey::Address(AddressKey { pair, kind, address, wif, nsec })
+}
+
+fn split_key(kind: Kind, partial: &PartialKey, point: &AffinePoint) -> SplitKey {
+    SplitKey {
+        kind,
+        address: address(kind, point),
+        public_key: kind.public_key(point),
+        partial_key: partial.text(),
+        offset: integer(&partial.offset),
+        factor: integer(&partial.symmetry.factor()),
     }
-    fields.push(("publicKey", kind.public_key(public_key).into()));
-    match key {
-        Key::Private(secret) => {
-            let texts = [("privateKey", secret.hex())].into_iter().chain(secret.import_form(kind));
-            fields.extend(texts.map(|(name, text)| (name, JsValue::from_str(&text))));
+}
+
+pub struct VanityClass {
+    pub engine: Rc<Engine>,
+}
+
+impl VanityClass {
+    /// The results in the order that they were found or, for [`Goal::Each`], in that of their prefixes.
+    async fn find(&self, call: &Call, wish: &Wish, goal: Goal) -> Result<Array> {
+        let pattern = Pattern::read(&wish.request()?, &call.control).await?;
+        let owner = wish.public_key.as_ref().map(|arg| guarded(arg, parse_public_key)).transpose()?;
+        let results = Array::new();
+        let mut deliver = |Found { key, public_key, prefix, operations }| {
+            let result = js_sys::Object::new();
+            match &key {
+                Key::Private(secret) => whole_key(pattern.kind, secret, &public_key).put(&result),
+                Key::Partial(partial) => split_key(pattern.kind, partial, &public_key).put(&result),
+            }
+            Effort { index: prefix, operations, seconds: call.control.seconds() }.put(&result);
+            results.set(if matches!(goal, Goal::Each) { prefix as u32 } else { results.length() }, (&result).into());
+            call.tell(&wish.hooks.on_result, result.into());
+        };
+        let owner = owner.map(|key| *key.as_affine());
+        Search::new(&pattern, goal, owner, &mut deliver)?.run(&self.engine, &call.control).await?;
+        Ok(results)
+    }
+}
+
+class!(
+    /// Keys whose address, or x coordinate, matches a pattern.
+    #[name = "Vanity"]
+    impl VanityClass {
+        /// Finds one key. With `publicKey`, it starts from someone's key and gives only a partial key for them to
+        /// `combine`.
+        ///
+        /// @example
+        /// const { address, wif } = await engine.vanity.search({ prefix: "1Love" });
+        /// const { publicKey } = await engine.vanity.search({ kind: "x-mask", leadingZeros: 24 });
+        #[ts = "(options: Wanted<VanityPattern & { publicKey: string }, PartialKey>): Promise<VanityResult<PartialKey>>"]
+        #[ts = "(options: Wanted<AddressPattern, AddressKey>): Promise<VanityResult<AddressKey>>"]
+        #[ts = "(options: Wanted<MaskPattern, MaskKey>): Promise<VanityResult<MaskKey>>"]
+        #[ts = "(options: Wanted<VanityPattern, WholeKey>): Promise<VanityResult<WholeKey>>"]
+        async fn search(&self, call: &Call, options: Wish) -> Result<JsValue> {
+            options.refuse_count()?;
+            Ok(self.find(call, &options, Goal::Any(1)).await?.get(0))
         }
-        Key::Partial(partial) => fields.extend([
-            ("partialKey", partial.text().into()),
-            ("offset", write::bigint(&integer(&partial.offset))),
-            ("factor", write::bigint(&integer(&partial.symmetry.factor()))),
-        ]),
-    }
-    fields
-}
 
-fn whole_key(kind: Kind, secret: Secret) -> JsValue {
-    let public_key = secret.public_key().to_affine();
-    write::object(key_fields(kind, &Key::Private(secret), &public_key))
-}
-
-/// The results in the order that they were found or, for [`Goal::Each`], in that of their prefixes.
-async fn search(call: &Call, goal: Goal) -> Result<Array> {
-    let Call { engine, options, control, callbacks } = call;
-    let pattern = pattern(options)?;
-    let owner = options.optional("publicKey", |arg| guarded(arg, parse_public_key))?.map(|key| *key.as_affine());
-    let on_result = options.optional("onResult", Arg::function)?;
-    let results = Array::new();
-    let mut deliver = |Found { key, public_key, prefix, operations }| {
-        let mut fields = key_fields(pattern.kind, &key, &public_key);
-        fields.extend([
-            ("index", prefix.into()),
-            ("operations", operations.into()),
-            ("seconds", control.seconds().into()),
-        ]);
-        let result = write::object(fields);
-        results.set(if matches!(goal, Goal::Each) { prefix as u32 } else { results.length() }, result.clone());
-        if let Some(on_result) = &on_result {
-            callbacks.call(on_result, [result]);
+        /// Finds `count` keys, each from a random base of its own.
+        ///
+        /// @example
+        /// const keys = await engine.vanity.searchMany({ prefix: ["0xcafe", "0xf00d"], count: 10 });
+        #[ts = "(options: Wanted<AddressPattern & { count: number }, AddressKey>): Finds<AddressKey>"]
+        #[ts = "(options: Wanted<MaskPattern & { count: number }, MaskKey>): Finds<MaskKey>"]
+        #[ts = "(options: Wanted<VanityPattern & { count: number }, WholeKey>): Finds<WholeKey>"]
+        async fn search_many(&self, call: &Call, options: Wish) -> Result<JsValue> {
+            let count = needed("count", &options.count).count(0, MAX_COUNT)?;
+            Ok(self.find(call, &options, Goal::Any(count as usize)).await?.into())
         }
-    };
-    Search::new(&pattern, goal, owner, &mut deliver)?.run(engine, control).await?;
-    Ok(results)
-}
 
-fn refuse_count(options: &Arg) -> Result<()> {
-    options.optional("count", |arg| Err::<(), _>(arg.invalid("is an option of searchMany. Call that."))).map(drop)
-}
+        /// Finds one key for each prefix, all in one pass, and gives them in the order of the prefixes.
+        ///
+        /// @example
+        /// const [ann, ben] = await engine.vanity.searchAll({ prefix: ["1Ann", "1Ben"] });
+        #[ts = "(options: Wanted<AddressPattern & { prefix: readonly string[] }, AddressKey>): Finds<AddressKey>"]
+        #[ts = "(options: Wanted<MaskPattern & { prefix: readonly string[] }, MaskKey>): Finds<MaskKey>"]
+        async fn search_all(&self, call: &Call, options: Wish) -> Result<JsValue> {
+            options.refuse_count()?;
+            let is_empty =
+                LongList::<String, MAX_PREFIXES>::read(&needed("prefix", &options.address.prefix))?.length == 0;
+            Ok(if is_empty { Array::new() } else { self.find(call, &options, Goal::Each).await? }.into())
+        }
 
-#[wasm_bindgen]
-impl Core {
-    #[wasm_bindgen(js_name = vanitySearch)]
-    pub fn vanity_search(&self, options: JsValue) -> Promise {
-        self.call(options, async |call| {
-            refuse_count(&call.options)?;
-            Ok(search(&call, Goal::Any(1)).await?.get(0))
-        })
+        /// Checks a pattern, and gives its exact difficulty. The mean time is that over the rate of a search.
+        ///
+        /// @example
+        /// engine.vanity.estimate({ prefix: "bc1quantum" }).difficulty; // 2 ** 30
+        fn estimate(&self, #[ts = "VanityPattern"] pattern: Wish) -> Result<VanityEstimate> {
+            let pattern = Pattern::new(&pattern.request()?)?;
+            let difficulties = (0..pattern.prefix_count()).map(|prefix| pattern.difficulty_of(prefix)).collect();
+            Ok(VanityEstimate { kind: pattern.kind, difficulty: pattern.difficulty(), difficulties })
+        }
+
+        /// A random key. Keep its private key, and hand its public key to one split-key search.
+        fn create_key(&self) -> Result<KeyPair> {
+            let secret = Secret::random()?;
+            let public_key = Kind::XMask.public_key(&secret.public_key().to_affine());
+            Ok(KeyPair { public_key, private_key: secret.hex() })
+        }
+
+        /// Completes the result of a split-key search with the private key that it started from: hex, WIF or nsec.
+        ///
+        /// @example
+        /// const mine = engine.vanity.createKey();
+        /// const { partialKey } = await other.vanity.search({ prefix: "1Love", publicKey: mine.publicKey });
+        /// const key = engine.vanity.combine({ privateKey: mine.privateKey, partialKey });
+        fn combine(&self, keys: KeyHalves) -> Result<WholeKey> {
+            let secret = keys.partial_key.combine("privateKey", &keys.private_key)?;
+            Ok(whole_key(keys.partial_key.kind, &secret, &secret.public_key().to_affine()))
+        }
+
+        /// The address of a private key in hex, WIF or nsec, and the key's other forms. Only `compressed: false` gives
+        /// the uncompressed P2PKH address, whatever a WIF says.
+        ///
+        /// @example
+        /// engine.vanity.derive({ kind: "p2pkh", privateKey: "26eede" }).address; // "1Love5toqW4usAGrUjPZmdrHmfgo2y51K1"
+        #[ts = "(key: KeyOfKind): AddressKey"]
+        fn derive(&self, key: KeyOfKind) -> Result<WholeKey> {
+            let kind = with_compression(key.kind, key.compressed)?;
+            Ok(whole_key(kind, &key.private_key, &key.private_key.public_key().to_affine()))
+        }
     }
-
-    #[wasm_bindgen(js_name = vanitySearchMany)]
-    pub fn vanity_search_many(&self, options: JsValue) -> Promise {
-        self.call(options, async |call| {
-            let count = call.options.get("count").count(0, MAX_COUNT)?;
-            Ok(search(&call, Goal::Any(count as usize)).await?.into())
-        })
-    }
-
-    #[wasm_bindgen(js_name = vanitySearchAll)]
-    pub fn vanity_search_all(&self, options: JsValue) -> Promise {
-        self.call(options, async |call| {
-            refuse_count(&call.options)?;
-            let is_empty = call.options.get("prefix").list(MAX_PREFIXES, |_| Ok(()))?.is_empty();
-            Ok(if is_empty { Array::new() } else { search(&call, Goal::Each).await? }.into())
-        })
-    }
-
-    #[wasm_bindgen(js_name = vanityEstimate)]
-    pub fn vanity_estimate(&self, options: JsValue) -> Result<JsValue> {
-        let pattern = pattern(&Arg::options(options)?)?;
-        let each = (0..pattern.prefix_count()).map(|prefix| pattern.difficulty_of(prefix).into());
-        Ok(write::object([
-            ("kind", pattern.kind.name().into()),
-            ("difficulty", pattern.difficulty().into()),
-            ("difficulties", write::array(each)),
-        ]))
-    }
-
-    #[wasm_bindgen(js_name = vanityCreateKey)]
-    pub fn vanity_create_key(&self) -> Result<JsValue> {
-        let secret = Secret::random()?;
-        let public_key = Kind::XMask.public_key(&secret.public_key().to_affine());
-        Ok(write::object([("publicKey", public_key.into()), ("privateKey", JsValue::from_str(&secret.hex()))]))
-    }
-
-    #[wasm_bindgen(js_name = vanityCombine)]
-    pub fn vanity_combine(&self, options: JsValue) -> Result<JsValue> {
-        let options = Arg::options(options)?;
-        let owner = guarded(&options.get("privateKey"), Secret::parse)?;
-        let partial = guarded(&options.get("partialKey"), PartialKey::parse)?;
-        Ok(whole_key(partial.kind, partial.combine("privateKey", &owner)?))
-    }
-
-    #[wasm_bindgen(js_name = vanityDerive)]
-    pub fn vanity_derive(&self, options: JsValue) -> Result<JsValue> {
-        let options = Arg::options(options)?;
-        let kind = with_compression(kind(&options.get("kind"))?, options.optional("compressed", Arg::boolean)?)?;
-        Ok(whole_key(kind, guarded(&options.get("privateKey"), Secret::parse)?))
-    }
-}
+);

@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { globals } from "webgpu";
-import loadWasm from "../../pkg/fieldhop.js";
 import { assertFails, openEngine } from "../support/engine.js";
+import { wasmExports } from "../support/instance.js";
 
 const G = "0279be667ef9dcbbac55a06295ce870b07029bfcdb2dce28d959f2815b16f81798";
 
@@ -97,7 +97,7 @@ for (const backend of ["webgpu", "cpu"]) {
 test("a thousand calls, good, bad and aborted, leak no memory", async (t) => {
   const live = liveBuffers(t);
   const engine = await openEngine();
-  const wasm = await loadWasm();
+  const wasm = wasmExports();
   const field = engine.field("goldilocks");
   const values = Array.from({ length: 64 }, (_, index) => BigInt(index + 1));
   const calls = [

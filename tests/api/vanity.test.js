@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { secp256k1 } from "@noble/curves/secp256k1.js";
-import init from "../../pkg/fieldhop.js";
 import { assertGenuine, expectedKey, images, ORDER } from "../support/addresses.js";
 import { assertFails, openEngine, watchedGpu } from "../support/engine.js";
+import { wasmExports } from "../support/instance.js";
 
 const engines = { webgpu: await openEngine({ limits: "default" }), cpu: await openEngine({ backend: "cpu" }) };
 const NEVER = { kind: "x-mask", leadingZeros: 64 };
@@ -104,7 +104,7 @@ for (const [backend, { vanity }] of Object.entries(engines)) {
       /not the/,
     );
 
-    const memory = Buffer.from((await init()).memory.buffer);
+    const memory = Buffer.from(wasmExports().memory.buffer);
     assert.ok(memory.includes("is a partial key"), "this is the module's memory");
     for (const { privateKey, wif, nsec } of results) {
       const tops = images(privateKey).map((key) => Buffer.from(key.toString(16).padStart(64, "0").slice(0, 32), "hex"));

@@ -1,9 +1,13 @@
 //! Reads JavaScript arguments, and names the one at fault when it refuses.
 
-use js_sys::{Array, BigInt, Function, Reflect, Uint8Array};
+use std::marker::PhantomData;
+
+use js_sys::{Array, ArrayBuffer, BigInt, Function, Reflect, Uint8Array};
 use num_bigint::BigUint;
 use wasm_bindgen::prelude::*;
 
+use super::host;
+use super::types::{Part, Ts, ts};
 use crate::curve::secp256k1::bare_hex;
 use crate::error::{Error, Result};
 
@@ -28,7 +32,7 @@ impl Arg {
         if options.value.is_object() || options.is_absent() { Ok(options) } else { Err(options.mismatch("an object")) }
     }
 
-    fn is_absent(&self) -> bool {
+    pub fn is_absent(&self) -> bool {
         self.value.is_undefined() || self.value.is_null()
     }
 
@@ -132,21 +136,145 @@ impl Arg {
         BigUint::parse_bytes(digits.as_bytes(), 16).ok_or_else(|| self.invalid("is empty. Give hex digits."))
     }
 
-    /// A `Uint8Array`, still in JavaScript's memory.
-    pub fn bytes(&self) -> Result<Uint8Array> {
-        // The tag, unlike `instanceof`, also knows arrays from another realm.
-        let tag = self.value.is_object().then(|| Reflect::get(&self.value, &js_sys::Symbol::to_string_tag()).ok());
-        let is_bytes = tag.flatten().is_some_and(|tag| tag == "Uint8Array");
-        if is_bytes { Ok(self.value.clone().unchecked_into()) } else { Err(self.mismatch("a Uint8Array")) }
+    /// The class of this typed array, if it is one. Unlike `instanceof`, it also knows arrays from another realm.
+    pub fn typed_array(&self) -> Result<Option<String>> {
+        if !ArrayBuffer::is_view(&self.value) {
+            return Ok(None);
+        }
+        if host::is_detached(&self.value) {
+            return Err(self.invalid("is detached: its buffer was transferred. Give a copy that is made before that."));
+        }
+        Ok(Reflect::get(&self.value, &js_sys::Symbol::to_string_tag()).unwrap_or_default().as_string())
     }
 
-    /// Reads each item of an array of at most `most` with `read`.
-    pub fn list<T>(&self, most: usize, mut read: impl FnMut(&Arg) -> Result<T>) -> Result<Vec<T>> {
+    /// A `Uint8Array`, still in JavaScript's memory.
+    pub fn bytes(&self) -> Result<Uint8Array> {
+        self.bytes_or("a Uint8Array")
+    }
+
+    /// The same, where the caller may give all that `wanted` names.
+    pub fn bytes_or(&self, wanted: &str) -> Result<Uint8Array> {
+        match self.typed_array()?.as_deref() {
+            Some("Uint8Array") => Ok(self.value.clone().unchecked_into()),
+            _ => Err(self.mismatch(wanted)),
+        }
+    }
+
+    fn array(&self, most: usize) -> Result<&Array> {
         let array = self.value.dyn_ref::<Array>().ok_or_else(|| self.mismatch("an array"))?;
         let length = array.length();
         if length as usize > most {
             return Err(Error::limit(&self.place, format!("has {length} items. Give at most {most} in one call.")));
         }
-        (0..length).map(|at| read(&Arg { value: array.get(at), place: format!("{}[{at}]", self.place) })).collect()
+        Ok(array)
+    }
+
+    fn item(&self, at: u32, value: JsValue) -> Arg {
+        Arg { value, place: format!("{}[{at}]", self.place) }
+    }
+
+    /// Reads each item of an array of at most `most` with `read`.
+    pub fn list<T>(&self, most: usize, mut read: impl FnMut(&Arg) -> Result<T>) -> Result<Vec<T>> {
+        let array = self.array(most)?;
+        // An exception that went through the module would end it.
+        let get = |at| Reflect::get_u32(array, at).unwrap_or_default();
+        (0..array.length()).map(|at| read(&self.item(at, get(at)))).collect()
+    }
+}
+
+/// What an argument or an option can be.
+pub trait Read: Sized {
+    const TYPE: Ts;
+    /// Whether it may be left out.
+    const OPTIONAL: bool = false;
+
+    fn read(arg: &Arg) -> Result<Self>;
+
+    /// Reads a call's own argument, and not a part of one.
+    fn argument(arg: &Arg) -> Result<Self> {
+        Self::read(arg)
+    }
+}
+
+/// Gives a type its TypeScript and its reader.
+macro_rules! reads {
+    ($Type:ty, $ts:expr, |$arg:ident| $read:expr) => {
+        impl Read for $Type {
+            const TYPE: Ts = ts![$ts];
+
+            fn read($arg: &Arg) -> $crate::error::Result<Self> {
+                $read
+            }
+        }
+    };
+}
+pub(crate) use reads;
+
+// An `Arg` is for what only the call's body can read. Its type comes from `#[ts]`.
+reads!(Arg, "unknown", |arg| Ok(arg.clone()));
+reads!(bool, "boolean", |arg| arg.boolean());
+reads!(String, "string", |arg| arg.string());
+reads!(BigUint, "bigint", |arg| arg.bigint());
+reads!(Uint8Array, "Uint8Array", |arg| arg.bytes());
+reads!(Function, "(() => void)", |arg| arg.function());
+
+/// A `bigint`, or a string of hex digits.
+pub struct Hex(pub BigUint);
+reads!(Hex, "bigint | string", |arg| arg.bigint_or_hex().map(Hex));
+
+/// A whole `number` from `LEAST` to `MOST`.
+#[derive(Clone, Copy)]
+pub struct Count<const LEAST: u64, const MOST: u64>(pub u64);
+
+impl<const LEAST: u64, const MOST: u64> Read for Count<LEAST, MOST> {
+    const TYPE: Ts = ts!["number"];
+
+    fn read(arg: &Arg) -> Result<Self> {
+        arg.count(LEAST, MOST).map(Count)
+    }
+}
+
+impl<T: Read> Read for Option<T> {
+    const TYPE: Ts = T::TYPE;
+    const OPTIONAL: bool = true;
+
+    fn read(arg: &Arg) -> Result<Self> {
+        if arg.is_absent() { Ok(None) } else { T::read(arg).map(Some) }
+    }
+}
+
+/// An array of at most `MOST` items.
+pub struct List<T, const MOST: usize>(pub Vec<T>);
+
+impl<T: Read, const MOST: usize> Read for List<T, MOST> {
+    const TYPE: Ts = ts!["ReadonlyArray<", T::TYPE, ">"];
+
+    fn read(arg: &Arg) -> Result<Self> {
+        arg.list(MOST, T::read).map(List)
+    }
+}
+
+/// An array that is too long to read at once. It is a copy in JavaScript's memory, down to the arrays within it.
+pub struct LongList<T, const MOST: usize> {
+    pub arg: Arg,
+    pub length: usize,
+    copy: Function,
+    item: PhantomData<T>,
+}
+
+impl<T, const MOST: usize> LongList<T, MOST> {
+    pub fn items(&self) -> impl Iterator<Item = Arg> {
+        let get = |at: u32| self.copy.call1(&JsValue::UNDEFINED, &at.into()).unwrap_or_default();
+        (0..self.length as u32).map(move |at| self.arg.item(at, get(at)))
+    }
+}
+
+impl<T: Read, const MOST: usize> Read for LongList<T, MOST> {
+    const TYPE: Ts = <List<T, MOST>>::TYPE;
+
+    fn read(arg: &Arg) -> Result<Self> {
+        let array = arg.array(MOST)?;
+        let copy = host::snapshot(array).map_err(|_| Error::limit(&arg.place, "could not be copied. Give less."))?;
+        Ok(LongList { arg: arg.clone(), length: array.length() as usize, copy, item: PhantomData })
     }
 }

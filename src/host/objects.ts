@@ -1,0 +1,50 @@
+// The objects that the caller holds. Each stands for one in a WASM module, which also lists its members.
+
+/** What all of them inherit from. */
+export class EngineObject {}
+
+/** Tells an engine, a job or a resident vector from plain data. Its `Symbol.toStringTag` names its class. */
+export function isEngineObject(value: unknown): value is object {
+  return value instanceof EngineObject;
+}
+
+type Invoke = (id: number, member: number, values: unknown[], kind: "long" | "plain" | "release") => unknown;
+
+/** The classes and objects of one instance of a module. */
+export function objectsOf(invoke: Invoke, release: (id: number) => void) {
+  const classes = new Map<string, typeof EngineObject>();
+  const ids = new WeakMap<object, number>();
+  const collected = new FinalizationRegistry(release);
+
+  function classOf(name: string): typeof EngineObject {
+    const known = classes.get(name);
+    if (known) return known;
+    const made = Object.defineProperty(class extends EngineObject {}, "name", { value: name });
+    Object.defineProperty(made.prototype, Symbol.toStringTag, { value: name });
+    classes.set(name, made);
+    return made;
+  }
+
+  return {
+    isDefined: (name: string) => classes.has(name),
+    idOf: (value: object) => ids.get(value),
+    create(name: string, id: number): object {
+      const object = new (classOf(name))();
+      ids.set(object, id);
+      collected.register(object, id);
+      return object;
+    },
+    define(name: string, method: string, member: number, isLong: boolean): void {
+      const kind = isLong ? "long" : method === "close" || method === "dispose" ? "release" : "plain";
+      function value(this: object, ...values: unknown[]): unknown {
+        const id = this instanceof classOf(name) ? ids.get(this) : undefined;
+        if (id === undefined) throw new TypeError(`${method} is a method of ${name}. Call it on its object.`);
+        return invoke(id, member, values, kind);
+      }
+      Object.defineProperty(value, "name", { value: method });
+      for (const key of method === "dispose" && Symbol.dispose ? [method, Symbol.dispose] : [method]) {
+        Object.defineProperty(classOf(name).prototype, key, { value, writable: true, configurable: true });
+      }
+    },
+  };
+}

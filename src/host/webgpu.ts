@@ -1,0 +1,84 @@
+// Finds WebGPU's adapter in a window, a worker or Node, and hands it to wgpu.
+import { importInNode, isNode } from "./node.js";
+
+/** The part of an adapter that Fieldhop reads. */
+export interface GpuAdapter {
+  readonly info: { vendor: string; architecture: string; description: string; isFallbackAdapter?: boolean };
+}
+
+/** `navigator.gpu`, or what `create([])` of the `webgpu` package returns. */
+export interface Gpu {
+  requestAdapter(options?: { powerPreference?: "high-performance" }): Promise<GpuAdapter | null>;
+}
+
+/** @internal */
+export interface GpuDevice {
+  readonly lost: Promise<unknown>;
+  destroy(): void;
+}
+
+type WholeAdapter = GpuAdapter & { isFallbackAdapter?: boolean; requestDevice(wish: object): Promise<GpuDevice> };
+
+// Kept for good: Dawn crashes if this object is collected while one of its devices lives.
+let dawnGpu: Gpu | undefined;
+
+/** The platform's WebGPU, if it has one. In Node that is the `webgpu` package, if it is installed. */
+async function findGpu(): Promise<Gpu | undefined> {
+  const own = (globalThis as { navigator?: { gpu?: Gpu } }).navigator?.gpu;
+  if (own || !isNode) return own;
+  const dawn = await importInNode<{ create(flags: string[]): Gpu }>("webgpu").catch(() => undefined);
+  dawnGpu ??= dawn?.create([]);
+  return dawnGpu;
+}
+
+/** Runs `action` in a scope where wgpu finds `gpu`, and then puts the scope back. */
+function withGpu(gpu: Gpu, action: () => void): void {
+  // wgpu tells WebGPU's errors apart by their global classes, which Node lacks.
+  for (const name of ["GPUValidationError", "GPUInternalError", "GPUOutOfMemoryError"]) {
+    const standIn = { [Symbol.hasInstance]: (error: object) => error.constructor.name === name };
+    if (!(name in globalThis)) Reflect.set(globalThis, name, standIn);
+  }
+  const borrowed = Object.entries({ navigator: { gpu }, WorkerGlobalScope: Object }).map(([name, value]) => {
+    const before = Object.getOwnPropertyDescriptor(globalThis, name);
+    Object.defineProperty(globalThis, name, { value, configurable: true });
+    return { name, before };
+  });
+  try {
+    action();
+  } finally {
+    for (const { name, before } of borrowed) {
+      if (before) Object.defineProperty(globalThis, name, before);
+      else Reflect.deleteProperty(globalThis, name);
+    }
+  }
+}
+
+/** @internal The adapter of `given` or of the platform, or why there is none. `onDevice` sees each of its devices. */
+export async function findAdapter(given: Gpu | undefined, onDevice: (device: GpuDevice) => void) {
+  const gpu = given ?? (await findGpu());
+  if (!gpu) {
+    return "There is no WebGPU here. A browser needs it turned on, and HTTPS or localhost; Node needs the webgpu package.";
+  }
+  const request = async () => {
+    const adapter = (await gpu.requestAdapter({ powerPreference: "high-performance" })) as WholeAdapter | null;
+    const requestDevice = adapter?.requestDevice.bind(adapter);
+    if (!adapter || !requestDevice) return null;
+    adapter.requestDevice = async (wish) => {
+      const device = await requestDevice(wish);
+      onDevice(device);
+      return device;
+    };
+    return adapter;
+  };
+  const first = await request().catch(() => null);
+  if (!first) return "WebGPU offers no adapter here.";
+
+  const { description, vendor, architecture, isFallbackAdapter } = first.info;
+  const name = description || [vendor, architecture].filter(Boolean).join(" ") || "Unnamed GPU";
+  const isSoftware =
+    (isFallbackAdapter ?? first.isFallbackAdapter) || /swiftshader|llvmpipe|lavapipe|basic render/i.test(name);
+  // An adapter gives one device, so the next after a loss needs a new one.
+  const unused = [first];
+  const requestAdapter = async () => unused.pop() ?? request();
+  return { name, isSoftware, lend: (action: () => void) => withGpu({ requestAdapter }, action) };
+}
