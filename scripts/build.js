@@ -1,6 +1,6 @@
 // npm run build [-- --dev]: writes the module to pkg/ and the site to dist/.
 import { parseArgs } from "node:util";
-import { build } from "./lib/build.js";
+import { buildAll } from "./lib/build.js";
 
 const { values } = parseArgs({ options: { dev: { type: "boolean" } } });
-build(values.dev ? "dev" : "release");
+buildAll(values.dev ? "dev" : "release");

@@ -4,7 +4,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { build } from "./lib/build.js";
+import { build, buildAll } from "./lib/build.js";
 import { fail, root, run, runNodeTool } from "./lib/shell.js";
 import { runTogether } from "./lib/together.js";
 import { setUpTests } from "./lib/tools.js";
@@ -22,7 +22,8 @@ const withClippy = { env: { ...process.env, RUSTC_WORKSPACE_WRAPPER: "clippy-dri
 
 function nodeTests(files) {
   // The package's tests are about what is published, which is the release build.
-  build(files.some((file) => file.includes(join("tests", "package"))) ? "release" : profile);
+  if (files.some((file) => file.includes(join("tests", "package")))) buildAll("release");
+  else build(profile);
   run(process.execPath, [
     ...["--test", "--test-reporter=spec", "--test-concurrency=1", "--test-force-exit", "--test-timeout=1200000"],
     ...filter.map((pattern) => `--test-name-pattern=${pattern}`),

@@ -7,10 +7,13 @@ use wasm_bindgen::JsValue;
 use super::border::*;
 pub use super::call::Core;
 use super::call::legacy;
+#[cfg(feature = "csidh")]
 use super::csidh::CsidhClass;
+#[cfg(feature = "keys")]
 use super::vanity::VanityClass;
 use crate::engine::Engine;
 use crate::error::Result;
+#[cfg(feature = "zk")]
 use crate::field::Prime;
 use crate::run::Control;
 
@@ -42,7 +45,13 @@ pub struct EngineClass {
 impl EngineClass {
     pub fn new(engine: Engine, info: JsValue) -> EngineClass {
         let engine = Rc::new(engine);
-        let core = Core { engine: engine.clone(), last_table: Rc::default(), vectors: Rc::default() };
+        let core = Core {
+            engine: engine.clone(),
+            #[cfg(feature = "keys")]
+            last_table: Rc::default(),
+            #[cfg(feature = "zk")]
+            vectors: Rc::default(),
+        };
         EngineClass { engine, info, core }
     }
 
@@ -51,8 +60,10 @@ impl EngineClass {
     }
 }
 
+#[cfg(feature = "keys")]
 typescript!(r#"export type * from "./kangaroo.js";"#);
 
+#[cfg(feature = "zk")]
 typescript!(
     r#"export type { Field, OrZeroOptions, WgslOptions } from "./field.js";
 export type { MerkleOptions, MessagesOptions, NttOptions, Pairs, Stark } from "./stark.js";
@@ -69,30 +80,36 @@ class!(
             Ok(self.info.clone())
         }
 
+        #[cfg(feature = "keys")]
         #[ts = r#": import("./kangaroo.js").Kangaroo"#]
         const fn kangaroo(&self) -> Result<JsValue> {
             self.legacy("Kangaroo", JsValue::UNDEFINED)
         }
 
+        #[cfg(feature = "keys")]
         const fn vanity(&self) -> Result<Rc<VanityClass>> {
             Ok(Rc::new(VanityClass { engine: self.engine.clone() }))
         }
 
+        #[cfg(feature = "csidh")]
         const fn csidh(&self) -> Result<Rc<CsidhClass>> {
             Ok(Rc::new(CsidhClass { engine: self.engine.clone() }))
         }
 
+        #[cfg(feature = "zk")]
         #[ts = r#": import("./stark.js").Stark"#]
         const fn stark(&self) -> Result<JsValue> {
             self.legacy("Stark", JsValue::UNDEFINED)
         }
 
+        #[cfg(feature = "zk")]
         #[ts = r#": import("./tip5.js").Tip5"#]
         const fn tip5(&self) -> Result<JsValue> {
             self.legacy("Tip5", JsValue::UNDEFINED)
         }
 
         /// Arithmetic on vectors of one of the four fields.
+        #[cfg(feature = "zk")]
         #[ts = r#"(name: import("./vector.js").FieldName): import("./field.js").Field"#]
         fn field(&self, name: Arg) -> Result<JsValue> {
             name.choice(&Prime::ALL.map(|prime| (prime.name(), ())))?;
@@ -103,11 +120,17 @@ class!(
         async fn self_test(&self, call: &Call, options: CallOptions) -> Result<Vec<SelfTestResult>> {
             let (engine, control) = (&*self.engine, &call.control);
             Ok(vec![
+                #[cfg(feature = "keys")]
                 timed("kangaroo", control, crate::kangaroo::solve::self_test(engine, control)).await?,
+                #[cfg(feature = "keys")]
                 timed("vanity", control, crate::vanity::kernel::self_test(engine, control)).await?,
+                #[cfg(feature = "zk")]
                 timed("fields", control, crate::vector::arithmetic::self_test(engine, control)).await?,
+                #[cfg(feature = "zk")]
                 timed("stark", control, crate::stark::self_test(engine, control)).await?,
+                #[cfg(feature = "zk")]
                 timed("tip5", control, crate::tip5::self_test(engine, control)).await?,
+                #[cfg(feature = "csidh")]
                 timed("csidh", control, crate::csidh::self_test(engine, control)).await?,
             ])
         }
@@ -132,8 +155,10 @@ class!(
         /// Frees the GPU. Running and later calls reject with `closed`.
         fn close(&self) -> Result<()> {
             self.engine.close();
+            #[cfg(feature = "keys")]
             self.core.last_table.forget();
 
+            #[cfg(feature = "zk")]
             self.core.vectors.take();
             Ok(())
         }

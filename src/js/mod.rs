@@ -4,14 +4,21 @@
 #[allow(dead_code, unused_imports, unused_macros)]
 mod border;
 mod call;
+#[cfg(feature = "csidh")]
 mod csidh;
 mod engine;
+#[cfg(feature = "zk")]
 mod field;
+#[cfg(feature = "keys")]
 mod kangaroo;
+#[cfg(feature = "keys")]
 mod kangaroo_files;
 mod open;
+#[cfg(feature = "zk")]
 mod stark;
+#[cfg(feature = "zk")]
 mod tip5;
+#[cfg(feature = "keys")]
 mod vanity;
 
 use self::border::{read, write};

@@ -116,22 +116,24 @@ macro_rules! class {
     (
         $(#[doc = $doc:literal])* #[name = $name:literal]
         impl $Class:ident {$(
-            $(#[doc = $note:literal])* $(#[ts = $ts:literal])*
+            $(#[doc = $note:literal])* $(#[cfg($when:meta)])? $(#[ts = $ts:literal])*
             $($word:ident)+ ($($parameters:tt)*) -> Result<$Out:ty> $body:block
         )*}
     ) => {
         impl $Class {
-            $(member!(function [$($word)+] ($($parameters)*) $Out, $body);)*
+            $($(#[cfg($when)])? member!(function [$($word)+] ($($parameters)*) $Out, $body);)*
         }
 
         impl Class for $Class {
             const NAME: &'static str = $name;
-            const MEMBERS: &'static [Member] = &[$(member!(entry [$($word)+] ($($parameters)*))),*];
+            const MEMBERS: &'static [Member] = &[$($(#[cfg($when)])? member!(entry [$($word)+] ($($parameters)*))),*];
         }
 
         typescript!(
             comment!($($doc)*), "export interface ", $name, " {\n",
-            $(comment!($($note)*), member!(typed [$($word)+] ($($parameters)*) $Out, $($ts)*),)*
+            Ts::Joined(const { &[$(
+                $(#[cfg($when)])? ts![comment!($($note)*), member!(typed [$($word)+] ($($parameters)*) $Out, $($ts)*)],
+            )*] }),
             "}",
         );
     };
