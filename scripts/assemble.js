@@ -39,11 +39,12 @@ const options = {
 };
 const leavePackageOut = {
   name: "leave-package-out",
-  setup: (bundler) => bundler.onResolve({ filter: /^fieldhop$/ }, () => ({ path: "./pkg/index.js", external: true })),
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^fieldhop\/worker$/ }, () => ({ path: "./pkg/worker.js", external: true })),
 };
 await build({
   ...options,
-  entryPoints: { main: "www/main.ts", worker: "www/engine/worker.ts", style: "www/style/index.css" },
+  entryPoints: { main: "www/main.ts", style: "www/style/index.css" },
   format: "esm",
   loader: { ".svg": "file" },
   plugins: [leavePackageOut],

@@ -17,14 +17,18 @@ after(async () => {
 });
 
 /**
- * Opens a panel for the test `t`, with empty storage, and waits for the engine. The test fails if the engine is not on
+ * Opens a panel for the test `t`, with no saved work, and waits for the engine. The test fails if the engine is not on
  * the backend asked for, or if the page throws, logs an error or makes a request outside the site.
+ * `backend` is where the page's switch stands; with WebGPU that is "webgpu", since "auto" passes over SwiftShader.
  * `quota` limits the site's storage, in bytes. Other options are those of Playwright's `browser.newContext`.
  */
-export async function openPage(t, panel, { webgpu = true, url = site.url, quota, ...options } = {}) {
+export async function openPage(t, panel, { webgpu = true, backend, url = site.url, quota, ...options } = {}) {
+  backend ??= webgpu ? "webgpu" : "auto";
+  const localStorage = backend === "auto" ? [] : [{ name: "fieldhop-backend", value: backend }];
   if (!browsers.has(webgpu)) browsers.set(webgpu, await launchBrowser({ webgpu }));
   const context = await browsers.get(webgpu).newContext({
     permissions: ["clipboard-read", "clipboard-write"],
+    storageState: { cookies: [], origins: [{ origin: new URL(url).origin, localStorage }] },
     ...options,
   });
   context.setDefaultTimeout(180_000);
@@ -45,7 +49,7 @@ export async function openPage(t, panel, { webgpu = true, url = site.url, quota,
     await devTools.send("Storage.overrideQuotaForOrigin", { origin: new URL(url).origin, quotaSize: quota });
   }
   await page.goto(`${url}#${panel}`);
-  assert.equal(await backendOf(page), webgpu ? "webgpu" : "cpu");
+  assert.equal(await backendOf(page), webgpu && backend === "webgpu" ? "webgpu" : "cpu");
   return page;
 }
 

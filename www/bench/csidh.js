@@ -1,6 +1,6 @@
 /** @typedef {import("./harness.js").Benchmark} Benchmark */
 /** @typedef {import("./harness.js").Context} Context */
-/** @typedef {import("fieldhop").Engine} Engine */
+/** @typedef {import("./harness.js").Engine} Engine */
 
 // A key pair from the test vectors of Cloudflare's CIRCL.
 const KNOWN_PRIVATE = "c4d4dccbfedd1b103c123ff2ed11345dfced1514decbc40cdee12e450fdb35fdb5b33ffb2d";
@@ -30,7 +30,7 @@ async function timed(signal, call) {
  * @param {AbortSignal} signal
  */
 async function timeValidation({ csidh }, count, signal) {
-  const [good, bad] = [csidh.fromCoefficient(KNOWN_A), csidh.fromCoefficient(KNOWN_A + 1n)];
+  const [good, bad] = [await csidh.fromCoefficient(KNOWN_A), await csidh.fromCoefficient(KNOWN_A + 1n)];
   const curves = Array.from({ length: count }, (_, at) => (at % 2 ? bad : good));
   const validation = await timed(signal, (options) => csidh.validate(curves, options));
   if (!validation.result.every((valid, at) => valid === (at % 2 === 0))) throw new Error("A curve was misjudged.");
@@ -45,7 +45,7 @@ async function timeValidation({ csidh }, count, signal) {
 async function makeKeys(engine, { software, signal }) {
   const { csidh } = engine;
   if (software) {
-    const key = csidh.fromExponents(csidh.primes.map((prime) => Number(prime === 3)));
+    const key = await csidh.fromExponents(csidh.primes.map((prime) => Number(prime === 3)));
     return { keys: [key, key], known: ONE_STEP_A, detail: "2 keys of one isogeny" };
   }
   const validations = 8192 / (await timeValidation(engine, 8192, signal)).seconds;
@@ -88,11 +88,12 @@ async function measureBatch(engine, context) {
   const [{ csidh }, { signal, software, gpu }] = [engine, context];
   await timeValidation(engine, software ? 2 : 1024, signal);
   const { keys, known, detail } = await makeKeys(engine, context);
-  const watch = engine.info.backend === "webgpu" ? await watchSubmissions(gpu) : undefined;
+  const watch = gpu && engine.info.backend === "webgpu" ? await watchSubmissions(gpu) : undefined;
   const action = await timed(signal, (options) => csidh.publicKeys(keys, options)).finally(watch?.stop);
 
   const validation = await timed(signal, (options) => csidh.validate(action.result, options));
-  const isKnown = action.result.every((curve, at) => at % 999 !== 0 || csidh.toCoefficient(curve) === known);
+  const planted = action.result.filter((_, at) => at % 999 === 0);
+  const isKnown = (await Promise.all(planted.map((curve) => csidh.toCoefficient(curve)))).every((a) => a === known);
   if (!isKnown || validation.result.includes(false)) throw new Error("A public key is wrong.");
   return {
     actions: keys.length / action.seconds,
@@ -139,5 +140,5 @@ export const csidhBenchmarks = [
   },
   ofBatch("csidh.publicKeys", "actions/s", "actions"),
   ofBatch("csidh.validate", "keys/s", "validations"),
-  ofBatch("csidh.longest-submission", "s", "longest"),
+  { ...ofBatch("csidh.longest-submission", "s", "longest"), watchesGpu: true },
 ];

@@ -1,11 +1,10 @@
 // What the benchmarks of field vectors and of Stark252 share.
 
-/** @typedef {import("fieldhop").Field} Field */
 /** @typedef {import("fieldhop").FieldVector} FieldVector */
 
 /**
  * Random packed elements. Their top byte is zero, which keeps them below every modulus.
- * @param {Field} field
+ * @param {{ elementBytes: number }} field
  * @param {number} count
  */
 export function randomElements({ elementBytes }, count) {

@@ -10,7 +10,7 @@ function products(name) {
     name: `field.${name}.pow`,
     unit: "products/s",
     async run(engine, context) {
-      const field = engine.field(name);
+      const field = await engine.field(name);
       // Each hex digit f is one window. All but the first take four squarings and a product, the table of odd powers
       // takes eight products, and the conversions two.
       const digits = field.modulus.toString(16).length - 1;
@@ -39,7 +39,7 @@ export const fieldBenchmarks = [
     unit: "inverses/s",
     full: true,
     async run(engine, context) {
-      const field = engine.field("stark252");
+      const field = await engine.field("stark252");
       const count = context.software ? 2 ** 14 : 2 ** 22;
       const input = await field.upload(randomElements(field, count));
       const seconds = await timeChecked(

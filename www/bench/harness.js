@@ -1,7 +1,10 @@
 // Runs benchmarks, for `npm run bench` and for the page's device panel alike.
 import { benchmarks } from "./index.js";
 
-/** @typedef {import("fieldhop").Engine} Engine */
+/**
+ * The page's engine is in a worker, so a benchmark awaits every method.
+ * @typedef {import("fieldhop").Engine | import("fieldhop/worker").WorkerEngine} Engine
+ */
 
 /**
  * @typedef {object} Context
@@ -9,7 +12,7 @@ import { benchmarks } from "./index.js";
  * @property {boolean} full Long runs were asked for.
  * @property {AbortSignal} signal Pass it to long calls.
  * @property {() => Promise<Engine>} open Opens a new engine with the same options. The benchmark closes it.
- * @property {import("fieldhop").Gpu | undefined} gpu The WebGPU under the engine, for watching its submissions.
+ * @property {import("fieldhop").Gpu | undefined} gpu The WebGPU under the engine, unless that is in a worker.
  * @property {(work: () => Promise<unknown>) => Promise<number>} time Calls `work` once to warm up, then again and again
  *   for a while, and gives the mean seconds of a call.
  */
@@ -19,6 +22,7 @@ import { benchmarks } from "./index.js";
  * @property {string} name Starts with its job: "tip5.mine".
  * @property {string} unit "steps/s" and the like, "s" for a time, or "" for a plain number.
  * @property {boolean} [full] Takes long, so runs only in the full tier.
+ * @property {boolean} [watchesGpu] Needs `context.gpu`.
  * @property {(engine: Engine, context: Context) => Promise<number | { value: number, detail: string }>} run
  *   Measures through the public API, and throws if a result is wrong.
  */
@@ -44,8 +48,7 @@ export function select(filters, full) {
  *   onResult: (result: Result) => void }} options
  */
 export async function runBenchmarks(engine, chosen, options) {
-  const { full, open, signal = new AbortController().signal, onResult } = options;
-  const gpu = options.gpu ?? Reflect.get(globalThis.navigator ?? {}, "gpu");
+  const { full, open, gpu, signal = new AbortController().signal, onResult } = options;
   const software = engine.info.software || engine.info.backend === "cpu";
   /** @type {Context} */
   const context = { software, full, signal, open, gpu, time: (work) => meanSeconds(work, full ? 3 : 0.5, signal) };
@@ -76,7 +79,8 @@ export async function runBenchmarks(engine, chosen, options) {
 export async function runOn(open, { filters, full, options }, listener) {
   const engine = await open(options);
   listener(engine.info);
-  const context = { full, gpu: options.gpu, open: () => open(options), onResult: listener };
+  const gpu = options.gpu ?? Reflect.get(globalThis.navigator ?? {}, "gpu");
+  const context = { full, gpu, open: () => open(options), onResult: listener };
   const results = await runBenchmarks(engine, select(filters, full), context).finally(() => engine.close());
   return { ...engine.info, results };
 }

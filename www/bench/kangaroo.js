@@ -1,7 +1,7 @@
 // The kangaroo's benchmarks. Every key that they find is compared with the one that they started from.
 import { publicKeyOf, randomBelow } from "./secp256k1.js";
 
-/** @typedef {import("fieldhop").Engine} Engine */
+/** @typedef {import("./harness.js").Engine} Engine */
 /** @typedef {import("./harness.js").Context} Context */
 /** @typedef {import("fieldhop").KangarooSearchOptions} SearchOptions */
 

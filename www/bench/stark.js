@@ -11,7 +11,7 @@ function ntt(bits, softwareBits) {
     name: `stark.ntt.2^${bits}`,
     unit: "s",
     async run(engine, context) {
-      const field = engine.field("stark252");
+      const field = await engine.field("stark252");
       const [p, size] = [field.modulus, 2 ** (context.software ? softwareBits : bits)];
       const x = power(5n, 999n, p);
       const line = await field.upload([1n, p - x]);
@@ -41,7 +41,7 @@ function hashes(name, pair, hash) {
     name: `stark.${name}`,
     unit: "hashes/s",
     async run(engine, context) {
-      const field = engine.field("stark252");
+      const field = await engine.field("stark252");
       const count = context.software ? 512 : 2 ** 21;
       const input = randomElements(field, 2 * count);
       const planted = await field.upload(pair);

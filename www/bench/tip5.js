@@ -139,7 +139,7 @@ export const tip5Benchmarks = [
       const height = software ? 14 : 22;
       const leaves = elements(5 << height);
       const value = await time(async () => {
-        if (engine.tip5.toHex(await engine.tip5.merkleRoot(leaves, { signal })) !== ROOTS[height]) {
+        if ((await engine.tip5.toHex(await engine.tip5.merkleRoot(leaves, { signal }))) !== ROOTS[height]) {
           throw new Error("The root is wrong.");
         }
       });

@@ -17,19 +17,19 @@ function hardPrefixes(count) {
 
 /**
  * The longest pattern that does not pass `difficulty`.
- * @param {import("fieldhop").Engine} engine
+ * @param {import("./harness.js").Engine} engine
  * @param {(length: number) => Pattern} pattern
  * @param {number} difficulty
  */
-function hardestWithin(engine, pattern, difficulty) {
+async function hardestWithin(engine, pattern, difficulty) {
   let length = 1;
-  while (engine.vanity.estimate(pattern(length + 1)).difficulty <= difficulty) length++;
+  while ((await engine.vanity.estimate(pattern(length + 1))).difficulty <= difficulty) length++;
   return pattern(length);
 }
 
 /**
  * Searches for a while, and gives the rate from the third report on, when the search is up to speed.
- * @param {import("fieldhop").Engine} engine
+ * @param {import("./harness.js").Engine} engine
  * @param {Pattern} pattern
  * @param {number} length In reports of progress, which come ten times a second while it runs.
  * @param {AbortSignal} outer
@@ -71,17 +71,16 @@ function rate(name, pattern, others = []) {
     async run(engine, { software, full, signal }) {
       // A long search of these kinds starts by timing two kernels, and the engine keeps the faster.
       const isTuning = /^p2(?!tr)/.test(name) && !software;
-      const rough = await measure(engine, hardestWithin(engine, pattern, 2 ** 48), isTuning ? 30 : 1, signal);
-      const easy = hardestWithin(engine, pattern, Math.max(rough.rate / 2, 2 ** 17));
+      const rough = await measure(engine, await hardestWithin(engine, pattern, 2 ** 48), isTuning ? 30 : 1, signal);
+      const easy = await hardestWithin(engine, pattern, Math.max(rough.rate / 2, 2 ** 17));
       const asked = others.length > 0 ? { ...easy, prefix: [String(easy.prefix), ...others] } : easy;
       const { rate, keys, tested } = await measure(engine, asked, software ? 4 : full ? 40 : 10, signal);
       for (const key of keys) {
         const shown = key.kind === "x-mask" ? key.publicKey.slice(2) : key.address.toLowerCase();
         if (!shown.startsWith(String(easy.prefix).toLowerCase())) throw new Error(`${shown} does not match`);
       }
-      if (keys.length === 0 && tested > 20 * engine.vanity.estimate(asked).difficulty)
-        throw new Error("no key was found");
-      const expected = tested / engine.vanity.estimate(asked).difficulty;
+      const expected = tested / (await engine.vanity.estimate(asked)).difficulty;
+      if (keys.length === 0 && expected > 20) throw new Error("no key was found");
       return { value: rate, detail: `${keys.length} keys found, ${expected.toFixed(0)} hits expected` };
     },
   };

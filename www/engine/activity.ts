@@ -5,6 +5,7 @@ let jobs = 0;
 let paused = false;
 let wakeLock: Promise<WakeLockSentinel | undefined> | undefined;
 const listeners = new Set<(paused: boolean) => void>();
+const busyListeners = new Set<(busy: boolean) => void>();
 
 function updateWakeLock() {
   void wakeLock?.then((lock) => lock?.release());
@@ -19,7 +20,8 @@ document.addEventListener("visibilitychange", updateWakeLock);
 export function setPaused(value: boolean) {
   if (value === paused) return;
   paused = value;
-  void (paused ? engine.pause() : engine.resume());
+  // If the engine has failed, its jobs say so.
+  (paused ? engine.pause() : engine.resume()).catch(() => {});
   updateWakeLock();
   for (const listener of listeners) listener(paused);
 }
@@ -32,15 +34,24 @@ export function onPauseChange(listener: (paused: boolean) => void) {
   listeners.add(listener);
 }
 
+/** Hears whether any job runs, at the start and the end of each. */
+export function onBusyChange(listener: (busy: boolean) => void) {
+  busyListeners.add(listener);
+}
+
+function count(change: 1 | -1) {
+  jobs += change;
+  if (change === 1 || jobs === 0) setPaused(false);
+  updateWakeLock();
+  for (const listener of busyListeners) listener(jobs > 0);
+}
+
 /** Runs a job with the screen kept awake. Starting one ends a pause, and so does the end of the last one. */
 export async function whileActive<T>(job: () => Promise<T>): Promise<T> {
-  jobs++;
-  setPaused(false);
-  updateWakeLock();
+  count(1);
   try {
     return await job();
   } finally {
-    if (--jobs === 0) setPaused(false);
-    updateWakeLock();
+    count(-1);
   }
 }

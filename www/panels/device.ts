@@ -1,21 +1,28 @@
 // The device panel: what the adapter is, whether it computes correctly, and how fast.
-import { describeDevice, describeResult, describeValue, type Result, select } from "../bench/harness.js";
-import { engine, engineInfo, services } from "../engine/client.js";
+import { describeDevice, describeResult, describeValue, type Result, runBenchmarks, select } from "../bench/harness.js";
+import { currentEngine, engine, engineInfo, onEngineChange, openAnother } from "../engine/client.js";
 import type { Panel, Tool } from "../shell/panel.js";
 import { fill, h, notice } from "../ui/dom.js";
 import { formatDuration, plural } from "../ui/format.js";
 import { facts, listing, table } from "../ui/results.js";
 import { workbench } from "../ui/workbench.js";
 
+/** The page cannot watch the GPU that its worker uses. */
+const BENCHMARKS = select([], false).filter(({ watchesGpu }) => !watchesGpu);
+
 function adapterFacts() {
-  const place = h("div");
-  engineInfo.then(
-    ({ adapter, backend, software }) => {
-      const Kind = software ? "Software: the CPU does the work" : "Hardware";
-      fill(place, facts({ Adapter: adapter, Backend: backend === "cpu" ? "CPU" : "WebGPU", Kind }));
-    },
-    () => fill(place, "The engine did not open."),
-  );
+  const place = h("div", { class: "stack" });
+  const show = () =>
+    engineInfo.then(
+      ({ adapter, backend, software, reason }) => {
+        const Kind = software ? "Software: the CPU does the work" : "Hardware";
+        const why = reason && h("p", { class: "hint" }, reason);
+        fill(place, facts({ Adapter: adapter, Backend: backend === "cpu" ? "CPU" : "WebGPU", Kind }), why);
+      },
+      () => fill(place, "The engine did not open."),
+    );
+  onEngineChange(show);
+  void show();
   return place;
 }
 
@@ -45,7 +52,7 @@ const selfTest: Tool = {
 };
 
 function benchmarkTable(results: Result[]) {
-  const rows = select([], false).map(({ name }, index) => {
+  const rows = BENCHMARKS.map(({ name }, index) => {
     const result = results[index];
     const waiting = h("span", { class: "hint" }, "not yet measured");
     const detail = result && "detail" in result && h("p", { class: "hint" }, result.detail);
@@ -83,7 +90,7 @@ const benchmark: Tool = {
           show(view());
         };
         show(benchmarkTable(results));
-        await services.benchmark({ signal, onResult });
+        await runBenchmarks(await currentEngine(), BENCHMARKS, { full: false, open: openAnother, signal, onResult });
         return view();
       },
     }).element,

@@ -1,5 +1,8 @@
-// Says at all times what the jobs run on, and lets the visitor set how hard they work it.
-import { engine, engineInfo } from "../engine/client.js";
+// Says at all times what the jobs run on, and lets the visitor choose that and set how hard they work it.
+import type { EngineInfo } from "fieldhop/worker";
+import { onBusyChange } from "../engine/activity.js";
+import { BACKENDS, type Backend } from "../engine/backend.js";
+import { chosenBackend, engine, engineInfo, onEngineChange, switchBackend } from "../engine/client.js";
 import { fill, h, notice } from "../ui/dom.js";
 import { messageOf } from "../ui/workbench.js";
 import { webgpuAdvice } from "./webgpu-advice.js";
@@ -7,29 +10,61 @@ import { webgpuAdvice } from "./webgpu-advice.js";
 function loadSlider() {
   const slider = h("input", { type: "range", id: "load", min: 5, max: 100, step: 5, value: 100, autocomplete: "off" });
   const figure = h("span", { "aria-hidden": "true" }, "100%");
-  slider.addEventListener("input", () => {
+  function apply() {
     fill(figure, `${slider.value}%`);
-    void engine.setLoad(slider.valueAsNumber / 100);
-  });
+    // If the engine has failed, the notice says so.
+    engine.setLoad(slider.valueAsNumber / 100).catch(() => {});
+  }
+  slider.addEventListener("input", apply);
+  onEngineChange(apply);
   const title = "The share of the time that jobs may work. Lower it to keep the desktop smooth.";
-  return h("div", { class: "load", title }, h("label", { for: "load" }, "Load"), slider, figure);
+  return h("div", { class: "setting load", title }, h("label", { for: "load" }, "Load"), slider, figure);
 }
 
-export async function startDeviceBar(bar: Element, notices: Element) {
-  const badge = h("a", { class: "adapter", href: "#device" }, "Opening…");
-  bar.prepend(badge, loadSlider());
-  try {
-    const { backend, adapter, software } = await engineInfo;
-    const kind = backend === "cpu" ? "CPU" : software ? "Software WebGPU" : "WebGPU";
-    fill(badge, h("strong", {}, kind), backend === "webgpu" && h("span", {}, adapter));
-    badge.dataset.backend = backend;
-    badge.classList.add(software ? "slow" : "fast");
-    if (backend === "cpu") {
-      const headline = h("strong", {}, "WebGPU is not available, so everything runs on the CPU, far more slowly. ");
-      fill(notices, notice("warning", headline, webgpuAdvice()));
-    }
-  } catch (error) {
-    fill(badge, "No engine");
-    fill(notices, notice("error", h("strong", {}, "Fieldhop could not start. "), messageOf(error)));
+/** The page stays as it is across a switch, with its results and keys. A job cannot move, so it locks the switch. */
+function backendSwitch() {
+  const choices = Object.entries(BACKENDS).map(([value, label]) => h("option", { value }, label));
+  const select = h("select", { id: "backend", autocomplete: "off" }, choices);
+  const element = h("div", { class: "setting" }, h("label", { for: "backend" }, "Backend"), select);
+  select.value = chosenBackend();
+  select.addEventListener("change", () => switchBackend(select.value as Backend));
+  function lock(busy: boolean) {
+    select.disabled = busy;
+    element.title = busy ? "Stop the running jobs to change the backend." : "Automatic takes a GPU if there is one.";
   }
+  lock(false);
+  onBusyChange(lock);
+  return element;
+}
+
+function cpuNotice({ reason = "" }: EngineInfo) {
+  if (chosenBackend() === "cpu") return undefined;
+  const headline = h("strong", {}, "No GPU is in use, so everything runs on the CPU, far more slowly. ");
+  return notice("warning", headline, `${reason} ${webgpuAdvice()}`);
+}
+
+async function showEngine(badge: HTMLElement, notices: Element) {
+  const opening = engineInfo;
+  fill(badge, "Opening…");
+  badge.className = "adapter";
+  delete badge.dataset.backend;
+  const outcome = await opening.catch((error: unknown) => ({ error }));
+  if (opening !== engineInfo) return;
+  if ("error" in outcome) {
+    fill(badge, "No engine");
+    return fill(notices, notice("error", h("strong", {}, "Fieldhop could not start. "), messageOf(outcome.error)));
+  }
+  const { backend, adapter, software } = outcome;
+  const kind = backend === "cpu" ? "CPU" : software ? "Software WebGPU" : "WebGPU";
+  fill(badge, h("strong", {}, kind), backend === "webgpu" && h("span", {}, adapter));
+  badge.dataset.backend = backend;
+  badge.classList.add(software ? "slow" : "fast");
+  fill(notices, backend === "cpu" && cpuNotice(outcome));
+}
+
+export function startDeviceBar(bar: Element, notices: Element) {
+  const badge = h("a", { href: "#device" });
+  bar.prepend(badge, backendSwitch(), loadSlider());
+  onEngineChange(() => showEngine(badge, notices));
+  return showEngine(badge, notices);
 }

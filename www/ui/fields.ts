@@ -1,5 +1,5 @@
 // Labelled inputs, each with a place beside it for its error.
-import { FieldhopError } from "fieldhop";
+import { FieldhopError } from "fieldhop/worker";
 import { type Child, fill, h, uniqueId } from "./dom.js";
 import { loadButton } from "./files.js";
 

@@ -1,5 +1,5 @@
 // A running job's figures and charts.
-import type { Progress } from "fieldhop";
+import type { Progress } from "fieldhop/worker";
 import { History, lineChart, type Point, roundUp } from "./chart.js";
 import { fill, h } from "./dom.js";
 import { formatCount, formatDuration, formatPercent, formatRate } from "./format.js";

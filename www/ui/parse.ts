@@ -1,5 +1,5 @@
 // Reads the numbers that people type and paste. `argument` says which field an error belongs beside.
-import { FieldhopError } from "fieldhop";
+import { FieldhopError } from "fieldhop/worker";
 
 export function invalid(argument: string, message: string) {
   return new FieldhopError("invalid-input", message, argument);

@@ -1,5 +1,6 @@
 // The frame of every tool: examples, a form, run and stop, the live meter, the result and the JavaScript call.
 import { onPauseChange, togglePause, whileActive } from "../engine/activity.js";
+import { onEngineChange } from "../engine/client.js";
 import { button, buttons, type Child, fill, h, notice } from "./dom.js";
 import { clearErrors, controlAtFault, setError } from "./fields.js";
 import { createMeter, type MeterOptions, type Reading } from "./meter.js";
@@ -129,10 +130,12 @@ export function workbench(options: WorkbenchOptions) {
     setRunning(controller);
     setStatus("Running");
     try {
-      await example?.fill(controller.signal);
-      // A preview may measure the device, which it cannot do beside the job.
-      await describe(edits);
-      job.show(await whileActive(() => options.run(job)));
+      await whileActive(async () => {
+        await example?.fill(controller.signal);
+        // A preview may measure the device, which it cannot do beside the job.
+        await describe(edits);
+        job.show(await options.run(job));
+      });
       setRunning(undefined);
       setStatus("Done");
     } catch (error) {
@@ -185,6 +188,7 @@ export function workbench(options: WorkbenchOptions) {
     fill(pauseButton, paused ? "Resume" : "Pause");
     if (running) setStatus(paused ? "Paused" : "Running");
   });
+  onEngineChange(() => describe(++edits));
   options.onInput?.();
   void describe(edits);
 

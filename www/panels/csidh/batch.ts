@@ -1,5 +1,5 @@
 // Many keys at once.
-import { type CsidhProgress, type CsidhPublicKey, FieldhopError } from "fieldhop";
+import { type CsidhProgress, type CsidhPublicKey, FieldhopError } from "fieldhop/worker";
 import { engine } from "../../engine/client.js";
 import type { Tool } from "../../shell/panel.js";
 import { type Child, notice } from "../../ui/dom.js";

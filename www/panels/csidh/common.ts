@@ -1,5 +1,5 @@
 // What both tools say.
-import type { CsidhProgress } from "fieldhop";
+import type { CsidhProgress } from "fieldhop/worker";
 import { engineInfo } from "../../engine/client.js";
 import { h, notice } from "../../ui/dom.js";
 

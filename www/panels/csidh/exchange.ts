@@ -1,5 +1,5 @@
 // One key exchange, step by step.
-import type { CsidhPrivateKey, CsidhProgress } from "fieldhop";
+import type { CsidhPrivateKey, CsidhProgress } from "fieldhop/worker";
 import { engine } from "../../engine/client.js";
 import type { Tool } from "../../shell/panel.js";
 import { type Child, folded, h, notice, svg } from "../../ui/dom.js";

@@ -1,5 +1,5 @@
 // Keys as text, in both directions.
-import type { CsidhPrivateKey } from "fieldhop";
+import type { CsidhPrivateKey } from "fieldhop/worker";
 import { invalid, parseInteger, parseList } from "../../ui/parse.js";
 import { literal } from "../../ui/snippet.js";
 

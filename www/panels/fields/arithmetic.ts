@@ -1,5 +1,5 @@
-import type { Field, FieldName } from "fieldhop";
-import { remote } from "../../engine/client.js";
+import type { FieldName } from "fieldhop/worker";
+import { currentEngine } from "../../engine/client.js";
 import type { Tool } from "../../shell/panel.js";
 import { row } from "../../ui/dom.js";
 import { checkField, selectField, textField } from "../../ui/fields.js";
@@ -49,7 +49,8 @@ function create() {
   const settings = () => (mayLack() && orZero.value ? { orZero: true } : undefined);
 
   async function run({ signal }: Job) {
-    const call = remote<Field>("field", [name.value])[operation.value] as (...args: unknown[]) => Promise<bigint[]>;
+    const field = await (await currentEngine()).field(name.value);
+    const call = field[operation.value] as (...args: unknown[]) => Promise<bigint[]>;
     return output.show("Results", await call(...read(), { ...settings(), signal }));
   }
 

@@ -1,5 +1,5 @@
 // The solver: one key or many, saved as it goes.
-import { FieldhopError, type KangarooProgress } from "fieldhop";
+import { FieldhopError, type KangarooProgress } from "fieldhop/worker";
 import { engine } from "../../engine/client.js";
 import type { Tool } from "../../shell/panel.js";
 import { h, notice } from "../../ui/dom.js";

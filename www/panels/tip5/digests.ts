@@ -1,5 +1,5 @@
 // Digests as the Tip5 tools read and show them.
-import type { Tip5Digest } from "fieldhop";
+import type { Tip5Digest } from "fieldhop/worker";
 import { engine } from "../../engine/client.js";
 import { parseRows } from "../../ui/parse.js";
 import { copyable } from "../../ui/results.js";

@@ -1,5 +1,5 @@
-import type { MineProgress } from "fieldhop";
-import { engine } from "../../engine/client.js";
+import type { MineProgress } from "fieldhop/worker";
+import { engine, onEngineChange } from "../../engine/client.js";
 import type { Tool } from "../../shell/panel.js";
 import { button, buttons, folded, h, notice, row } from "../../ui/dom.js";
 import { textField } from "../../ui/fields.js";
@@ -48,6 +48,9 @@ export const mineTool: Tool = {
     const range = folded("Range", row(first.element, count.element));
     let isEdited = false;
     let measured: Promise<number> | undefined;
+    onEngineChange(() => {
+      measured = undefined;
+    });
 
     function readBits() {
       const value = parseInteger(bits.value, "target");

@@ -1,5 +1,5 @@
 // Shows keys, and keeps the visitor from losing one that has not been saved.
-import type { AddressKey, KeyPair, MaskKey, PartialKey } from "fieldhop";
+import type { AddressKey, KeyPair, MaskKey, PartialKey } from "fieldhop/worker";
 import { button, buttons, fill, h, notice } from "../../ui/dom.js";
 import { downloadButton, toCsv } from "../../ui/files.js";
 import { plural } from "../../ui/format.js";

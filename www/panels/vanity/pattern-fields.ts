@@ -1,5 +1,5 @@
 // The fields that say what a key must look like.
-import type { AddressKind, VanityKind, VanityPattern } from "fieldhop";
+import type { AddressKind, VanityKind, VanityPattern } from "fieldhop/worker";
 import { row } from "../../ui/dom.js";
 import { checkField, segmentedField, selectField, textField } from "../../ui/fields.js";
 import { invalid, parseOptional } from "../../ui/parse.js";

@@ -1,6 +1,6 @@
 // How many keys of each kind this device tests in a second, for the time that is shown before a search.
-import type { Progress, VanityKind, VanityPattern } from "fieldhop";
-import { engine } from "../../engine/client.js";
+import type { Progress, VanityKind, VanityPattern } from "fieldhop/worker";
+import { engine, onEngineChange } from "../../engine/client.js";
 
 /** Patterns that a brief search will not meet. */
 const UNFINDABLE: Record<VanityKind, string> = {
@@ -17,6 +17,8 @@ const STEADY = 7;
 
 const rates = new Map<string, Promise<number | undefined>>();
 let measuring = new AbortController();
+
+onEngineChange(() => rates.clear());
 
 function keyOf(kind: VanityKind, pattern: VanityPattern) {
   return `${kind} ${"compressed" in pattern && pattern.compressed === false}`;

@@ -1,4 +1,4 @@
-import type { VanityEstimate, VanityPattern } from "fieldhop";
+import type { VanityEstimate, VanityPattern } from "fieldhop/worker";
 import { engine } from "../../engine/client.js";
 import type { Tool } from "../../shell/panel.js";
 import { fill, folded, h, notice } from "../../ui/dom.js";
