@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { root } from "../../scripts/lib/shell.js";
-import { addWebGpu, createProject, execute, node, temporaryFolder } from "../support/project.js";
+import { createProject, execute, linkPackage, node, temporaryFolder } from "../support/project.js";
 
 test("installed from a git URL, it solves a key", async () => {
   // A repository of the files as they are now, committed or not.
@@ -16,6 +16,6 @@ test("installed from a git URL, it solves a key", async () => {
 
   // Sharing the checkout's compiled dependencies saves minutes. The crate itself is compiled anew.
   const project = await createProject(`git+${pathToFileURL(repository)}`, { CARGO_TARGET_DIR: join(root, "target") });
-  addWebGpu(project);
-  assert.equal(await node(project, "node.mjs"), "webgpu b862a62e");
+  linkPackage(project, "webgpu");
+  assert.equal(await node(project, "node.mjs", "webgpu"), "webgpu b862a62e");
 });

@@ -1,6 +1,6 @@
 // A user's project, outside the checkout, with the package installed in it.
 import { execFile } from "node:child_process";
-import { cpSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after } from "node:test";
@@ -43,7 +43,14 @@ export async function createProject(source, env) {
   return project;
 }
 
-/** Gives a project the checkout's copy of the `webgpu` package, in place of a download of 100 MB. */
-export function addWebGpu(project) {
-  symlinkSync(join(root, "node_modules", "webgpu"), join(project, "node_modules", "webgpu"), "junction");
+/** The path of the tarball that `npm pack` makes. */
+export async function pack() {
+  const folder = temporaryFolder();
+  await execute(root, "npm", ["pack", "--pack-destination", folder]);
+  return join(folder, readdirSync(folder)[0]);
+}
+
+/** Gives a project the checkout's copy of a package, in place of a download: `webgpu` has 100 MB. */
+export function linkPackage(project, name) {
+  symlinkSync(join(root, "node_modules", name), join(project, "node_modules", name), "junction");
 }

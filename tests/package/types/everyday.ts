@@ -1,0 +1,67 @@
+// What people write, with each entry. It is compiled, never run.
+import { type FieldVector, open } from "fieldhop";
+import { open as openKeys } from "fieldhop/keys";
+import { FieldhopError, open as openWorker, type WorkerEngine } from "fieldhop/worker";
+import { open as openZk } from "fieldhop/zk";
+
+declare const xs: bigint[];
+declare const bytes: Uint8Array;
+
+export async function directly() {
+  const engine = await open({ wasm: new URL("https://example.com/fieldhop.wasm") });
+  const f = engine.field("stark252");
+  using v = await f.upload(xs);
+  using square = await f.mul(v, v);
+  const hashes: bigint[] = await engine.stark.poseidon(xs.map((x) => [x, x]));
+  const pairs = hashes.map((x) => [x, x]);
+  await engine.stark.pedersen(pairs);
+  const table = await engine.kangaroo.makeTable({ bits: 30, onProgress: async () => {} });
+  await engine.kangaroo.solve({ publicKey: "", bits: 30, onCheckpoint: (work) => new Blob([work]) });
+  return [hashes, new Blob([table, await square.toBytes(), await f.neg(bytes)]), engine.info.reason?.length];
+}
+
+export async function throughTheWorker() {
+  const engine: WorkerEngine = await openWorker({ backend: "cpu", wasm: bytes, workerUrl: "worker.js" });
+  const f = await engine.field("stark252");
+  using v = await f.upload(xs);
+  using square = await engine.field("stark252").mul(v, v);
+  const hashes: bigint[] = await engine.stark.poseidon(xs.map((x) => [x, x]));
+  const pairs = hashes.map((x) => [x, x]);
+  await engine.stark.pedersen(pairs);
+  const table = await engine.kangaroo.makeTable({ bits: 30 });
+  const properties: [bigint, bigint, number, readonly number[], string] = [
+    f.modulus,
+    await engine.field("goldilocks").modulus,
+    square.length,
+    engine.csidh.primes,
+    engine.info.adapter,
+  ];
+  // Generics and overloads are kept.
+  const forms: [bigint[], Uint8Array, FieldVector] = [await f.neg(xs), await f.neg(bytes), await f.neg(v)];
+  const words: BigUint64Array = await engine.tip5.hash10(new BigUint64Array(10));
+  const { partialKey } = await engine.vanity.search({ prefix: "1A", publicKey: "" });
+  // What is immediate in the engine gives a promise.
+  const promises: [Promise<string>, Promise<{ count: bigint }>, Promise<Uint8Array>, Promise<void>] = [
+    engine.tip5.toHex(words),
+    engine.kangaroo.range({ bits: 8 }),
+    engine.csidh.fromCoefficient(0n),
+    engine.close(),
+  ];
+  // @ts-expect-error It has to be awaited.
+  engine.vanity.createKey().privateKey;
+  // @ts-expect-error An array gives an array.
+  (await f.neg(xs)).dispose();
+  // @ts-expect-error It cannot cross to a worker.
+  await openWorker({ gpu: undefined });
+  return [hashes, new Blob([table]), properties, forms, partialKey, promises, new FieldhopError("limit", "").code];
+}
+
+export async function inParts() {
+  const [zk, keys] = [await openZk(), await openKeys()];
+  using v = await zk.field("stark252").upload(xs);
+  // @ts-expect-error It has no such job.
+  zk.kangaroo;
+  // @ts-expect-error Nor has this.
+  keys.stark;
+  return [await zk.stark.merkleRoot(v), keys.vanity.createKey().publicKey];
+}
