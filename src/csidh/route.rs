@@ -1,7 +1,6 @@
 //! Sends a batch to the GPU or to the CPU twin, and reports its progress.
 
 use std::cell::Cell;
-use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use num_bigint::BigUint;
@@ -111,7 +110,7 @@ impl Session<'_> {
 
     /// The CPU takes the walks in turn. The GPU takes them all at once, but each more slowly.
     async fn forecast(&self, gpu: &Gpu, products: &[u32]) -> Result<Forecast> {
-        let each = self.control.steps(|| Ok(ControlFlow::Break(cpu::seconds_a_product()))).await?;
+        let each = self.control.step(cpu::seconds_a_product).await?;
         let (cpu, longest) = (total(products) * each, products.iter().copied().fold(0, u32::max));
         let on_gpu = async |device: &Rc<Device>| {
             if cpu < COMPILE_SECONDS && !is_compiled(device).await?.get() {

@@ -58,10 +58,6 @@ impl Gpu {
         }
     }
 
-    pub fn new(default_limits: bool) -> Gpu {
-        Gpu::on(default_limits, false)
-    }
-
     async fn request(&self) -> Result<Device> {
         let refused = |cause: &dyn std::fmt::Display| {
             let mend = "Turn WebGPU on, or open the engine with backend: \"auto\" or \"cpu\".";
@@ -81,13 +77,7 @@ impl Gpu {
         }
         let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
         let (device, queue) = adapter.request_device(&descriptor).await.map_err(|error| refused(&error))?;
-        Ok(Device::new(
-            device,
-            queue,
-            self.is_software
-                || adapter.get_info().name.contains("SwiftShader")
-                || adapter.get_info().device_type == wgpu::DeviceType::Cpu,
-        ))
+        Ok(Device::new(device, queue, self.is_software))
     }
 
     /// The working device.

@@ -135,6 +135,12 @@ impl Control {
         Ok(result.expect("the last step gave it"))
     }
 
+    /// Work that is a single step.
+    pub async fn step<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+        let mut work = Some(work);
+        self.steps(|| Ok(ControlFlow::Break(work.take().expect("there is one step")()))).await
+    }
+
     /// Takes one step for each of `items`.
     pub async fn each<I: IntoIterator>(&self, items: I, mut step: impl FnMut(I::Item) -> Result<()>) -> Result<()> {
         let mut items = items.into_iter();

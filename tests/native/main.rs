@@ -10,3 +10,4 @@ mod support;
 mod timing;
 mod tip5;
 mod vanity;
+mod wgsl;

@@ -1,0 +1,76 @@
+// How well an engine shares its thread and keeps to its load. Run them with `--backend cpu` too.
+import { publicKeyOf } from "./secp256k1.js";
+
+/** @typedef {import("./harness.js").Engine} Engine */
+
+/** @param {number} seconds */
+const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
+
+/** @type {((engine: Engine, options: import("fieldhop").CallOptions) => Promise<unknown>)[]} */
+const ENDLESS = [
+  (engine, options) => engine.tip5.mine({ message: [1n], target: 1n, ...options }),
+  (engine, options) => engine.vanity.search({ prefix: "bc1qqqqqqqqqq", ...options }),
+  (engine, options) => engine.kangaroo.solve({ publicKey: publicKeyOf(1n), bits: 90, herd: 4096, ...options }),
+];
+
+/**
+ * Runs `count` searches without an end, of the first `jobs` kinds, for `seconds` once each has reported. Gives the
+ * operations of that time.
+ * @param {Engine} engine
+ * @param {{ count: number, jobs: number, seconds: number, signal: AbortSignal }} options
+ */
+async function crowd(engine, { count, jobs, seconds, signal }) {
+  const stop = new AbortController();
+  const done = Array(count).fill(0);
+  const total = () => done.reduce((sum, operations) => sum + operations, 0);
+  const calls = done.map((_, at) =>
+    ENDLESS[at % jobs]?.(engine, {
+      signal: AbortSignal.any([signal, stop.signal]),
+      onProgress: ({ operations }) => {
+        done[at] = operations;
+      },
+    }),
+  );
+  const watch = async () => {
+    while (done.includes(0) && !stop.signal.aborted) await sleep(0.05);
+    const before = total();
+    await sleep(seconds);
+    return total() - before;
+  };
+  const ended = Promise.race(calls).then(() => Promise.reject(new Error("A search without an end has ended.")));
+  return Promise.race([watch(), ended]).finally(() => {
+    stop.abort();
+    return Promise.allSettled(calls);
+  });
+}
+
+/** @type {import("./harness.js").Benchmark[]} */
+export const engineBenchmarks = [
+  {
+    name: "engine.longest-hold",
+    unit: "s",
+    full: true,
+    async run(engine, { signal }) {
+      // Node's WebGPU compiles on the thread, so that comes first.
+      await crowd(engine, { count: 3, jobs: 3, seconds: 0, signal });
+      let [last, longest] = [performance.now(), 0];
+      const timer = setInterval(() => {
+        longest = Math.max(longest, performance.now() - last);
+        last = performance.now();
+      }, 1);
+      await crowd(engine, { count: 99, jobs: 3, seconds: 3, signal }).finally(() => clearInterval(timer));
+      return { value: longest / 1000, detail: "between two timers, while 99 searches of three jobs start and run" };
+    },
+  },
+  {
+    name: "engine.load",
+    unit: "",
+    full: true,
+    async run(engine, { signal }) {
+      const full = await crowd(engine, { count: 20, jobs: 1, seconds: 5, signal });
+      await engine.setLoad(0.05);
+      const slowed = await crowd(engine, { count: 20, jobs: 1, seconds: 20, signal }).finally(() => engine.setLoad(1));
+      return { value: slowed / 4 / full, detail: "of the full rate of 20 searches, at a load of 0.05" };
+    },
+  },
+];
