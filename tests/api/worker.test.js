@@ -45,6 +45,13 @@ function openAltered(source) {
   return openWorker({ workerUrl });
 }
 
+setFlagsFromString("--expose-gc");
+const collect = runInNewContext("gc");
+
+async function collectUntil(isDone) {
+  for (let tries = 0; tries < 100 && !(await isDone()); tries++) await sleep(10).then(() => collect());
+}
+
 const is = (expected) => (error) => error === expected;
 const engine = await openWorker();
 const f = await engine.field("goldilocks");
@@ -233,8 +240,6 @@ test("resident vectors stay on the worker's GPU, and belong to one engine", asyn
 });
 
 test("a vector that is collected is freed, unless one of its methods is still held", async () => {
-  setFlagsFromString("--expose-gc");
-  const collect = runInNewContext("gc");
   const counting = await openAltered(
     `const vectors = Object.getPrototypeOf(await local.field("goldilocks").upload([]));
      const [{ dispose }, freed] = [vectors, []];
@@ -244,9 +249,24 @@ test("a vector that is collected is freed, unless one of its methods is still he
   const upload = (values) => counting.field("goldilocks").upload(values);
   const toArray = await upload([1n]).then((vector) => vector.toArray);
   await upload([1n, 2n]).then(() => {});
-  for (let tries = 0; tries < 100 && (await counting.freed()).length === 0; tries++) await sleep(10).then(collect);
+  await collectUntil(async () => (await counting.freed()).length > 0);
   assert.deepEqual(await counting.freed(), [2]);
   assert.deepEqual(await toArray(), [1n]);
+});
+
+test("the worker of an engine that is collected ends, but not before its calls have", async (t) => {
+  const terminate = t.mock.method(Worker.prototype, "terminate");
+  const controller = new AbortController();
+  const { signal } = controller;
+  const job = open({ backend: "cpu" }).then(({ tip5 }) => tip5.mine({ ...ENDLESS_MINING, signal, onProgress }));
+  let reports = 0;
+  function onProgress() {
+    collect();
+    if (++reports === 3) controller.abort();
+  }
+  await assert.rejects(job, { name: "AbortError" });
+  await collectUntil(() => terminate.mock.callCount() > 0);
+  assert.ok(terminate.mock.callCount() > 0);
 });
 
 test("results are transferred, the caller's buffers stay, and a view takes only its own bytes", async (t) => {
@@ -268,6 +288,16 @@ test("results are transferred, the caller's buffers stay, and a view takes only 
   }
   assert.equal(post.mock.calls.find((call) => call.arguments[0].args).arguments[0].args[0].buffer.byteLength, 16);
   assert.deepEqual(await watching.moved(), [2 ** 16]);
+});
+
+test("a long list of keys crosses whole, both ways, and one that is flawed is refused by its index", async () => {
+  const keys = await engine.csidh.generateKeys(500);
+  assert.equal(new Set(keys.map(String)).size, 500);
+  assert.ok(keys.every((key) => key.length === 37 && key.buffer.byteLength === 37));
+  const echoing = await openAltered("Object.getPrototypeOf(local).echo = (list) => list.map(String);");
+  assert.deepEqual(await echoing.echo(keys), keys.map(String));
+  delete keys[499];
+  await assertFails(() => engine.csidh.publicKeys(keys), "invalid-input", /^privateKeys\[499\] /);
 });
 
 test("Node exits by itself, with the engine closed or not", async () => {

@@ -44,7 +44,10 @@ export class Connection {
   readonly #calls = new Map<number, Call>();
   readonly #forgotten = new FinalizationRegistry<number>((handle) => {
     if (!this.#ended) this.#port.post({ type: "release", handle });
+    this.#leaseCount--;
+    this.#endIfForgotten();
   });
+  #leaseCount = 0;
   #lastCall = MODULE;
   /** Why no more calls are taken. */
   #ended: FieldhopError | undefined;
@@ -118,6 +121,12 @@ export class Connection {
     this.#calls.delete(reply.call);
     this.#port.setBusy(this.#calls.size > 0);
     call.finish(reply.type === "result" ? { value: reply.values[0] } : reply);
+    this.#endIfForgotten();
+  }
+
+  /** With no object and no call left, nobody can reach the worker, or close it. */
+  #endIfForgotten() {
+    if (this.#leaseCount === 0 && this.#calls.size === 0) void this.#port.terminate();
   }
 
   #standInFor({ handle, properties, methods }: Description) {
@@ -140,6 +149,7 @@ export class Connection {
     }
     leases.set(standIn, lease);
     this.#forgotten.register(lease, handle);
+    this.#leaseCount++;
     return standIn;
   }
 

@@ -4,7 +4,16 @@
  * A place in the copied values that the other thread must fill. `holder` travels in the same message as they do, so it
  * is still the same object when it arrives.
  */
-export interface Slot<StandIn> {
+export type Slot<StandIn> = Place<StandIn> | KeyList;
+
+/** An empty array that is to hold `bytes`, cut into keys of one size. As one buffer, they cross many times quicker. */
+interface KeyList {
+  holder: Uint8Array[];
+  bytes: Uint8Array;
+  size: number;
+}
+
+interface Place<StandIn> {
   holder: object;
   key: string | number;
   standIn?: StandIn;
@@ -29,6 +38,13 @@ export function isTypedArray(value: unknown): value is Uint8Array {
 
 function isPrimitive(value: unknown) {
   return !isObject(value) && typeof value !== "function" && typeof value !== "symbol";
+}
+
+/** Whether it is a long list of short `Uint8Array`s of one size. */
+function isKeyList(list: unknown[]): list is [Uint8Array, ...Uint8Array[]] {
+  const size = list[0] instanceof Uint8Array ? list[0].length : 0;
+  const differs = (item: unknown) => !(item instanceof Uint8Array) || item.length !== size;
+  return size > 0 && size <= 256 && size * list.length >= MIN_TRANSFER && list.findLastIndex(differs) < 0;
 }
 
 /** "Object", "Uint8Array", "URL". Unlike `instanceof`, it also knows objects from another realm. */
@@ -60,7 +76,7 @@ export class Parcel<StandIn> {
   /** Whether the sender has no more use for the buffers, so that they can go without a copy. */
   #givesBuffers = false;
 
-  /** `standInFor` sees all but numbers, strings and the like, and must answer for functions and symbols. */
+  /** `standInFor` sees all but arrays, numbers, strings and the like, and must answer for functions and symbols. */
   constructor(standInFor: (value: unknown, key: string | number, depth: number) => StandIn | undefined) {
     this.#standInFor = standInFor;
   }
@@ -84,7 +100,7 @@ export class Parcel<StandIn> {
   }
 
   #put(holder: object, key: string | number, value: unknown, depth: number, inherited = false) {
-    const standIn = isPrimitive(value) ? undefined : this.#standInFor(value, key, depth);
+    const standIn = isPrimitive(value) || Array.isArray(value) ? undefined : this.#standInFor(value, key, depth);
     Reflect.set(holder, key, standIn ? undefined : isObject(value) ? this.#copyOf(value, depth) : value);
     if (standIn) this.slots.push({ holder, key, standIn, inherited });
     else if (inherited) this.slots.push({ holder, key, inherited });
@@ -102,6 +118,7 @@ export class Parcel<StandIn> {
       return copy;
     };
     if (isTypedArray(value)) return remember(this.#copyOfView(value));
+    if (isArray && depth > 0 && isKeyList(value)) return remember(this.#copyOfKeys(value));
     if (isArray) {
       const copy = remember(new Array(value.length));
       for (let at = 0; at < value.length; at++) this.#put(copy, at, value[at], depth + 1);
@@ -117,6 +134,15 @@ export class Parcel<StandIn> {
       this.#put(copy, name, read(value, name), depth + 1, inherited);
     }
     return copy;
+  }
+
+  #copyOfKeys(keys: [Uint8Array, ...Uint8Array[]]) {
+    const size = keys[0].length;
+    const list = { holder: [], bytes: new Uint8Array(keys.length * size), size };
+    for (const [at, key] of keys.entries()) list.bytes.set(key, at * size);
+    this.slots.push(list);
+    this.transfer.add(list.bytes.buffer);
+    return list.holder;
   }
 
   #copyOfView(view: Uint8Array) {
@@ -147,9 +173,15 @@ function cloneOrEmpty(value: object): object {
 }
 
 /** Fills the slots of a message that has arrived. */
-export function fillSlots<StandIn>(slots: Slot<StandIn>[], make: (standIn: StandIn, holder: object) => unknown) {
-  for (const { holder, key, standIn, inherited } of slots) {
-    const value = standIn ? make(standIn, holder) : Reflect.get(holder, key);
-    Object.defineProperty(holder, key, { value, enumerable: !inherited });
+export function fillSlots<StandIn>(slots: Slot<StandIn>[], make: (standIn: StandIn) => unknown) {
+  for (const slot of slots) {
+    if ("bytes" in slot) {
+      const { holder, bytes, size } = slot;
+      for (let at = 0; at < bytes.length; at += size) holder.push(bytes.slice(at, at + size));
+    } else {
+      const { holder, key, standIn, inherited } = slot;
+      const value = standIn ? make(standIn) : Reflect.get(holder, key);
+      Object.defineProperty(holder, key, { value, enumerable: !inherited });
+    }
   }
 }
