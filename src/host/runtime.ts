@@ -34,7 +34,7 @@ const INNER = /^__(externref|wbindgen_(malloc|realloc|free|exn_store))/;
 function explain(thrown: unknown, panic: string | undefined): FieldhopError {
   const mend = "Its engines are closed. Call open() for a new one";
   // A failed allocation aborts without a panic.
-  const isMemory = panic ? /capacity overflow/.test(panic) : /unreachable|RangeError/.test(String(thrown));
+  const isMemory = panic ? /capacity overflow/.test(panic) : /unreachable|RangeError|malloc/i.test(String(thrown));
   const error = isMemory
     ? new FieldhopError("limit", `Fieldhop ran out of memory. ${mend}, and give it less at once.`)
     : new FieldhopError("closed", `Fieldhop met an internal error (${panic ?? thrown}). ${mend}, and report this.`);

@@ -199,22 +199,27 @@ fn mask(x: &MaskPattern) -> Result<Option<Mask>> {
     }
 }
 
-fn prefixes(arg: &Arg) -> Result<Vec<(String, String)>> {
-    let one = |arg: &Arg| Ok((arg.place.clone(), arg.string()?));
-    match arg.value.as_string() {
-        Some(text) if text.is_empty() => Ok(Vec::new()),
-        _ if arg.value.is_array() => Some(arg.list(MAX_PREFIXES, one)?)
-            .filter(|list| !list.is_empty())
-            .ok_or_else(|| arg.invalid("is an empty list, which nothing can match. Give at least one prefix.")),
-        _ => Ok(vec![one(arg)?]),
-    }
+/// A prefix, after what to call it in an error.
+fn placed(arg: &Arg) -> Result<(String, String)> {
+    Ok((arg.place.clone(), arg.string()?))
 }
 
+type PrefixList = LongList<String, MAX_PREFIXES>;
+
 impl Wish {
-    fn request(&self) -> Result<Request> {
-        let AddressPattern { kind, ref prefix, ref suffix, ignore_case, compressed } = self.address;
-        let (prefixes, suffix) = (prefix.as_ref().map(prefixes).transpose()?.unwrap_or_default(), suffix.clone());
-        Ok(Request { kind, prefixes, suffix, ignore_case, compressed, mask: mask(&self.x)? })
+    fn prefixes(&self) -> Result<Box<dyn Iterator<Item = Arg>>> {
+        match &self.address.prefix {
+            Some(arg) if arg.value.is_array() => match PrefixList::read(arg)? {
+                list if list.length > 0 => Ok(Box::new(list.items())),
+                _ => Err(arg.invalid("is an empty list, which nothing can match. Give at least one prefix.")),
+            },
+            one => Ok(Box::new(one.clone().filter(|arg| arg.value != "").into_iter())),
+        }
+    }
+
+    fn request(&self, prefixes: Vec<(String, String)>) -> Result<Request> {
+        let AddressPattern { kind, ref suffix, ignore_case, compressed, .. } = self.address;
+        Ok(Request { kind, prefixes, suffix: suffix.clone(), ignore_case, compressed, mask: mask(&self.x)? })
     }
 
     fn refuse_count(&self) -> Result<()> {
@@ -257,7 +262,9 @@ pub struct VanityClass {
 impl VanityClass {
     /// The results in the order that they were found or, for [`Goal::Each`], in that of their prefixes.
     async fn find(&self, call: &Call, wish: &Wish, goal: Goal) -> Result<Array> {
-        let pattern = Pattern::read(&wish.request()?, &call.control).await?;
+        let mut prefixes = Vec::new();
+        call.control.each(wish.prefixes()?, |arg| placed(&arg).map(|prefix| prefixes.push(prefix))).await?;
+        let pattern = Pattern::read(&wish.request(prefixes)?, &call.control).await?;
         let owner = wish.public_key.as_ref().map(|arg| guarded(arg, parse_public_key)).transpose()?;
         let results = Array::new();
         let mut deliver = |Found { key, public_key, prefix, operations }| {
@@ -315,8 +322,7 @@ class!(
         #[ts = "(options: Wanted<MaskPattern & { prefix: readonly string[] }, MaskKey>): Finds<MaskKey>"]
         async fn search_all(&self, call: &Call, options: Wish) -> Result<JsValue> {
             options.refuse_count()?;
-            let is_empty =
-                LongList::<String, MAX_PREFIXES>::read(&needed("prefix", &options.address.prefix))?.length == 0;
+            let is_empty = PrefixList::read(&needed("prefix", &options.address.prefix))?.length == 0;
             Ok(if is_empty { Array::new() } else { self.find(call, &options, Goal::Each).await? }.into())
         }
 
@@ -325,7 +331,8 @@ class!(
         /// @example
         /// engine.vanity.estimate({ prefix: "bc1quantum" }).difficulty; // 2 ** 30
         fn estimate(&self, #[ts = "VanityPattern"] pattern: Wish) -> Result<VanityEstimate> {
-            let pattern = Pattern::new(&pattern.request()?)?;
+            let prefixes = pattern.prefixes()?.map(|arg| placed(&arg)).collect::<Result<_>>()?;
+            let pattern = Pattern::new(&pattern.request(prefixes)?)?;
             let difficulties = (0..pattern.prefix_count()).map(|prefix| pattern.difficulty_of(prefix)).collect();
             Ok(VanityEstimate { kind: pattern.kind, difficulty: pattern.difficulty(), difficulties })
         }

@@ -263,9 +263,10 @@ pub struct LongList<T, const MOST: usize> {
 }
 
 impl<T, const MOST: usize> LongList<T, MOST> {
-    pub fn items(&self) -> impl Iterator<Item = Arg> {
-        let get = |at: u32| self.copy.call1(&JsValue::UNDEFINED, &at.into()).unwrap_or_default();
-        (0..self.length as u32).map(move |at| self.arg.item(at, get(at)))
+    pub fn items(&self) -> impl Iterator<Item = Arg> + use<T, MOST> {
+        let (arg, copy) = (self.arg.clone(), self.copy.clone());
+        let get = move |at: u32| copy.call1(&JsValue::UNDEFINED, &at.into()).unwrap_or_default();
+        (0..self.length as u32).map(move |at| arg.item(at, get(at)))
     }
 }
 
