@@ -108,7 +108,7 @@ export class Runtime {
         this.#end(explain(thrown, this.#panic));
       }
       // The bindings read this as a result without an error.
-      return [];
+      return [0, 0, 0];
     };
   }
 
