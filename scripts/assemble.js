@@ -12,11 +12,8 @@ const sitePackage = join(site, "pkg");
 const pkg = join(root, "pkg");
 const minify = process.env.TRUNK_PROFILE === "release";
 
-// A smaller entry only adds its files to pkg/.
-if (process.env.FIELDHOP_ENTRY) {
-  writeGlue(process.env.FIELDHOP_ENTRY, sitePackage, minify);
-  process.exit();
-}
+// A smaller entry has no page.
+if (process.env.FIELDHOP_ENTRY) process.exit();
 
 rmSync(pkg, { recursive: true, force: true });
 mkdirSync(pkg);

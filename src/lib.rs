@@ -1,6 +1,7 @@
 //! Finite-field computing on WebGPU. The supported interface is the JavaScript module; `docs/architecture.md` maps
 //! the crate.
 
+#[cfg(feature = "csidh")]
 pub mod csidh;
 pub mod curve;
 pub mod engine;
@@ -9,10 +10,15 @@ pub mod field;
 pub mod gpu;
 #[cfg(target_arch = "wasm32")]
 mod js;
+#[cfg(feature = "keys")]
 pub mod kangaroo;
 pub mod run;
+#[cfg(feature = "zk")]
 pub mod stark;
+#[cfg(feature = "zk")]
 pub mod tip5;
+#[cfg(feature = "keys")]
 pub mod vanity;
+#[cfg(feature = "zk")]
 pub mod vector;
 pub mod wgsl;

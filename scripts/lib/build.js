@@ -1,11 +1,13 @@
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { writeGlue } from "./glue.js";
 import { root, runAside } from "./shell.js";
 import { isBuilt, markBuilt, stampFor } from "./stamp.js";
 import { setUpBuild } from "./tools.js";
 
 /** The entries beside the whole. Each is a feature of the crate. */
 const SMALL_ENTRIES = ["zk", "keys"];
+const pkg = join(root, "pkg");
 
 function trunk(profile, args, env) {
   setUpBuild();
@@ -16,22 +18,27 @@ function trunk(profile, args, env) {
 /** Brings dist/, and the main entry in pkg/, up to date. The profile is "release" or "dev". */
 export function build(profile) {
   const stamp = stampFor(profile);
-  if (isBuilt("index", stamp)) return;
+  if (isBuilt(pkg, stamp) && existsSync(join(root, "dist", "index.html"))) return;
   trunk(profile, []);
-  markBuilt("index", stamp);
+  markBuilt(pkg, stamp);
 }
 
-/** The same with every entry. */
+/** The same with every entry. The small ones are kept in Cargo's folder, and built again only from other sources. */
 export function buildAll(profile) {
   build(profile);
   const stamp = stampFor(profile);
-  for (const entry of SMALL_ENTRIES.filter((name) => !isBuilt(name, stamp))) {
-    const args = ["--no-default-features", "--features", entry, "--dist", join(root, "target", "entry")];
-    trunk(profile, args, { FIELDHOP_ENTRY: entry });
-    for (const type of ["js", "d.ts"]) {
-      const text = readFileSync(join(root, "pkg", `index.${type}`), "utf8");
-      writeFileSync(join(root, "pkg", `${entry}.${type}`), text.replaceAll("./index.glue.js", `./${entry}.glue.js`));
+  for (const entry of SMALL_ENTRIES) {
+    const folder = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "entries", entry);
+    if (!isBuilt(folder, stamp)) {
+      mkdirSync(folder, { recursive: true });
+      trunk(profile, ["--no-default-features", "--features", entry, "--dist", folder], { FIELDHOP_ENTRY: entry });
+      markBuilt(folder, stamp);
     }
-    markBuilt(entry, stamp);
+    if (existsSync(join(pkg, `${entry}.js`))) continue;
+    writeGlue(entry, join(folder, "pkg"), profile === "release");
+    for (const type of ["d.ts", "js"]) {
+      const text = readFileSync(join(pkg, `index.${type}`), "utf8");
+      writeFileSync(join(pkg, `${entry}.${type}`), text.replaceAll("./index.glue.js", `./${entry}.glue.js`));
+    }
   }
 }

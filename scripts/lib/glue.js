@@ -1,8 +1,8 @@
 // Turns wasm-bindgen's output for one entry into its three files in pkg/: the module, its glue and the glue's types.
 import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
-import { transformSync } from "esbuild";
 import { fail, root } from "./shell.js";
 
 const pkg = join(root, "pkg");
@@ -43,5 +43,7 @@ export function writeGlue(entry, folder, minify) {
       return { open, invoke, release, imports: __wbg_get_imports(), attach: (exports) => __wbg_finalize_init({ exports }) };
     },
   };`;
+  // It may have been installed only after this file was imported.
+  const { transformSync } = createRequire(import.meta.url)("esbuild");
   writeFileSync(join(pkg, `${entry}.glue.js`), transformSync(code, { minify, target: "es2022" }).code);
 }

@@ -1,4 +1,4 @@
-// Tells whether pkg/ and dist/ were built from the sources as they are now.
+// Tells whether a folder was built from the sources as they are now.
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
@@ -8,7 +8,6 @@ const SOURCES = [
   ...["Cargo.lock", "build.rs", "Cargo.toml", "Trunk.toml", "index.html", "package-lock.json", "tsconfig.json"],
   ...["scripts/assemble.js", "scripts/lib/glue.js", "shaders", "src", "www"],
 ];
-const stampFile = (entry) => join(root, "pkg", `.stamp-${entry}`);
 
 /** Every file at or under a path, in order. */
 export function filesUnder(path) {
@@ -31,11 +30,10 @@ export function stampFor(profile) {
   return `${profile} ${hashFiles(files, root)}`;
 }
 
-export function isBuilt(entry, stamp) {
-  const file = stampFile(entry);
-  return existsSync(join(root, "dist", "index.html")) && existsSync(file) && readFileSync(file, "utf8") === stamp;
+export function isBuilt(folder, stamp) {
+  return existsSync(join(folder, ".stamp")) && readFileSync(join(folder, ".stamp"), "utf8") === stamp;
 }
 
-export function markBuilt(entry, stamp) {
-  writeFileSync(stampFile(entry), stamp);
+export function markBuilt(folder, stamp) {
+  writeFileSync(join(folder, ".stamp"), stamp);
 }
