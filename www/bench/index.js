@@ -1,6 +1,7 @@
 // Every job's benchmarks. These files are plain JavaScript, because Node runs them as they are.
 
 import { csidhBenchmarks } from "./csidh.js";
+import { engineBenchmarks } from "./engine.js";
 import { fieldBenchmarks } from "./field.js";
 import { kangaroo } from "./kangaroo.js";
 import { starkBenchmarks } from "./stark.js";
@@ -16,4 +17,5 @@ export const benchmarks = [
   fieldBenchmarks,
   starkBenchmarks,
   csidhBenchmarks,
+  engineBenchmarks,
 ].flat();
