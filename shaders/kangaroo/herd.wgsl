@@ -1,28 +1,7 @@
-// The herd in GPU memory, which the start and walk kernels share. src/kangaroo/walk.rs writes the constants that
-// are not here, and its `Walker` is the plain twin of all this.
+// The herd in GPU memory, which the start and walk kernels share. src/kangaroo/herd/kernel.rs adds the constants and
+// structs that are not here, and `Walker` in src/kangaroo/herd/cpu.rs is the plain twin of all this.
 
-struct Settings {
-    threads: u32,
-    walkers_per_thread: u32,
-    // The steps that the herd took before this dispatch, and those that it takes in it.
-    first_step: u32,
-    steps: u32,
-    // A point is distinguished if these bits of words 2 and 3 of its x are zero.
-    distinguished_mask: vec2u,
-    report_capacity: u32,
-    // The bytes of a starting distance.
-    windows: u32,
-}
-
-struct Jump {
-    x: array<vec4u, 2>,
-    y: array<vec4u, 2>,
-    // The low two words of the distance, and then the carry out of them that leaves the high words as they are.
-    low: vec4u,
-    high: vec4u,
-}
-
-@group(0) @binding(0) var<uniform> settings: Settings;
+@group(0) @binding(0) var<uniform> settings: HerdSettings;
 @group(0) @binding(1) var<storage, read> jumps: array<Jump>;
 // The halves of a coordinate lie a herd apart, so that neighbouring threads read neighbouring bytes.
 @group(0) @binding(2) var<storage, read_write> xs: array<vec4u>;

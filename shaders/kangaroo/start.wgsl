@@ -1,10 +1,6 @@
 // Puts walkers on their herd's base point. Their next steps add their distance to it, a byte at a time.
 
-struct Start {
-    walker: u32,
-    // The herd is in the top 16 bits.
-    distance: array<u32, 6>,
-}
+#import kangaroo/herd
 
 @group(0) @binding(6) var<storage, read> starts: array<Start>;
 
@@ -12,7 +8,8 @@ struct Start {
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= arrayLength(&starts) { return; }
     let walker = starts[id.x].walker;
-    let words = starts[id.x].distance;
+    // The herd is in the top 16 bits.
+    let words = starts[id.x].position;
     let low = vec2u(words[0], words[1]);
     let high = vec4u(words[2], words[3], words[4], words[5]);
     let base = FIRST_START_JUMP + 256u * settings.windows + (high.w >> 16u);

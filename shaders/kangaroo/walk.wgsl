@@ -3,15 +3,9 @@
 // Each thread goes back and forth over its walkers. On one pass it unwinds the products of this step's denominators
 // and winds up those of the next step's, so a walker is read and written once a step.
 
-//# fn chord_x(slope: Fe, x: Fe, jump_x: Fe) = slope*slope - x - jump_x
-//# fn chord_y(slope: Lazy, run: Lazy, jump_y: Fe) = slope*run - jump_y
-
-struct Report {
-    fingerprint: array<u32, 2>,
-    // The walker in 24 bits, then the point's level, or LOST_LEVEL.
-    source: u32,
-    distance: array<u32, 6>,
-}
+#import curve/chord
+#import curve/packed
+#import kangaroo/herd
 
 struct Reports {
     // Past the capacity, this counts the times that a walker had to wait.
@@ -24,18 +18,13 @@ struct Reports {
 @group(0) @binding(7) var<storage, read_write> reports: Reports;
 
 fn join(low: vec4u, high: vec4u) -> Fe {
-    return fe_unpack(Words(low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w));
-}
-
-fn halves(value: Fe) -> array<vec4u, 2> {
-    let w = fe_pack_random(value);
-    return array(vec4u(w[0], w[1], w[2], w[3]), vec4u(w[4], w[5], w[6], w[7]));
+    return unpacked(Packed(low, high));
 }
 
 // What a step needs first. It is read during the step before, so that a GPU with few threads need not wait for it.
 struct Ahead {
     state: vec4u,
-    prefix: array<vec4u, 2>,
+    prefix: Packed,
 }
 
 fn read_ahead(walker: u32) -> Ahead {
@@ -76,7 +65,7 @@ fn choose(walker: u32, state: vec4u, x: vec4u, odd: u32) -> vec2u {
 }
 
 // Whether there was room.
-fn report(walker: u32, x: array<vec4u, 2>, low: vec2u, high: vec4u, lost: bool) -> bool {
+fn report(walker: u32, x: Packed, low: vec2u, high: vec4u, lost: bool) -> bool {
     let slot = atomicAdd(&reports.count, 1u);
     if slot >= settings.report_capacity { return false; }
     let level = countTrailingZeros(x[0].z) + select(0u, countTrailingZeros(x[0].w), x[0].z == 0u);
@@ -97,7 +86,7 @@ fn main(
     var product = FE_ONE;
     for (var i = 0u; i < settings.walkers_per_thread; i++) {
         let jump = states[walker].w & NEXT_JUMP;
-        let prefix = halves(product);
+        let prefix = packed(product);
         prefixes[walker] = prefix[0];
         prefixes[herd + walker] = prefix[1];
         let run = fe_sub(join(jumps[jump].x[0], jumps[jump].x[1]), join(xs[walker], xs[herd + walker]));
@@ -122,8 +111,8 @@ fn main(
             let jump_y = join(jumps[jump].y[0], jumps[jump].y[1]);
             let slope = fe_mul_lazy(fe_lazy(run_inverse), fe_sub(jump_y, join(ys[walker], ys[herd + walker])));
             var new_x = chord_x(slope, x, jump_x);
-            let y_words = halves(chord_y(fe_lazy(slope), fe_sub(jump_x, new_x), jump_y));
-            let x_words = halves(new_x);
+            let y_words = packed(chord_y(fe_lazy(slope), fe_sub(jump_x, new_x), jump_y));
+            let x_words = packed(new_x);
             ahead = read_ahead(walker + select(stride, 0u, i + 1u == settings.walkers_per_thread));
 
             let hop = jumps[jump].low;
@@ -161,7 +150,7 @@ fn main(
                 states[walker] = vec4u(low_0, low_1, next);
             }
 
-            let prefix = halves(product);
+            let prefix = packed(product);
             prefixes[walker] = prefix[0];
             prefixes[herd + walker] = prefix[1];
             product = fe_mul_lazy(fe_lazy(product), fe_sub(join(next_x[0], next_x[1]), new_x));

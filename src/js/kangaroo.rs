@@ -6,25 +6,26 @@ use wasm_bindgen::prelude::*;
 
 use super::call::{Call, Callbacks};
 use super::engine::Core;
-use super::kangaroo_files::{File, LastTable, MAX_FILES, file};
+use super::kangaroo_files::{ArraySink, File, LastTable, MAX_FILES, whole_file};
 use super::read::Arg;
 use super::write::{array, bigint, object};
 use crate::curve::secp256k1::{compressed, parse_public_key};
 use crate::error::Result;
-use crate::kangaroo::gpu::WALKER_BYTES;
+use crate::kangaroo::herd::WALKER_BYTES;
 use crate::kangaroo::job_file;
-use crate::kangaroo::keys::MAX_KEYS;
 use crate::kangaroo::outcome::{Observer, Outcome, Status, Verdict};
 use crate::kangaroo::plan::{MAX_DISTINGUISHED_BITS, MAX_HERD, MAX_MEMORY, MIN_MEMORY, Tuning};
-use crate::kangaroo::range::{MAX_BITS, Range};
-use crate::kangaroo::saver::{Saver, Store};
-use crate::kangaroo::solve::{self, DEFAULT_CONFIDENCE, MIN_TABLE_BITS, Request, Task};
-use crate::kangaroo::work::{self, Contents, Work};
+use crate::kangaroo::range::{KeyRange, MAX_BITS};
+use crate::kangaroo::saver::Saver;
+use crate::kangaroo::solve::{self, DEFAULT_CONFIDENCE, Quarry, Terrain};
+use crate::kangaroo::subject::MAX_KEYS;
+use crate::kangaroo::table::{MIN_TABLE_BITS, TableOrder, make_table};
+use crate::kangaroo::work::{self, Contents, Sink};
 
 const DEFAULT_TABLE_BYTES: u64 = 64_000_000;
 const MAX_TABLE_BYTES: u64 = 1 << 30;
 
-fn range(options: &Arg) -> Result<Range> {
+fn range(options: &Arg) -> Result<KeyRange> {
     let template = options.optional("template", Arg::string)?;
     let bits = options.optional("bits", |arg| arg.count(1, 256))?;
     let form = if template.is_some() { "template" } else { "bits" };
@@ -36,21 +37,21 @@ fn range(options: &Arg) -> Result<Range> {
         }
     }
     match (template, bits) {
-        (Some(template), _) => Range::of_template(&template),
-        (_, Some(bits)) => Range::of_bits(bits as u32),
+        (Some(template), _) => KeyRange::of_template(&template),
+        (_, Some(bits)) => KeyRange::of_bits(bits as u32),
         _ => {
             let (start, end) = (options.get("start").bigint_or_hex()?, options.get("end").bigint_or_hex()?);
-            Range::new(start, end, options.optional("stride", Arg::bigint_or_hex)?.unwrap_or(1u8.into()))
+            KeyRange::new(start, end, options.optional("stride", Arg::bigint_or_hex)?.unwrap_or(1u8.into()))
         }
     }
 }
 
-fn range_fields(range: &Range) -> [(&'static str, JsValue); 3] {
+fn range_fields(range: &KeyRange) -> [(&'static str, JsValue); 3] {
     [("start", bigint(&range.start)), ("end", bigint(&range.end)), ("stride", bigint(&range.stride))]
 }
 
 /// Reads the options before the first wait, and the table after it.
-fn request<'a>(call: &'a Call, last: &'a LastTable) -> Result<impl Future<Output = Result<Request>> + 'a> {
+fn request<'a>(call: &'a Call, last: &'a LastTable) -> Result<impl Future<Output = Result<Terrain>> + 'a> {
     let options = &call.options;
     let range = range(options)?;
     let tuning = Tuning {
@@ -63,10 +64,10 @@ fn request<'a>(call: &'a Call, last: &'a LastTable) -> Result<impl Future<Output
     let file = options.optional("table", File::read)?;
     Ok(async move {
         let table = match &file {
-            Some(file) => Some(last.read(file, call).await?),
+            Some(file) => Some(last.read(file, &call.control).await?),
             None => None,
         };
-        Ok(Request { range, tuning, table })
+        Ok(Terrain { tuning, table, ..Terrain::new(range) })
     })
 }
 
@@ -116,18 +117,21 @@ async fn search(call: &Call, last: &LastTable, keys: &[PublicKey]) -> Result<Vec
     let confidence = options.optional("confidence", |arg| arg.number(0.5, 1.0 - 1e-12))?.unwrap_or(DEFAULT_CONFIDENCE);
     let files = options.optional("resume", File::read_all)?.unwrap_or_default();
     let listener = Listener { callbacks, on_result: options.optional("onResult", Arg::function)? };
-    let whole = options
-        .optional("onCheckpoint", Arg::function)?
-        .map(|function| move |work: &Work, contents: Contents| callbacks.call(&function, [file(work, contents)]));
-    let pieces = options.optional("onSave", Arg::function)?.map(|function| {
-        move |work: &Work, contents: Contents| {
-            let kind = if matches!(contents, Contents::Herd) { "herd" } else { "points" };
-            callbacks.call(&function, [object([("kind", kind.into()), ("work", file(work, contents))])]);
-        }
+    let quarry = Quarry { keys, confidence, resume: &File::sources(&files), saver: saver(call)?, observer: &listener };
+    Ok(solve::solve(&call.engine, &request.await?, quarry, &call.control).await?.iter().map(result).collect())
+}
+
+fn saver(call: &Call) -> Result<Saver<'_>> {
+    let whole = call.options.optional("onCheckpoint", Arg::function)?.map(|function| {
+        Box::new(ArraySink::new(move |file, _| call.callbacks.call(&function, [file.into()]))) as Box<dyn Sink>
     });
-    let saver = Saver::new(whole.as_ref().map(|store| store as Store), pieces.as_ref().map(|store| store as Store));
-    let task = Task { keys, confidence, resume: &File::sources(&files), saver, observer: &listener };
-    Ok(solve::solve(&call.engine, &request.await?, task, &call.control).await?.iter().map(result).collect())
+    let pieces = call.options.optional("onSave", Arg::function)?.map(|function| {
+        Box::new(ArraySink::new(move |file, contents| {
+            let kind = if matches!(contents, Contents::Herd(_)) { "herd" } else { "points" };
+            call.callbacks.call(&function, [object([("kind", kind.into()), ("work", file.into())])]);
+        })) as Box<dyn Sink>
+    });
+    Ok(Saver::new(whole, pieces))
 }
 
 #[wasm_bindgen]
@@ -180,18 +184,28 @@ impl Core {
             let steps = call.options.optional("operations", |arg| arg.number(1e4, 1e30))?;
             let listener = Listener { callbacks: &call.callbacks, on_result: None };
             let bytes = bytes.unwrap_or(DEFAULT_TABLE_BYTES);
-            let table = solve::make_table(&call.engine, bits, bytes, steps, &listener, &call.control).await?;
-            Ok(file(&table, Contents::Whole))
+            let files = call.options.optional("resume", File::read_all)?.unwrap_or_default();
+            let (resume, saver) = (&File::sources(&files), saver(&call)?);
+            let order = TableOrder { bits, bytes, steps, resume, saver, observer: &listener };
+            let table = make_table(&call.engine, order, &call.control).await?;
+            Ok(whole_file(&table, &[], &call.control).await?.into())
         })
     }
 
     #[wasm_bindgen(js_name = kangarooMerge)]
     pub fn kangaroo_merge(&self, works: JsValue, options: JsValue) -> Promise {
-        self.call(options, async |call| {
+        let last = self.last_table.clone();
+        self.call(options, async move |call| {
             let files = Arg::new("works", works).list(MAX_FILES, File::read)?;
-            let (work, keys) = solve::merge(&File::sources(&files), &call.control).await?;
-            let keys = array(keys.iter().map(|key| key.as_ref().map_or(JsValue::NULL, bigint)));
-            Ok(object([("work", file(&work, Contents::Whole)), ("keys", keys)]))
+            let table = match call.options.optional("table", File::read)? {
+                Some(file) => Some(last.read(&file, &call.control).await?),
+                None => None,
+            };
+            let merged = solve::merge(&File::sources(&files), table, &call.control).await?;
+            let work = whole_file(&merged.ledger, &merged.walkers, &call.control).await?;
+            let confidences = array(merged.confidences.iter().map(|&confidence| confidence.into()));
+            let keys = array(merged.keys().iter().map(|key| key.as_ref().map_or(JsValue::NULL, bigint)));
+            Ok(object([("work", work.into()), ("keys", keys), ("confidences", confidences)]))
         })
     }
 
@@ -202,7 +216,7 @@ impl Core {
         let fields = [
             ("kind", if keys.is_empty() { "table" } else { "search" }.into()),
             ("publicKeys", array(keys.iter().map(|key| hex::encode(key).into()))),
-            ("operations", summary.operations().into()),
+            ("operations", summary.operations.into()),
             ("points", summary.points.into()),
             ("distinguishedBits", summary.distinguished_bits.into()),
         ];

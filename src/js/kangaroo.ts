@@ -115,7 +115,9 @@ export interface KangarooJob {
   labels: string[];
 }
 
-export interface TableOptions extends CallOptions<KangarooProgress> {
+export interface TableOptions
+  extends CallOptions<KangarooProgress>,
+    Pick<KangarooSearchOptions, "resume" | "onCheckpoint" | "onSave"> {
   /** The table serves any range of up to 2^this candidates: 25 to 160. */
   bits: number;
   /** The most bytes of the table: 64 KiB to 1 GiB, by default 64,000,000. */
@@ -128,6 +130,7 @@ export interface MergedWork {
   work: Uint8Array;
   /** For each public key, its private key if the files hold it between them. */
   keys: (bigint | null)[];
+  confidences: number[];
 }
 
 export interface WorkSummary {
@@ -187,7 +190,7 @@ export class Kangaroo {
   }
 
   /** Merges work files of one job, or tables of one width. A file that is given twice counts once. */
-  merge(works: readonly Uint8Array[], options?: CallOptions): Promise<MergedWork> {
+  merge(works: readonly Uint8Array[], options?: CallOptions & Pick<KangarooTuning, "table">): Promise<MergedWork> {
     return later(this.#core.kangarooMerge(works, options));
   }
 

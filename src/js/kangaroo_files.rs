@@ -1,16 +1,14 @@
 //! Work files and tables at the border. They can be hundreds of megabytes, so they cross it a chunk at a time.
 
-use std::cell::RefCell;
-use std::rc::Rc;
+use js_sys::{Reflect, Uint8Array};
+use wasm_bindgen::{JsCast, JsValue};
 
-use js_sys::Uint8Array;
-use wasm_bindgen::JsValue;
-
-use super::call::Call;
 use super::read::Arg;
-use crate::error::{Error, Result};
-use crate::kangaroo::plan::MAX_MEMORY;
-use crate::kangaroo::work::{self, Contents, Sink, Source, Work};
+use crate::error::{Code, Error, Result};
+use crate::kangaroo::ledger::Ledger;
+pub use crate::kangaroo::table::LastTable;
+use crate::kangaroo::work::{self, Contents, Sink, WorkFile};
+use crate::run::Control;
 
 pub const MAX_FILES: usize = 1 << 20;
 
@@ -30,12 +28,12 @@ impl File {
         if arg.value.is_array() { arg.list(MAX_FILES, File::read) } else { Ok(vec![File::read(arg)?]) }
     }
 
-    pub fn sources(files: &[File]) -> Vec<&dyn Source> {
-        files.iter().map(|file| file as &dyn Source).collect()
+    pub fn sources(files: &[File]) -> Vec<&dyn WorkFile> {
+        files.iter().map(|file| file as &dyn WorkFile).collect()
     }
 }
 
-impl Source for File {
+impl WorkFile for File {
     fn place(&self) -> &str {
         &self.place
     }
@@ -51,47 +49,42 @@ impl Source for File {
     }
 }
 
-/// A new `Uint8Array`, and how much of it is written.
-impl Sink for (Uint8Array, u32) {
-    fn reserve(&mut self, length: usize) {
-        self.0 = Uint8Array::new_with_length(length as u32);
+/// Writes each file into a new `Uint8Array`, and hands that to a function.
+pub struct ArraySink<F> {
+    file: Uint8Array,
+    written: u32,
+    deliver: F,
+}
+
+impl<F: FnMut(Uint8Array, Contents)> ArraySink<F> {
+    pub fn new(deliver: F) -> ArraySink<F> {
+        ArraySink { file: Uint8Array::new_with_length(0), written: 0, deliver }
+    }
+}
+
+impl<F: FnMut(Uint8Array, Contents)> Sink for ArraySink<F> {
+    fn begin(&mut self, length: usize) -> Result<()> {
+        let file = Reflect::construct(
+            &self.file.constructor(),
+            &[JsValue::from(length)].into_iter().collect::<js_sys::Array>(),
+        );
+        let problem = |_| Error::new(Code::Limit, format!("There is no memory for a work file of {length} bytes."));
+        (self.file, self.written) = (file.map_err(problem)?.unchecked_into(), 0);
+        Ok(())
     }
 
     fn put(&mut self, bytes: &[u8]) {
-        self.0.subarray(self.1, self.1 + bytes.len() as u32).copy_from(bytes);
-        self.1 += bytes.len() as u32;
+        self.file.subarray(self.written, self.written + bytes.len() as u32).copy_from(bytes);
+        self.written += bytes.len() as u32;
+    }
+
+    fn end(&mut self, contents: Contents) {
+        (self.deliver)(std::mem::replace(&mut self.file, Uint8Array::new_with_length(0)), contents);
     }
 }
 
-pub fn file(work: &Work, contents: Contents) -> JsValue {
-    let mut sink = (Uint8Array::new_with_length(0), 0);
-    work.write(contents, &mut sink);
-    sink.0.into()
-}
-
-/// The table that an engine last used, so that a series of searches reads it once.
-#[derive(Default)]
-pub struct LastTable(RefCell<Option<(TableId, Rc<Work>)>>);
-
-/// A table's subject and runs, whose random ids no other table has.
-type TableId = (work::Subject, Vec<work::Run>, u32);
-
-impl LastTable {
-    pub async fn read(&self, file: &File, call: &Call) -> Result<Rc<Work>> {
-        let summary = work::summary(file)?;
-        if !summary.subject.keys.is_empty() {
-            return Err(Error::invalid("table", "is the work of a search, not a table. Give it as resume."));
-        }
-        let id = (summary.subject, summary.runs, summary.points);
-        let table = match self.0.take().filter(|last| last.0 == id) {
-            Some(last) => last.1,
-            None => Rc::new(Work::read(&[file], MAX_MEMORY, &call.control).await?.expect("there is a file")),
-        };
-        self.0.replace(Some((id, table.clone())));
-        Ok(table)
-    }
-
-    pub fn forget(&self) {
-        self.0.take();
-    }
+pub async fn whole_file(ledger: &Ledger, walkers: &[u8], control: &Control) -> Result<Uint8Array> {
+    let mut whole = None;
+    work::write(ledger, Contents::Whole(walkers), &mut ArraySink::new(|file, _| whole = Some(file)), control).await?;
+    Ok(whole.expect("the file has ended"))
 }

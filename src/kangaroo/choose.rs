@@ -1,19 +1,19 @@
 //! Chooses a kernel and a plan for a search, from measurements on the device. The longer the search, the more
 //! kernels it is worth compiling and measuring.
 
+use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use k256::ProjectivePoint;
 use web_time::Instant;
 
-use super::cpu::CpuHerd;
-use super::gpu::{Kernel, SMALL_WORKGROUP, Speed};
-use super::plan::{Demand, Machine, Plan, Tuning, plan};
+use super::herd::{CpuHerd, SMALL_WORKGROUP, Speed, WalkKernel};
+use super::plan::{Demand, HerdPlan, Machine, Tuning, plan};
 use super::position::{Position, Start, TAME};
-use super::walk::Walk;
-use crate::error::{Code, Result};
+use super::walk::Course;
+use crate::error::Result;
 use crate::field::limbs::Limbs;
-use crate::gpu::Device;
+use crate::gpu::{Device, is_quicker};
 use crate::run::Control;
 
 /// A search of fewer steps ends about as soon as a measurement of a GPU, or of a software adapter, would.
@@ -32,43 +32,48 @@ pub struct Chooser<'a> {
     pub control: &'a Control,
 }
 
-pub type Choice = (Rc<Kernel>, Plan);
+type Entrant = (Rc<WalkKernel>, HerdPlan);
 
 impl Chooser<'_> {
-    fn plan_at(&self, kernel: Rc<Kernel>, speed: Speed) -> Result<Choice> {
+    async fn plan_at(&self, speed: Speed) -> Result<HerdPlan> {
         let (max_herd, shares_host) = (self.device.binding_limit() / 32, self.device.is_software());
-        let machine = Machine { speed, round_trip: kernel.round_trip, max_herd, shares_host };
-        Ok((kernel, plan(self.tuning, self.demand, &machine)?))
+        plan(
+            self.tuning,
+            self.demand,
+            &Machine { speed, round_trip: self.device.round_trip().await?, max_herd, shares_host },
+        )
     }
 
-    async fn plan(&self, limbs: Option<Limbs>, workgroup_size: u32, measure: bool) -> Result<Choice> {
-        let kernel = Kernel::get(self.device, limbs, workgroup_size).await?;
+    async fn plan(&self, limbs: Option<Limbs>, workgroup_size: u32, measure: bool) -> Result<Entrant> {
+        let kernel = WalkKernel::get(self.device, limbs, workgroup_size).await?;
         let speed = match kernel.known_speed() {
             Some(speed) => speed,
             None if measure => kernel.measure(self.device, self.control).await?,
             None if self.device.is_software() => Speed::SOFTWARE,
             None => Speed::TYPICAL,
         };
-        self.plan_at(kernel, speed)
+        Ok((kernel, self.plan_at(speed).await?))
     }
 
-    /// The quicker of `best` and another kernel. One that fails its test, or cannot run the herd, just loses.
-    async fn challenge(&self, best: Choice, limbs: Option<Limbs>, workgroup_size: u32) -> Result<Choice> {
-        let other = match self.plan(limbs, workgroup_size, true).await {
-            Ok(other) if other.1.seconds < best.1.seconds => other,
-            Err(error) if !matches!(error.code, Code::SelfTest | Code::Limit) => return Err(error),
-            _ => return Ok(best),
+    /// The quicker of `best` and another kernel.
+    async fn challenge(&self, mut best: Entrant, limbs: Option<Limbs>, workgroup_size: u32) -> Result<Entrant> {
+        let (mut other, holder) = (None, best.1.seconds);
+        let challenger = async { Ok(other.insert(self.plan(limbs, workgroup_size, true).await?).1.seconds) };
+        // Only a close race with much at stake is worth a second measurement.
+        let again = async |seconds: f64| {
+            if seconds >= WORTH_TRYING_ALL.max(0.7 * holder) {
+                let speed = best.0.measure(self.device, self.control).await?;
+                let Ok(plan) = self.plan_at(speed).await else { return Ok(f64::INFINITY) };
+                best.1 = plan;
+            }
+            Ok(best.1.seconds)
         };
-        // With much at stake, a kernel is measured again before it loses a close race.
-        if other.1.seconds < WORTH_TRYING_ALL || other.1.seconds < 0.7 * best.1.seconds {
-            return Ok(other);
-        }
-        let speed = best.0.measure(self.device, self.control).await?;
-        Ok(self.plan_at(best.0, speed).ok().filter(|again| again.1.seconds < other.1.seconds).unwrap_or(other))
+        let wins = is_quicker(challenger, holder, again).await?;
+        Ok(other.filter(|_| wins).unwrap_or(best))
     }
 
     /// With `measure`, even a short search gets a measured speed.
-    pub async fn choose(&self, measure: bool) -> Result<Choice> {
+    pub async fn choose(&self, measure: bool) -> Result<Entrant> {
         let is_software = self.device.is_software();
         let worth_measuring = if is_software { WORTH_MEASURING_SOFTWARE } else { WORTH_MEASURING };
         let measure = measure || self.demand.steps >= worth_measuring || self.tuning.herd.is_some();
@@ -77,10 +82,11 @@ impl Chooser<'_> {
         if is_software || !measure || best.1.seconds < WORTH_SHARING {
             return Ok(best);
         }
-        best = self.challenge(best, self.limbs, Kernel::largest_workgroup(self.device)).await?;
+        let sizes = WalkKernel::large_workgroups(self.device);
+        best = self.challenge(best, self.limbs, sizes[0]).await?;
         if best.1.seconds >= WORTH_TRYING_ALL {
-            if Kernel::largest_workgroup(self.device) > 256 {
-                best = self.challenge(best, self.limbs, 256).await?;
+            for &size in &sizes[1..] {
+                best = self.challenge(best, self.limbs, size).await?;
             }
             let (other, workgroup_size) = (best.0.limbs.other(), best.0.pipelines.workgroup_size);
             best = self.challenge(best, self.limbs.or(Some(other)), workgroup_size).await?;
@@ -90,23 +96,24 @@ impl Chooser<'_> {
 }
 
 /// The seconds that the CPU twin takes for one walker's step.
-pub fn time_cpu_step(walk: &Walk) -> f64 {
+pub async fn time_cpu_step(bits: u32, control: &Control) -> Result<f64> {
     const WALKERS: u32 = 256;
-    let course = walk.course(&[ProjectivePoint::IDENTITY]);
-    let mut herd = CpuHerd::new(&course, WALKERS as usize);
-    let mut random = fastrand::Rng::with_seed(1);
+    let course = Course::new(bits, &[ProjectivePoint::IDENTITY], control).await?;
+    let (mut herd, mut random) = (CpuHerd::new(&course, WALKERS as usize)?, fastrand::Rng::with_seed(1));
     let start = |walker| Start { walker, position: Position::random(TAME, 1e7, course.size, &mut random) };
-    herd.start(&(0..WALKERS).map(start).collect::<Vec<_>>());
-    let (from, mut steps) = (Instant::now(), 0);
-    while from.elapsed().as_secs_f64() < 0.03 {
-        herd.step(60, &mut Vec::new());
-        steps += WALKERS;
-    }
-    from.elapsed().as_secs_f64() / f64::from(steps)
+    herd.place(&(0..WALKERS).map(start).collect::<Vec<_>>());
+    let (mut seconds, mut steps) = (0.0, 0);
+    let step = || {
+        let from = Instant::now();
+        herd.advance(60, &mut Vec::new());
+        (seconds, steps) = (seconds + from.elapsed().as_secs_f64(), steps + WALKERS);
+        Ok(if seconds < 0.03 { ControlFlow::Continue(()) } else { ControlFlow::Break(seconds / f64::from(steps)) })
+    };
+    control.steps(step).await
 }
 
 /// The plan for the CPU twin, whose steps take `step_seconds` each.
-pub fn cpu_plan(tuning: &Tuning, demand: &Demand, step_seconds: f64) -> Result<Plan> {
+pub fn cpu_plan(tuning: &Tuning, demand: &Demand, step_seconds: f64) -> Result<HerdPlan> {
     plan(
         tuning,
         demand,

@@ -3,8 +3,8 @@
 use k256::PublicKey;
 use num_bigint::BigUint;
 
-use super::keys::MAX_KEYS;
-use super::range::Range;
+use super::range::KeyRange;
+use super::subject::MAX_KEYS;
 use crate::curve::secp256k1::{bare_hex, parse_public_key};
 use crate::error::{Error, Result};
 
@@ -56,7 +56,7 @@ pub fn parse(text: &str) -> Result<JobFile> {
                            give public keys only.";
             return Err(Error::invalid(place(first), problem));
         };
-        Range::new(start.clone(), end.clone(), 1u8.into()).map_err(|error| {
+        KeyRange::new(start.clone(), end.clone(), 1u8.into()).map_err(|error| {
             let line = if error.argument.as_deref() == Some("start") { first } else { second };
             Error { code: error.code, ..Error::invalid(place(line), format!("is a bad bound: {error}")) }
         })?;

@@ -1,23 +1,25 @@
 //! Pollard's kangaroo on secp256k1: finds the private key of a public key, given a range that holds it.
 //!
-//! `docs/kangaroo.md` describes the method, and `docs/work-files.md` the stored formats.
+//! A [`herd`] walks and gives points. A [`ledger`] takes points from anywhere, checks them, finds their meetings and
+//! keeps the odds. A search joins the two. `docs/kangaroo.md` describes the method, and `docs/work-files.md` the files.
 
 mod choose;
-pub mod cpu;
-pub mod gpu;
+pub mod herd;
 pub mod job_file;
-pub mod keys;
-pub mod odds;
+pub mod ledger;
+mod multiples;
 pub mod outcome;
 pub mod plan;
-pub mod points;
 pub mod position;
 pub mod range;
 mod roster;
 mod run;
 pub mod saver;
-pub mod search;
+mod search;
 mod small;
 pub mod solve;
+pub mod subject;
+pub mod table;
 pub mod walk;
 pub mod work;
+pub mod zones;

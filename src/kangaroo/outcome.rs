@@ -2,7 +2,7 @@
 
 use num_bigint::BigUint;
 
-use super::range::Range;
+use super::range::KeyRange;
 use crate::run::Control;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -15,7 +15,7 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    pub fn of(key: BigUint, range: &Range) -> Verdict {
+    pub fn of(key: BigUint, range: &KeyRange) -> Verdict {
         if range.contains(&key) { Verdict::Found(key) } else { Verdict::Outside(key) }
     }
 }
@@ -51,18 +51,20 @@ pub struct Outcomes<'a> {
     pub list: Vec<Option<Outcome>>,
     pub(super) observer: &'a dyn Observer,
     counted: f64,
+    /// The keys that have their outcome.
+    pub decided: usize,
 }
 
 impl<'a> Outcomes<'a> {
     pub fn new(keys: usize, observer: &'a dyn Observer) -> Outcomes<'a> {
-        Outcomes { list: vec![None; keys], observer, counted: 0.0 }
+        Outcomes { list: vec![None; keys], observer, counted: 0.0, decided: 0 }
     }
 
     /// `operations` is the total so far. A key's first verdict stands.
     pub fn decide(&mut self, index: usize, verdict: Verdict, operations: f64, control: &Control) {
         if self.list[index].is_none() {
             let outcome = Outcome { verdict, operations: operations - self.counted, seconds: control.seconds() };
-            self.counted = operations;
+            (self.counted, self.decided) = (operations, self.decided + 1);
             self.observer.outcome(index, self.list[index].insert(outcome));
         }
     }
@@ -70,7 +72,7 @@ impl<'a> Outcomes<'a> {
     /// Reports on a search that stores no points.
     pub fn report_small(&self, operations: f64, expected_operations: f64, control: &Control) {
         if control.is_due() {
-            let solved = self.list.iter().flatten().count();
+            let solved = self.decided;
             self.observer.status(Status { expected_operations, points: 0, host_bytes: 0, solved, sample: Vec::new() });
             control.report(operations, Some(solved as f64 / self.list.len() as f64));
         }

@@ -1,7 +1,7 @@
 //! Picks the herd, the distinguished bits and the batch size that end a search soonest.
 
-use super::gpu::{Shape, Speed, WALKER_BYTES};
-use super::points::Points;
+use super::herd::{Shape, Speed, WALKER_BYTES};
+use super::ledger::points::Points;
 use super::walk::distance_size;
 use crate::error::{Error, Result};
 
@@ -12,6 +12,8 @@ pub const MAX_MEMORY: u64 = 2 << 30;
 pub const MAX_HERD: u64 = 1 << 24;
 pub const MAX_DISTINGUISHED_BITS: u32 = 60;
 
+/// The share of steps that a short search may leave on unfinished trails.
+pub const WASTE: f64 = 0.02;
 /// Points a second that the host takes in with time to spare.
 const HOST_RATE: f64 = 1.2e6;
 /// The seconds that the host spends on starting a walker.
@@ -66,7 +68,7 @@ pub struct Machine {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Plan {
+pub struct HerdPlan {
     pub shape: Shape,
     pub distinguished_bits: u32,
     /// The most steps of the whole herd in one submission.
@@ -77,14 +79,14 @@ pub struct Plan {
     pub host_bytes: f64,
 }
 
-impl Plan {
+impl HerdPlan {
     fn wastes_little(&self, demand: &Demand) -> bool {
         let waste = if self.seconds > 1.0 { demand.waste.max(MOST_WASTE) } else { demand.waste };
         self.operations <= (1.0 + waste) * demand.steps
     }
 
     /// Of one shape's plans that are about as quick, the later has fewer points, and so is lighter on the host.
-    fn or_quicker(self, later: Plan) -> Plan {
+    fn or_quicker(self, later: HerdPlan) -> HerdPlan {
         let margin = if later.shape == self.shape { 1.003 } else { 1.0 };
         if later.seconds < self.seconds * margin { later } else { self }
     }
@@ -124,7 +126,7 @@ fn check(tuning: &Tuning, demand: &Demand, machine: &Machine, most_walkers: u64)
     Ok(())
 }
 
-pub fn plan(tuning: &Tuning, demand: &Demand, machine: &Machine) -> Result<Plan> {
+pub fn plan(tuning: &Tuning, demand: &Demand, machine: &Machine) -> Result<HerdPlan> {
     let most_walkers = machine.max_herd.min(tuning.memory() / WALKER_BYTES).min(MAX_HERD);
     check(tuning, demand, machine, most_walkers)?;
     let size = distance_size(demand.bits);
@@ -139,7 +141,7 @@ pub fn plan(tuning: &Tuning, demand: &Demand, machine: &Machine) -> Result<Plan>
         let rate = 1.0 / if machine.shares_host { walking + storing } else { walking.max(storing) };
         let unhurried = (demand.steps / herd / BATCHES).max(machine.round_trip / 3.0 / step_seconds);
         let patient_bits = (TRAIL_SECONDS / step_seconds).log2() as u32;
-        Plan {
+        HerdPlan {
             shape,
             distinguished_bits: match tuning.distinguished_bits {
                 Some(_) => bits,
@@ -165,5 +167,5 @@ pub fn plan(tuning: &Tuning, demand: &Demand, machine: &Machine) -> Result<Plan>
     // This wastes the least, so it stands if every plan wastes too much.
     let fallback = weigh(smallest, *choices.start());
     let plans = shapes.into_iter().flat_map(|shape| choices.clone().map(move |bits| weigh(shape, bits)));
-    Ok(plans.filter(|plan| plan.wastes_little(demand)).fold(fallback, Plan::or_quicker))
+    Ok(plans.filter(|plan| plan.wastes_little(demand)).fold(fallback, HerdPlan::or_quicker))
 }

@@ -1,10 +1,11 @@
 //! Where a walker is, and what it reports.
 
 use bytemuck::{Pod, Zeroable};
-use k256::Scalar;
-use num_bigint::BigUint;
+use k256::elliptic_curve::PrimeField;
+use k256::{FieldBytes, Scalar};
 
-use crate::curve::secp256k1::scalar;
+use crate::uniform;
+use crate::wgsl::Data;
 
 /// The herd that starts from zero. Herd n starts from key n - 1.
 pub const TAME: u16 = 0;
@@ -63,7 +64,11 @@ impl Position {
     }
 
     pub fn distance(&self) -> Scalar {
-        scalar(&BigUint::from_bytes_le(self.distance_bytes(SIGN_BYTE + 1))) - scalar(&(BigUint::from(1u8) << 175))
+        let biased = |position: &Position| {
+            let bytes = position.distance_bytes(SIGN_BYTE + 1);
+            Scalar::from_repr(FieldBytes::from_fn(|at| *bytes.get(31 - at).unwrap_or(&0))).expect("176 bits fit")
+        };
+        biased(self) - biased(&Position::new(TAME, &[0]))
     }
 
     /// Adds a distance in two's complement.
@@ -86,28 +91,38 @@ impl Position {
     }
 }
 
+impl Data for Position {
+    const ALIGN: usize = 4;
+
+    fn type_name() -> String {
+        <[u32; 6]>::type_name()
+    }
+}
+
 /// 256 to the power `bytes`.
 fn unit(bytes: usize) -> f64 {
     f64::from_bits((1023 + 8 * bytes as u64) << 52)
 }
 
-/// An order to put a walker somewhere.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub struct Start {
-    pub walker: u32,
-    pub position: Position,
+uniform! {
+    /// An order to put a walker somewhere.
+    #[derive(Debug)]
+    pub struct Start {
+        pub walker: u32,
+        pub position: Position,
+    }
 }
 
-/// A walker's word that it has reached a distinguished point, or is lost.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
-#[repr(C)]
-pub struct Report {
-    /// Words 4 and 5 of the point's x.
-    pub fingerprint: [u32; 2],
-    /// The walker in 24 bits, and then the level.
-    pub source: u32,
-    pub position: Position,
+uniform! {
+    /// A walker's word that it has reached a distinguished point, or is lost.
+    #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+    pub struct Report {
+        /// Words 4 and 5 of the point's x.
+        pub fingerprint: [u32; 2],
+        /// The walker in 24 bits, and then the level.
+        pub source: u32,
+        pub position: Position,
+    }
 }
 
 impl Report {

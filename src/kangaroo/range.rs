@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 pub const MAX_BITS: u32 = 160;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Range {
+pub struct KeyRange {
     pub start: BigUint,
     /// The last candidate.
     pub end: BigUint,
@@ -31,8 +31,8 @@ fn too_wide(count: &BigUint) -> Option<String> {
     })
 }
 
-impl Range {
-    pub fn new(start: BigUint, end: BigUint, stride: BigUint) -> Result<Range> {
+impl KeyRange {
+    pub fn new(start: BigUint, end: BigUint, stride: BigUint) -> Result<KeyRange> {
         if stride.is_zero() {
             return Err(Error::invalid("stride", "is 0. Give 1 or more."));
         }
@@ -50,20 +50,20 @@ impl Range {
         if let Some(why) = too_wide(&count) {
             return Err(Error::limit("end", format!("is too far from start: {why}")));
         }
-        Ok(Range { end: &start + (count - 1u8) * &stride, start, stride })
+        Ok(KeyRange { end: &start + (count - 1u8) * &stride, start, stride })
     }
 
     /// The keys of exactly `bits` bits, from 2^(bits - 1) to 2^bits - 1, as in the public puzzles.
-    pub fn of_bits(bits: u32) -> Result<Range> {
+    pub fn of_bits(bits: u32) -> Result<KeyRange> {
         let start = BigUint::one() << (bits - 1);
         if let Some(why) = too_wide(&start) {
             return Err(Error::limit("bits", format!("is {bits}: {why}")));
         }
-        Range::new(start.clone(), start * 2u8 - 1u8, BigUint::one())
+        KeyRange::new(start.clone(), start * 2u8 - 1u8, BigUint::one())
     }
 
     /// The keys that match hex digits with one run of `?`, such as `3f??????a1`.
-    pub fn of_template(text: &str) -> Result<Range> {
+    pub fn of_template(text: &str) -> Result<KeyRange> {
         let digits = bare_hex(text);
         let refuse = |problem: &str| Err(Error::invalid("template", problem));
         if let Some(bad) = digits.chars().find(|&c| !c.is_ascii_hexdigit() && c != '?') {
@@ -86,7 +86,7 @@ impl Range {
         if let Some(why) = too_wide(&((&end - &start) / &stride + 1u8)) {
             return Err(Error::limit("template", format!("has too many unknown digits: {why}")));
         }
-        Range::new(start, end, stride)
+        KeyRange::new(start, end, stride)
     }
 
     pub fn count(&self) -> BigUint {

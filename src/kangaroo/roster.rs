@@ -1,7 +1,9 @@
 //! Decides where each walker starts, and when it starts again.
 
-use super::odds::Zones;
 use super::position::{Position, Start, TAME};
+use super::zones::Zones;
+use crate::error::Result;
+use crate::run::memory;
 
 /// A walker is taken for trapped if it reports nothing for this many mean trails. One in 10^14 is just unlucky.
 const SILENT_TRAILS: u64 = 32;
@@ -18,13 +20,14 @@ pub struct Roster {
     zones: Zones,
     /// The bytes of a distance.
     size: usize,
-    tames_in_six: u32,
+    pub tames_in_six: u32,
     random: fastrand::Rng,
     status: Vec<u8>,
     waiting: Vec<u32>,
-    /// The wild herds that still need walkers, and a count that deals them out in turn.
+    /// The wild herds that still need walkers, in order, and a count that deals them out in turn.
     open_herds: Vec<u16>,
     dealt: usize,
+    is_open: Vec<bool>,
     steps_since_roll_call: u64,
 }
 
@@ -39,13 +42,15 @@ impl Roster {
             waiting: Vec::new(),
             open_herds: (1..=keys as u16).collect(),
             dealt: 0,
+            is_open: vec![true; keys + 1],
             steps_since_roll_call: 0,
         }
     }
 
     /// Forgets the herd, for a new one of `size` walkers.
-    pub fn reset(&mut self, size: usize) {
-        (self.status, self.waiting, self.steps_since_roll_call) = (vec![0; size], Vec::new(), 0);
+    pub fn reset(&mut self, size: usize) -> Result<()> {
+        (self.status, self.waiting, self.steps_since_roll_call) = (memory::zeros(size)?, memory::reserve(size)?, 0);
+        Ok(())
     }
 
     pub fn herd_size(&self) -> usize {
@@ -56,8 +61,22 @@ impl Roster {
         &self.open_herds
     }
 
+    pub fn is_open(&self, herd: u16) -> bool {
+        self.is_open[usize::from(herd)]
+    }
+
+    /// Gives the tame herd and `herds` all the new starts from now on.
+    pub fn open_only(&mut self, herds: Vec<u16>) {
+        self.is_open[1..].fill(false);
+        herds.iter().for_each(|&herd| self.is_open[usize::from(herd)] = true);
+        self.open_herds = herds;
+    }
+
     pub fn close_herd(&mut self, herd: u16) {
-        self.open_herds.retain(|&open| open != herd);
+        self.is_open[usize::from(herd)] = false;
+        if let Ok(at) = self.open_herds.binary_search(&herd) {
+            self.open_herds.remove(at);
+        }
     }
 
     pub fn fresh(&mut self, walker: u32) -> Start {
@@ -68,6 +87,11 @@ impl Roster {
             self.open_herds[self.dealt % self.open_herds.len()]
         };
         Start { walker, position: Position::random(herd, self.zones.radius(herd), self.size, &mut self.random) }
+    }
+
+    /// A random number below `count`.
+    pub fn draw(&mut self, count: usize) -> usize {
+        self.random.usize(..count)
     }
 
     pub fn inherit(&mut self, walker: u32, position: Position) -> Start {

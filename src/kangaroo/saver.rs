@@ -1,28 +1,31 @@
 //! Decides when work is saved, so that saving takes a small, fixed share of the time however much work there is.
 
-use super::search::Search;
-use super::work::{Contents, Work};
-use crate::run::Control;
+use super::ledger::{Ledger, Point};
+use super::work::{Contents, Sink, write, write_now};
+use crate::error::Result;
+use crate::run::{Control, memory};
 
 /// The seconds of searching for each second spent on a whole file or on the herd.
 const THRIFT: f64 = 100.0;
-
-/// Receives work, and writes the part of it that `Contents` names.
-pub type Store<'a> = &'a dyn Fn(&Work, Contents);
+/// New points are saved early once they take this many bytes, so that a piece is written in one step.
+const PIECE_BYTES: usize = 2 << 20;
 
 #[derive(Default)]
 pub struct Saver<'a> {
     /// For whole files.
-    pub whole: Option<Store<'a>>,
+    whole: Option<Box<dyn Sink + 'a>>,
     /// For new points, and for the herd.
-    pub pieces: Option<Store<'a>>,
-    /// The seconds at which each was last saved, and the seconds that it took.
-    last_points: f64,
+    pieces: Option<Box<dyn Sink + 'a>>,
+    /// The stored form of the points that no piece has had.
+    unsaved: Vec<u8>,
+    /// The second at which points were last saved, and the meetings that there were.
+    last_points: (f64, usize),
+    /// The second at which the herd was last saved, and the seconds that it took.
     last_herd: (f64, f64),
 }
 
 impl<'a> Saver<'a> {
-    pub fn new(whole: Option<Store<'a>>, pieces: Option<Store<'a>>) -> Saver<'a> {
+    pub fn new(whole: Option<Box<dyn Sink + 'a>>, pieces: Option<Box<dyn Sink + 'a>>) -> Saver<'a> {
         Saver { whole, pieces, ..Saver::default() }
     }
 
@@ -37,30 +40,54 @@ impl<'a> Saver<'a> {
         control.seconds() - at >= least.max(THRIFT * took)
     }
 
-    /// Saves the new points, if it is time: each second at first, and later every 15.
-    pub fn tick(&mut self, search: &mut Search, control: &Control) {
-        if control.seconds() - self.last_points >= (self.last_points / 10.0).clamp(1.0, 15.0) {
-            self.save_points(search, control);
+    /// Makes room for `count` more points, so that none is stored and then not saved.
+    pub fn expect(&mut self, count: usize, size: usize) -> Result<()> {
+        if self.pieces.is_some() { memory::grow(&mut self.unsaved, count * Point::bytes(size)) } else { Ok(()) }
+    }
+
+    /// Notes a new point, whose distance takes `size` bytes.
+    pub fn note(&mut self, point: &Point, size: usize) {
+        if self.pieces.is_some() {
+            let at = self.unsaved.len();
+            self.unsaved.resize(at + Point::bytes(size), 0);
+            point.store(&mut self.unsaved[at..]);
         }
     }
 
-    fn save_points(&mut self, search: &mut Search, control: &Control) {
-        self.last_points = control.seconds();
-        if let (Some(store), Some(unsaved)) = (self.pieces, &mut search.unsaved) {
-            store(&search.work, Contents::Points(unsaved));
-            unsaved.clear();
-        }
+    /// Forgets the unsaved points that `ledger` has struck out.
+    pub fn forget_struck(&mut self, ledger: &Ledger) {
+        let is_held = |entry: &&[u8]| Point::load(entry).is_some_and(|point| ledger.points.holds(&point));
+        let entries = self.unsaved.chunks(Point::bytes(ledger.subject.size()));
+        self.unsaved = entries.filter(is_held).flatten().copied().collect();
     }
 
-    /// Saves everything. Reading the herd began at the second `began`.
-    pub fn save(&mut self, search: &mut Search, began: f64, control: &Control) {
-        self.save_points(search, control);
-        if let Some(store) = self.pieces.filter(|_| !search.work.walkers.is_empty()) {
-            store(&search.work, Contents::Herd);
+    /// Saves the new points, if it is time: each second at first and after a meeting, and later every 15.
+    pub fn tick(&mut self, ledger: &Ledger, control: &Control) -> Result<()> {
+        let (at, meetings) = self.last_points;
+        let wait = if ledger.keys.meetings().len() > meetings { 1.0 } else { (at / 10.0).clamp(1.0, 15.0) };
+        let is_due = self.pieces.is_some() && (self.unsaved.len() >= PIECE_BYTES || control.seconds() - at >= wait);
+        if is_due { self.save_points(ledger, control.seconds()) } else { Ok(()) }
+    }
+
+    fn save_points(&mut self, ledger: &Ledger, now: f64) -> Result<()> {
+        self.last_points = (now, ledger.keys.meetings().len());
+        if let Some(sink) = &mut self.pieces {
+            write_now(ledger, Contents::Points(&self.unsaved), &mut **sink)?;
+            self.unsaved.clear();
         }
-        if let Some(store) = self.whole {
-            store(&search.work, Contents::Whole);
+        Ok(())
+    }
+
+    /// Saves everything, even if the call is stopped or paused. Reading the `walkers` began at the second `began`.
+    pub async fn save(&mut self, ledger: &Ledger, walkers: &[u8], began: f64, control: &Control) -> Result<()> {
+        self.save_points(ledger, control.seconds())?;
+        if let Some(sink) = self.pieces.as_mut().filter(|_| !walkers.is_empty()) {
+            write(ledger, Contents::Herd(walkers), &mut **sink, &Control::default()).await?;
+        }
+        if let Some(sink) = &mut self.whole {
+            write(ledger, Contents::Whole(walkers), &mut **sink, &Control::default()).await?;
         }
         self.last_herd = (control.seconds(), control.seconds() - began);
+        Ok(())
     }
 }

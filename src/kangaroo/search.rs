@@ -1,175 +1,140 @@
-//! The host's side of a search, on either backend: takes in reports, finds the keys, and knows when to stop.
+//! Joins a herd to a ledger: gives the herd its orders, passes its points on, and knows when the search is over.
 
-use std::rc::Rc;
-
-use super::keys::Keys;
-use super::odds::Zones;
+use super::herd::{Orders, Shepherd};
+use super::ledger::{Ledger, Origin, Point, Receipt, Run, Source, random_seed};
 use super::outcome::{Observer, Outcomes, Status, Verdict};
-use super::points::Point;
+use super::plan::HerdPlan;
 use super::position::{LOST_LEVEL, Position, Report, Start, TAME};
 use super::roster::Roster;
-use super::work::{Run, Work, random_seed};
+use super::saver::Saver;
+use super::zones::Zones;
 use crate::error::{Error, Result};
+use crate::gpu::Flow;
 use crate::run::Control;
 
 /// Seconds between the reports that the CPU computes again.
-const AUDIT_EVERY: f64 = 0.05;
+const CONFIRM_EVERY: f64 = 0.02;
 /// The points in a [`Status`].
 const SAMPLE: usize = 48;
 
 /// When a search is over.
 #[derive(Clone, Copy)]
-pub enum Goal {
+pub enum Ending {
     /// Each key is found, or absent with this confidence.
     Keys { confidence: f64 },
     /// The table has this many points.
     Table { points: u64 },
 }
 
-pub struct Search<'a> {
-    pub work: Work,
+pub struct KeySearch<'a> {
+    pub ledger: Ledger,
     pub outcomes: Outcomes<'a>,
-    /// The stored form of the points that are not yet saved, if anybody wants them.
-    pub unsaved: Option<Vec<u8>>,
-    pub expected_operations: f64,
-    pub(super) keys: Keys,
-    pub(super) roster: Roster,
-    table: Option<Rc<Work>>,
+    pub saver: Saver<'a>,
+    /// Where walkers were when they were last seen, as [`Position::store`] writes them.
+    pub walkers: Vec<u8>,
+    /// Whether a verdict waits for an audit of the ledger.
+    pub wants_audit: bool,
+    pub control: &'a Control,
+    ending: Ending,
     zones: Zones,
-    goal: Goal,
-    /// When the last audit was, how many there have been, and how many have failed.
-    audits: (f64, u32, u32),
+    roster: Roster,
+    source: Source,
+    run: Run,
+    /// `None` until there is a herd.
+    plan: Option<HerdPlan>,
+    confirmed_at: f64,
+    /// The points that are still to come before the next review, and the mean probability at the last.
+    review: (usize, f64),
     sample: Vec<(f64, bool)>,
 }
 
-/// The tame steps of a table whose meetings can be seen.
-pub fn table_steps(table: Option<&Work>) -> f64 {
-    table.map_or(0.0, |table| table.steps(TAME) * table.settled_share())
-}
-
-impl<'a> Search<'a> {
+impl<'a> KeySearch<'a> {
     pub fn new(
-        mut work: Work,
-        mut keys: Keys,
-        table: Option<Rc<Work>>,
-        goal: Goal,
+        mut ledger: Ledger,
+        walkers: Vec<u8>,
+        ending: Ending,
+        saver: Saver<'a>,
         observer: &'a dyn Observer,
-    ) -> Search<'a> {
-        work.meetings.retain(|&meeting| keys.meet(meeting));
-        work.runs.push(Run { id: random_seed(), operations: 0.0, open_trails: 0.0 });
-        let (zones, count) = (work.subject.zones(), work.subject.keys.len());
-        let tames = zones.tames_in_six(count, table_steps(table.as_deref()));
-        let roster = Roster::new(zones, work.subject.size(), count, tames, random_seed());
-        let (outcomes, sample) = (Outcomes::new(count, observer), Vec::new());
-        let audits = (f64::MIN, 0, 0);
-        Search {
-            work,
-            outcomes,
-            unsaved: None,
-            expected_operations: 0.0,
-            keys,
-            roster,
-            table,
+        control: &'a Control,
+    ) -> Result<KeySearch<'a>> {
+        let (zones, keys) = (ledger.subject.zones(), ledger.subject.keys.len());
+        let tames = zones.tames_in_six(keys, ledger.table().map_or(0.0, |table| table.tame_steps(0)));
+        Ok(KeySearch {
+            roster: Roster::new(zones, ledger.subject.size(), keys, tames, random_seed()),
+            source: ledger.admit("", Origin::Herd, 0, 0)?,
+            ledger,
+            outcomes: Outcomes::new(keys, observer),
+            saver,
+            walkers,
+            wants_audit: false,
+            control,
+            ending,
             zones,
-            goal,
-            audits,
-            sample,
-        }
-    }
-
-    fn run(&mut self) -> &mut Run {
-        self.work.runs.last_mut().expect("a search has its own run")
-    }
-
-    pub fn distinguished_bits(&self) -> u32 {
-        self.work.points.least_level()
+            run: Run { id: random_seed(), ..Run::default() },
+            plan: None,
+            confirmed_at: f64::MIN,
+            review: (0, 0.0),
+            sample: Vec::new(),
+        })
     }
 
     /// The mean steps from one distinguished point to the next.
     fn trail(&self) -> f64 {
-        2f64.powi(self.distinguished_bits() as i32)
-    }
-
-    /// The most steps in a batch, so that the four before a new start takes effect add only half to a walker's life.
-    pub fn step_limit(&self) -> u64 {
-        (self.zones.life(self.trail()) / 8.0).ceil() as u64
+        (1u64 << self.distinguished_bits()) as f64
     }
 
     pub fn is_over(&self) -> bool {
-        match self.goal {
-            Goal::Keys { .. } => self.roster.open_herds().is_empty(),
-            Goal::Table { points } => u64::from(self.work.points.count(TAME)) >= points,
+        match self.ending {
+            Ending::Keys { .. } => self.roster.open_herds().is_empty(),
+            Ending::Table { points } => self.ledger.points.total() >= points,
         }
+    }
+
+    /// Forgets the herd, for a new one that follows `plan`.
+    pub fn begin(&mut self, plan: &HerdPlan) -> Result<()> {
+        self.plan = Some(*plan);
+        self.ledger.name_bits(plan.distinguished_bits);
+        self.roster.reset(plan.shape.size())
     }
 
     /// The starts of `walkers` in a new herd: where saved walkers were, for as long as those last, and then afresh.
     pub fn first_starts(&mut self, walkers: std::ops::Range<usize>) -> Vec<Start> {
-        let stored = self.work.walker_bytes();
-        let start = |walker: usize| match self.work.walkers.get(walker * stored..(walker + 1) * stored) {
-            Some(saved) => self.roster.inherit(walker as u32, Position::load(saved)),
-            None => {
-                self.run().open_trails += 1.0;
-                self.roster.fresh(walker as u32)
+        let stored = self.ledger.subject.position_bytes();
+        // The run that began a trail counts it as open, but only for the steps that it took itself.
+        let age = self.ledger.runs.operations() / (self.walkers.len() / stored).max(1) as f64;
+        let still_open = (-age / self.trail()).exp();
+        let start = |walker: usize| {
+            let saved = self.walkers.get(walker * stored..(walker + 1) * stored).map(Position::load);
+            self.run.open_trails += if saved.is_some() { still_open } else { 1.0 };
+            match saved {
+                Some(position) => self.roster.inherit(walker as u32, position),
+                None => self.roster.fresh(walker as u32),
             }
         };
         walkers.map(start).collect()
     }
 
-    /// Counts a batch of `steps` steps of every walker, and gives the new starts that go before it.
-    pub fn begin_batch(&mut self, steps: u64, most_starts: usize) -> Vec<Start> {
-        let starts = self.roster.take_starts(most_starts);
-        // A walker is stopped a few batches after a point, which cuts a trail short if trails are that short.
-        let cut_trails = (4.0 * steps as f64 / self.trail()).min(1.0);
-        self.run().open_trails += starts.len() as f64 * cut_trails;
-        self.run().operations += steps as f64 * self.roster.herd_size() as f64;
-        starts
+    /// Brings the ledger's record of this run up to date.
+    pub fn note_run(&mut self) -> Result<()> {
+        if self.run.operations > 0.0 { self.ledger.runs.note(self.run, Origin::Herd) } else { Ok(()) }
     }
 
-    /// Takes in what the batch that began with `starts` reports.
-    pub fn end_batch(&mut self, starts: &[Start], steps: u64, reports: &[Report], control: &Control) -> Result<()> {
-        self.roster.advance(starts, steps, 1 << self.distinguished_bits());
-        let mut reports = reports;
-        if let Some((last, rest)) = reports.split_last().filter(|_| control.seconds() >= self.audits.0 + AUDIT_EVERY) {
-            self.audits = (control.seconds(), self.audits.1 + 1, self.audits.2);
-            if last.level() != LOST_LEVEL && !self.keys.confirms(last) {
-                self.reject(last)?;
-                reports = rest;
-            }
-        }
-        let mortality = self.trail() / self.zones.life(self.trail());
-        for report in reports {
-            if matches!(self.goal, Goal::Table { .. }) && self.is_over() {
-                break;
-            }
-            self.take(report, mortality)?;
-        }
-        self.decide(control);
-        if control.is_due() {
-            self.report(control);
-        }
-        Ok(())
-    }
-
-    /// A stray fault costs one walker its trail. Faults that keep coming end the search.
-    fn reject(&mut self, report: &Report) -> Result<()> {
-        if (report.walker() as usize) < self.roster.herd_size() {
-            self.roster.restart(report.walker());
-        }
-        self.audits.2 += 1;
-        if self.audits.2 > 2 + self.audits.1 / 100 {
-            return Err(Error::self_test("this GPU reports kangaroo points that the CPU does not confirm"));
-        }
-        Ok(())
-    }
-
-    fn take(&mut self, report: &Report, mortality: f64) -> Result<()> {
-        let (walker, position, size) = (report.walker(), report.position, self.work.subject.size());
-        let herd = usize::from(position.herd());
+    fn take(&mut self, report: &Report, is_checked: bool, mortality: f64) -> Result<()> {
+        let (walker, position, size) = (report.walker(), report.position, self.ledger.subject.size());
         let is_level = report.level() <= 64 || report.level() == LOST_LEVEL;
-        if walker as usize >= self.roster.herd_size() || herd > self.outcomes.list.len() || !is_level {
-            return self.reject(report);
+        if walker as usize >= self.roster.herd_size() {
+            return self.ledger.blame(self.source);
         }
-        if report.level() == LOST_LEVEL || !position.fits(size) {
+        if usize::from(position.herd()) > self.outcomes.list.len() || !is_level {
+            self.roster.restart(walker);
+            return self.ledger.blame(self.source);
+        }
+        let fingerprint = u64::from(report.fingerprint[0]) | u64::from(report.fingerprint[1] & 0xffff) << 32;
+        let point = Point { fingerprint, level: report.level(), position };
+        if point.level == LOST_LEVEL
+            || (is_checked && !self.ledger.confirms(self.source, &point)?)
+            || !position.fits(size)
+        {
             self.roster.restart(walker);
             return Ok(());
         }
@@ -177,78 +142,140 @@ impl<'a> Search<'a> {
         if self.sample.len() < SAMPLE {
             self.sample.push((position.roughly(size) / self.zones.width + 0.5, position.herd() == TAME));
         }
-
-        let fingerprint = u64::from(report.fingerprint[0]) | u64::from(report.fingerprint[1] & 0xffff) << 32;
-        let point = Point { fingerprint, level: report.level(), position };
-        let in_table = self.table.as_ref().and_then(|table| table.points.find(fingerprint));
-        match in_table.or_else(|| self.work.points.insert(&point)) {
-            // From here on the walker would only follow the other.
-            Some(known) => {
-                self.roster.restart(walker);
-                if self.keys.meet([known, position]) {
-                    self.work.meetings.push([known, position]);
-                }
-            }
-            None => {
-                if let Some(unsaved) = &mut self.unsaved {
-                    let at = unsaved.len();
-                    unsaved.resize(at + Point::bytes(size), 0);
-                    point.store(&mut unsaved[at..]);
-                }
-            }
+        let receipt = self.ledger.take(self.source, &point)?;
+        if receipt == Receipt::Stored {
+            self.saver.note(&point, size);
         }
-        if herd > 0 && self.outcomes.list[herd - 1].is_some() {
+        if receipt == Receipt::Spent || !self.roster.is_open(position.herd()) {
             self.roster.restart(walker);
         }
         Ok(())
     }
 
-    /// Gives `odds` the tame and wild steps whose meetings would have been seen, for each open key.
-    fn open_odds(&self, odds: fn(&Zones, f64, f64, f64) -> f64) -> impl Iterator<Item = (u16, f64)> {
-        let share = self.work.settled_share();
-        // Points that are coarser than the table's see its meetings only where the table has such points too.
-        let table = self.table.as_deref().filter(|table| table.points.least_level() >= self.distinguished_bits());
-        let tame = share * self.work.steps(TAME) + table_steps(table);
-        self.roster
-            .open_herds()
-            .iter()
-            .map(move |&herd| (herd, odds(&self.zones, tame, share * self.work.steps(herd), self.trail())))
-    }
-
-    /// Gives their outcomes to the keys that are found, and to those that would have been by now.
-    pub fn decide(&mut self, control: &Control) {
-        let Goal::Keys { confidence } = self.goal else { return };
-        let mut verdicts = Vec::new();
-        for index in self.keys.take_solved() {
-            let key = self.keys.private_key(index).expect("the key is solved");
-            verdicts.push((index, Verdict::of(key, &self.work.subject.range)));
-        }
-        let absent = self.open_odds(Zones::confidence).filter(|&(_, reached)| reached >= confidence);
-        // Only knowing the key makes it certain.
-        verdicts
-            .extend(absent.map(|(herd, reached)| (usize::from(herd) - 1, Verdict::Absent(reached.min(1.0 - 1e-15)))));
-        for (index, verdict) in verdicts {
+    /// Gives their outcomes to the keys that have been found.
+    pub fn announce(&mut self) -> Result<()> {
+        for index in self.ledger.keys.take_solved() {
+            self.note_run()?;
+            let key = self.ledger.keys.private_key(index).expect("the key is solved");
             self.roster.close_herd(index as u16 + 1);
-            self.outcomes.decide(index, verdict, self.work.operations(), control);
+            let verdict = Verdict::of(key, &self.ledger.subject.range);
+            self.outcomes.decide(index, verdict, self.ledger.runs.operations(), self.control);
         }
+        Ok(())
     }
 
-    pub fn report(&mut self, control: &Control) {
-        let (keys, points) = (self.outcomes.list.len(), self.work.points.total());
-        let solved = keys - self.roster.open_herds().len();
-        let probability = match self.goal {
-            Goal::Keys { .. } => {
-                (solved as f64 + self.open_odds(Zones::probability).map(|odds| odds.1).sum::<f64>()) / keys as f64
+    /// Gives their outcomes to the keys that would have been found by now.
+    ///
+    /// Thinning may leave such a key short of its confidence again. Its herd then walks on, so that the saved work of
+    /// a search that is over bears out every verdict.
+    pub fn review(&mut self) -> Result<()> {
+        self.note_run()?;
+        let Ending::Keys { confidence } = self.ending else { return Ok(()) };
+        let (keys, odds, is_audited) = (self.outcomes.list.len(), self.ledger.odds(), !self.ledger.needs_audit());
+        let (mut open, mut absent, mut probability, mut is_saturated) = (Vec::new(), Vec::new(), keys as f64, false);
+        for herd in (1..=keys as u16).filter(|&herd| !self.ledger.keys.is_solved(herd)) {
+            let (chances, is_decided) = (odds.of(herd), self.outcomes.list[usize::from(herd) - 1].is_some());
+            if chances.confidence >= confidence && (is_audited || is_decided) {
+                absent.push((usize::from(herd) - 1, chances.confidence));
+            } else {
+                open.push(herd);
+                self.wants_audit |= chances.confidence >= confidence;
+                probability -= if is_decided { 0.0 } else { 1.0 - chances.probability };
+                is_saturated |= chances.is_saturated;
             }
-            Goal::Table { points: wanted } => points as f64 / wanted as f64,
-        };
+        }
+        // The table is too weak, or too few of its points are coarse enough.
+        if is_saturated && self.roster.tames_in_six == 0 {
+            self.roster.tames_in_six = 3;
+        }
+        self.roster.open_only(open);
+        for (index, reached) in absent {
+            self.outcomes.decide(index, Verdict::Absent(reached), self.ledger.runs.operations(), self.control);
+        }
+        // A review looks at every key, so it waits for as many points.
+        self.review = ((2 * keys).max(64).max(self.ledger.points.total() as usize / 256), probability / keys as f64);
+        Ok(())
+    }
+
+    /// Once trails are much longer than walkers should live, more steps only replace points by coarser ones.
+    fn check_memory(&self) -> Result<()> {
+        let thinned_trail = (1u64 << self.ledger.points.least_level().min(63)) as f64;
+        let is_overdue = self.plan.is_some_and(|plan| self.run.operations > 10.0 * plan.operations);
+        if matches!(self.ending, Ending::Keys { .. }) && is_overdue && thinned_trail > 4.0 * self.zones.longest_life() {
+            let problem = "holds too few points to settle these keys. Resume with more, or search fewer keys at once.";
+            return Err(Error::limit("memory", problem));
+        }
+        Ok(())
+    }
+
+    fn report(&mut self) {
+        let points = self.ledger.points.total();
         self.outcomes.observer.status(Status {
-            expected_operations: self.expected_operations,
+            expected_operations: self.plan.map_or(0.0, |plan| plan.operations),
             points,
-            host_bytes: self.work.points.bytes(),
-            solved,
+            host_bytes: self.ledger.points.bytes(),
+            solved: self.outcomes.decided,
             sample: std::mem::take(&mut self.sample),
         });
-        control.report(self.work.operations(), Some(probability));
+        let probability = match self.ending {
+            Ending::Keys { .. } => self.review.1,
+            Ending::Table { points: wanted } => (points as f64 / wanted as f64).min(1.0),
+        };
+        self.control.report(self.ledger.runs.operations(), Some(probability));
+    }
+}
+
+impl Shepherd for KeySearch<'_> {
+    fn distinguished_bits(&self) -> u32 {
+        self.plan.map_or(0, |plan| plan.distinguished_bits).max(self.ledger.points.least_level())
+    }
+
+    fn orders(&mut self, most_starts: usize, most_steps: u64) -> Option<Orders> {
+        if self.wants_audit || self.saver.wants_herd(self.control) {
+            return None;
+        }
+        // The four batches before a new start takes effect add only half to a walker's life.
+        let steps = most_steps.min(self.plan?.batch_steps).min((self.zones.life(self.trail()) / 8.0).ceil() as u64);
+        let starts = self.roster.take_starts(most_starts);
+        // A walker is stopped a few batches after a point, which cuts a trail short if trails are that short.
+        self.run.open_trails += starts.len() as f64 * (4.0 * steps as f64 / self.trail()).min(1.0);
+        self.run.operations += steps as f64 * self.roster.herd_size() as f64;
+        Some(Orders { starts, steps })
+    }
+
+    fn hear(&mut self, reports: &[Report]) -> Result<()> {
+        if reports.is_empty() {
+            return Ok(());
+        }
+        let (now, mut checked) = (self.control.seconds(), usize::MAX);
+        if now >= self.confirmed_at + CONFIRM_EVERY {
+            (self.confirmed_at, checked) = (now, self.roster.draw(reports.len()));
+        }
+        self.saver.expect(reports.len(), self.ledger.subject.size())?;
+        let mortality = self.trail() / self.zones.life(self.trail());
+        for (index, report) in reports.iter().enumerate() {
+            if matches!(self.ending, Ending::Table { .. }) && self.is_over() {
+                break;
+            }
+            self.take(report, index == checked, mortality)?;
+        }
+        self.review.0 = self.review.0.saturating_sub(reports.len());
+        self.announce()
+    }
+
+    fn end_batch(&mut self, orders: &Orders) -> Result<Flow> {
+        self.roster.advance(&orders.starts, orders.steps, 1 << self.distinguished_bits());
+        let is_due = self.control.is_due();
+        if is_due || self.review.0 == 0 || self.is_over() {
+            self.review()?;
+        }
+        if is_due {
+            self.report();
+        }
+        if self.is_over() {
+            return Ok(Flow::Stop);
+        }
+        self.check_memory()?;
+        self.saver.tick(&self.ledger, self.control).map(|()| Flow::Continue)
     }
 }

@@ -1,59 +1,54 @@
 //! The kangaroo's entry points.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
-use k256::{ProjectivePoint, PublicKey};
+use k256::{ProjectivePoint, PublicKey, Scalar};
 use num_bigint::BigUint;
 
 use super::choose::{Chooser, cpu_plan, time_cpu_step};
-use super::gpu::{Kernel, SMALL_WORKGROUP, Shape};
-use super::keys::Keys;
-use super::plan::{Demand, MAX_MEMORY, Plan, Tuning};
-use super::points::Point;
-
+use super::herd::{SMALL_WORKGROUP, Shape, WalkKernel};
+use super::ledger::Ledger;
 use super::outcome::{Observer, Outcome, Outcomes, Verdict};
-use super::range::Range;
-use super::run::Runner;
+use super::plan::{Demand, HerdPlan, MAX_MEMORY, Tuning, WASTE};
+use super::range::KeyRange;
+use super::run::run;
 use super::saver::Saver;
-use super::search::{Goal, Search, table_steps};
-use super::small::{self, SMALL_BITS};
-use super::walk::{Walk, distance_size};
-use super::work::{Source, Subject, Work};
+use super::search::{Ending, KeySearch};
+use super::small;
+use super::subject::{SMALL_BITS, Subject};
+use super::work::{Bundle, WorkFile};
 use crate::curve::secp256k1::compressed;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
+use crate::field::limbs::Limbs;
 use crate::gpu::Device;
 use crate::run::Control;
 
-/// The least bits of a table. Smaller ranges need none.
-pub const MIN_TABLE_BITS: u32 = SMALL_BITS + 1;
 pub const DEFAULT_CONFIDENCE: f64 = 0.999_999;
-/// The share of steps that a short search may leave on unfinished trails.
-const WASTE: f64 = 0.02;
-/// What a step of the CPU twin takes, unless it is measured.
-const CPU_STEP_SECONDS: f64 = 1e-6;
 
-pub struct Request {
-    pub range: Range,
+/// Where to search, and with what.
+pub struct Terrain {
+    pub range: KeyRange,
     pub tuning: Tuning,
-    pub table: Option<Rc<Work>>,
+    pub table: Option<Rc<Ledger>>,
+    /// Whether walkers search even a small range, in which every key can be tried.
+    pub always_walks: bool,
 }
 
-/// The jumps for `bits`. The last are kept, since searches often come in series.
-fn walk(bits: u32) -> Rc<Walk> {
-    thread_local! {
-        static LAST: RefCell<Option<Rc<Walk>>> = RefCell::default();
+impl Terrain {
+    pub fn new(range: KeyRange) -> Terrain {
+        Terrain { range, tuning: Tuning::default(), table: None, always_walks: false }
     }
-    LAST.with_borrow_mut(|last| {
-        let walk = last.take().filter(|walk| walk.bits == bits).unwrap_or_else(|| Rc::new(Walk::new(bits)));
-        last.insert(walk).clone()
-    })
-}
 
-impl Request {
+    fn is_small(&self) -> bool {
+        self.range.bits() <= SMALL_BITS && !self.always_walks
+    }
+
     fn subject(&self, keys: Vec<[u8; 33]>) -> Result<Subject> {
         let (range, own_bits) = (self.range.clone(), self.range.bits());
+        if self.is_small() {
+            return Ok(Subject { range, keys, bits: SMALL_BITS, wide_tames: false });
+        }
         let bits = self.table.as_ref().map_or(own_bits, |table| table.subject.bits);
         if bits < own_bits {
             let problem =
@@ -65,10 +60,12 @@ impl Request {
 
     fn demand(&self, subject: &Subject, keys: usize, least_bits: u32) -> Demand {
         let table = self.table.as_deref();
+        let least_bits = least_bits.max(table.map_or(0, Ledger::working_bits));
+        let bits = least_bits.max(self.tuning.distinguished_bits.unwrap_or(0));
         Demand {
             bits: subject.bits,
-            steps: subject.zones().expected_steps(keys, table_steps(table)),
-            least_bits: least_bits.max(table.map_or(0, |table| table.points.least_level())),
+            steps: subject.zones().expected_steps(keys, table.map_or(0.0, |table| table.tame_steps(bits))),
+            least_bits,
             keep_bits: table.is_some(),
             // With a table, a search is a few hundred steps of a small herd, and a larger herd shortens it most.
             waste: if table.is_some() { 0.5 } else { WASTE },
@@ -76,166 +73,141 @@ impl Request {
     }
 }
 
-/// Runs until the search is over. However it ends before that, it saves first.
-async fn run(engine: &Engine, runner: &mut Runner<'_, '_>, tuning: &Tuning, mut demand: Demand) -> Result<()> {
-    let control = runner.control;
-    runner.search.unsaved = runner.saver.pieces.map(|_| Vec::new());
-    let on_gpu = async |device: &Rc<Device>| {
-        demand.least_bits = demand.least_bits.max(runner.search.distinguished_bits());
-        let (kernel, plan) =
-            Chooser { device, limbs: engine.limbs, tuning, demand: &demand, control }.choose(false).await?;
-        runner.on_gpu(device, &kernel, &plan).await
-    };
-    let outcome = match &engine.gpu {
-        Some(gpu) => gpu.run(control, on_gpu).await,
-        None => runner.on_cpu(&cpu_plan(tuning, &demand, CPU_STEP_SECONDS)?).await,
-    };
-    if outcome.is_err() {
-        runner.saver.save(&mut runner.search, control.seconds(), control);
-    }
-    outcome
-}
-
-async fn solve_small(
-    range: &Range,
-    mut keys: Keys,
-    mut outcomes: Outcomes<'_>,
-    control: &Control,
-) -> Result<Vec<Outcome>> {
-    let count = outcomes.list.len();
-    let mut table = small::Table::new(range.width(), count, control).await?;
-    for index in 0..count {
-        table.solve(&mut keys, index);
-        let verdict = keys.private_key(index).map_or(Verdict::Absent(1.0), |key| Verdict::of(key, range));
-        outcomes.decide(index, verdict, table.operations, control);
-        outcomes.report_small(table.operations, small::Table::expected_steps(range.width(), count), control);
-        control.breathe().await?;
-    }
-    Ok(outcomes.list.into_iter().flatten().collect())
-}
-
-/// What a caller adds to a [`Request`] to search.
-pub struct Task<'a> {
+/// What a caller adds to a [`Terrain`] to search it.
+pub struct Quarry<'a> {
     pub keys: &'a [PublicKey],
     /// A key counts as absent at this confidence.
     pub confidence: f64,
-    pub resume: &'a [&'a dyn Source],
+    pub resume: &'a [&'a dyn WorkFile],
     pub saver: Saver<'a>,
     pub observer: &'a dyn Observer,
 }
 
+impl<'a> Quarry<'a> {
+    /// A search that nobody saves or watches.
+    pub fn new(keys: &'a [PublicKey], confidence: f64) -> Quarry<'a> {
+        Quarry { keys, confidence, resume: &[], saver: Saver::default(), observer: &() }
+    }
+}
+
 /// One outcome for each key, in order.
-pub async fn solve(engine: &Engine, request: &Request, task: Task<'_>, control: &Control) -> Result<Vec<Outcome>> {
-    let Task { keys: public, confidence, resume, saver, observer } = task;
-    let mut subject = request.subject(public.iter().map(compressed).collect())?;
-    let saved = Work::read(resume, request.tuning.memory(), control).await?;
+pub async fn solve(engine: &Engine, terrain: &Terrain, quarry: Quarry<'_>, control: &Control) -> Result<Vec<Outcome>> {
+    let Quarry { keys, confidence, resume, mut saver, observer } = quarry;
+    let mut subject = terrain.subject(control.collect(keys.iter().map(compressed)).await?)?;
+    let saved = Bundle::open(resume, control).await?;
     if let Some(saved) = &saved {
         // Work that was begun with a table goes on without it, though more slowly.
-        if request.table.is_none() {
+        if terrain.table.is_none() {
             (subject.bits, subject.wide_tames) = (saved.subject.bits, saved.subject.wide_tames);
         }
-        if let Some(difference) = subject.difference(&saved.subject) {
-            return Err(Error::invalid("resume", format!("is of another job: {difference}. Give the job's own work.")));
-        }
+        saved.expect(&subject)?;
     }
-    let keys = Keys::new(&request.range, public, control).await?;
-    if public.is_empty() || request.range.bits() <= SMALL_BITS {
-        return solve_small(&request.range, keys, Outcomes::new(public.len(), observer), control).await;
+    if keys.is_empty() {
+        return Ok(Vec::new());
     }
+    let table = terrain.table.clone().filter(|_| subject.wide_tames);
+    let mut ledger = Ledger::new(subject, keys, table, terrain.tuning.memory(), control).await?;
+    let walkers = match &saved {
+        Some(saved) => saved.read_into(&mut ledger, control).await?,
+        None => Vec::new(),
+    };
 
-    let work = saved.unwrap_or_else(|| Work::new(subject.clone(), request.tuning.memory()));
-    let demand = request.demand(&subject, public.len(), work.points.least_level());
-    let course = walk(subject.bits).course(keys.herds());
-    let search = Search::new(work, keys, request.table.clone(), Goal::Keys { confidence }, observer);
-    let mut runner = Runner { search, saver, course, control };
-    runner.search.decide(control);
-    if !runner.search.is_over() {
-        run(engine, &mut runner, &request.tuning, demand).await?;
-    }
-    Ok(runner.search.outcomes.list.into_iter().flatten().collect())
+    let outcomes = if terrain.is_small() {
+        let mut outcomes = Outcomes::new(keys.len(), observer);
+        let outcome = small::solve(&mut ledger, &mut outcomes, control).await;
+        _ = saver.save(&ledger, &[], control.seconds(), control).await;
+        outcome.map(|()| outcomes)?
+    } else {
+        let demand = terrain.demand(&ledger.subject, keys.len(), ledger.working_bits());
+        let mut search = KeySearch::new(ledger, walkers, Ending::Keys { confidence }, saver, observer, control)?;
+        run(engine, &mut search, &terrain.tuning, &demand).await.map(|()| search.outcomes)?
+    };
+    Ok(outcomes.list.into_iter().flatten().collect())
 }
 
 /// The plan for `keys` keys at the backend's measured speed, and whether it runs on the GPU.
-pub async fn estimate(engine: &Engine, request: &Request, keys: usize, control: &Control) -> Result<(Plan, bool)> {
-    let subject = request.subject(Vec::new())?;
-    if request.range.bits() <= SMALL_BITS {
+pub async fn estimate(engine: &Engine, terrain: &Terrain, keys: usize, control: &Control) -> Result<(HerdPlan, bool)> {
+    let subject = terrain.subject(Vec::new())?;
+    if terrain.is_small() {
+        let operations = small::expected_steps(terrain.range.width(), keys);
         // A baby or giant step costs about three of a walker's.
-        let (operations, rate) = (
-            small::Table::expected_steps(request.range.width(), keys),
-            1.0 / (3.0 * time_cpu_step(&walk(MIN_TABLE_BITS))),
-        );
-        let shape = Shape { threads: 0, walkers_per_thread: 0 };
-        let (seconds, host_bytes) = (operations / rate, 32.0 * operations);
+        let rate = 1.0 / (3.0 * time_cpu_step(SMALL_BITS + 1, control).await?);
+        let (shape, seconds, host_bytes) =
+            (Shape { threads: 0, walkers_per_thread: 0 }, operations / rate, 32.0 * operations);
         return Ok((
-            Plan { shape, distinguished_bits: 0, batch_steps: 0, operations, rate, seconds, host_bytes },
+            HerdPlan { shape, distinguished_bits: 0, batch_steps: 0, operations, rate, seconds, host_bytes },
             false,
         ));
     }
-    let (tuning, demand) = (&request.tuning, &request.demand(&subject, keys, 0));
+    let (tuning, demand) = (&terrain.tuning, &terrain.demand(&subject, keys, 0));
     let on_gpu =
         async |device: &Rc<Device>| Chooser { device, limbs: engine.limbs, tuning, demand, control }.choose(true).await;
     Ok(match &engine.gpu {
         Some(gpu) => (gpu.run(control, on_gpu).await?.1, true),
-        None => (cpu_plan(tuning, demand, time_cpu_step(&walk(subject.bits)))?, false),
+        None => (cpu_plan(tuning, demand, time_cpu_step(subject.bits, control).await?)?, false),
     })
 }
 
-/// A table of tame points for ranges of up to 2^`bits` candidates, from about `steps` steps, whose file takes at most
-/// `bytes`.
-pub async fn make_table(
-    engine: &Engine,
-    bits: u32,
-    bytes: u64,
-    steps: Option<f64>,
-    observer: &dyn Observer,
-    control: &Control,
-) -> Result<Work> {
-    let range = Range::new(BigUint::ZERO, (BigUint::from(1u8) << bits) - 1u8, 1u8.into())?;
-    let width = range.width();
-    // Beyond an eighth of the width, new walkers would mostly land on old trails.
-    let steps = steps.unwrap_or(64.0 * width.sqrt()).min(width / 8.0);
-    let most_points = ((bytes - 256) / Point::bytes(distance_size(bits)) as u64) as f64;
-    // Trails are as long as they can be while a small herd's open ones stay a small part of a search, and of the table.
-    let per_key = width / 2.0 / steps;
-    let trail_bits = (steps / most_points).log2().round().max((per_key / 1024.0).log2().floor());
-    let trail_bits = trail_bits.min((steps / 4096.0).log2()).clamp(0.0, 60.0) as u32;
-    let trail = 2f64.powi(trail_bits as i32);
-    let points = (steps / trail).min(most_points).ceil();
-
-    let keys = Keys::new(&range, &[], control).await?;
-    let course = walk(bits).course(keys.herds());
-    let work = Work::new(Subject { range, keys: Vec::new(), bits, wide_tames: true }, MAX_MEMORY);
-    let search = Search::new(work, keys, None, Goal::Table { points: points as u64 }, observer);
-    let mut runner = Runner { search, saver: Saver::default(), course, control };
-    let demand = Demand { bits, steps: points * trail, least_bits: trail_bits, keep_bits: true, waste: WASTE };
-    run(engine, &mut runner, &Tuning { memory: Some(MAX_MEMORY), ..Tuning::default() }, demand).await?;
-    runner.search.work.walkers.clear();
-    Ok(runner.search.work)
+pub struct Merged {
+    pub ledger: Ledger,
+    pub walkers: Vec<u8>,
+    /// For each key, the chance that the work would have found it anywhere in the range.
+    pub confidences: Vec<f64>,
 }
 
-/// Merges `files`, and gives each private key that they hold between them.
-pub async fn merge(files: &[&dyn Source], control: &Control) -> Result<(Work, Vec<Option<BigUint>>)> {
-    let work = Work::read(files, MAX_MEMORY, control).await?;
-    let mut work = work.ok_or_else(|| Error::invalid("works", "is empty. Give at least one work file."))?;
-    let public: Result<Vec<_>, _> = work.subject.keys.iter().map(|key| PublicKey::from_sec1_bytes(key)).collect();
-    let public =
-        public.map_err(|_| Error::invalid(files[0].place(), "is damaged: it holds a key that is off the curve."))?;
-    let mut keys = Keys::new(&work.subject.range, &public, control).await?;
-    work.meetings.retain(|&meeting| keys.meet(meeting));
-    Ok((work, (0..public.len()).map(|index| keys.private_key(index)).collect()))
-}
-
-pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
-    if let Some(gpu) = &engine.gpu {
-        gpu.run(control, async |device| Kernel::get(device, engine.limbs, SMALL_WORKGROUP).await).await?;
+impl Merged {
+    /// Each private key that the files hold between them.
+    pub fn keys(&self) -> Vec<Option<BigUint>> {
+        (0..self.confidences.len()).map(|index| self.ledger.keys.private_key(index)).collect()
     }
-    let key = BigUint::from(0x2c0_ffeeu32);
-    let public = PublicKey::from_affine((ProjectivePoint::GENERATOR * crate::curve::secp256k1::scalar(&key)).into());
-    let request = Request { range: Range::of_bits(26)?, tuning: Tuning::default(), table: None };
-    let keys = &[public.expect("the key is not zero")];
-    let task = Task { keys, confidence: 1.0 - 1e-12, resume: &[], saver: Saver::default(), observer: &() };
-    match &solve(engine, &request, task, &engine.control(())).await?[0].verdict {
-        Verdict::Found(found) if *found == key => Ok(()),
-        _ => Err(Error::self_test("a kangaroo search missed a known key")),
+}
+
+/// Merges `files`. The odds of a search that used a table rest on that `table`.
+pub async fn merge(files: &[&dyn WorkFile], table: Option<Rc<Ledger>>, control: &Control) -> Result<Merged> {
+    let bundle = Bundle::open(files, control).await?;
+    let bundle = bundle.ok_or_else(|| Error::invalid("works", "is empty. Give at least one work file."))?;
+    let (subject, public) = (&bundle.subject, bundle.public_keys(control).await?);
+    if table
+        .as_ref()
+        .is_some_and(|table| public.is_empty() || !subject.wide_tames || table.subject.bits != subject.bits)
+    {
+        return Err(Error::invalid("table", "is not of a width that this work was done with. Leave it out."));
+    }
+    let mut ledger = Ledger::new(subject.clone(), &public, table, MAX_MEMORY, control).await?;
+    let walkers = bundle.read_into(&mut ledger, control).await?;
+    // No point could bear out a certain "not found" in a small range, but it is soon proved again.
+    let is_small = subject.bits == SMALL_BITS;
+    if is_small {
+        small::solve(&mut ledger, &mut Outcomes::new(public.len(), &()), control).await?;
+    }
+    let odds = ledger.odds();
+    let confidence = |herd| if is_small || ledger.keys.is_solved(herd) { 1.0 } else { odds.of(herd).confidence };
+    let confidences = (1..=public.len() as u16).map(confidence).collect();
+    Ok(Merged { ledger, walkers, confidences })
+}
+
+/// Tests every kernel that a search could choose on this engine, and then a whole search.
+pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
+    let test_kernels = async |device: &Rc<Device>| {
+        for limbs in [Limbs::Float, Limbs::Integer].into_iter().filter(|&limbs| engine.limbs != Some(limbs.other())) {
+            for &size in [SMALL_WORKGROUP].iter().chain(WalkKernel::large_workgroups(device)) {
+                control.check()?;
+                WalkKernel::get(device, Some(limbs), size).await?;
+            }
+        }
+        Ok(())
+    };
+    if let Some(gpu) = &engine.gpu {
+        gpu.run(control, test_kernels).await?;
+    }
+    let key = 0x2c0_ffeeu32;
+    let public =
+        [PublicKey::from_affine((ProjectivePoint::GENERATOR * Scalar::from(key)).into()).expect("it is not zero")];
+    let terrain = Terrain::new(KeyRange::of_bits(26)?);
+    let outcomes = solve(engine, &terrain, Quarry::new(&public, 1.0 - 1e-12), &engine.control(())).await?;
+    if outcomes[0].verdict == Verdict::Found(key.into()) {
+        Ok(())
+    } else {
+        Err(Error::self_test("a kangaroo search missed a known key"))
     }
 }

@@ -1,13 +1,20 @@
 //! The jumps of the walk. They depend on the bits of the range's width and nothing else, so the points of separate
 //! runs can meet. Saved work depends on every constant here.
 
-use bytemuck::{Pod, Zeroable};
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use k256::ProjectivePoint;
 use num_bigint::BigUint;
 use sha2::{Digest, Sha256};
 
-use crate::curve::secp256k1::{Words, coordinates, progression, scalar};
+use super::multiples::Multiples;
+use crate::curve::secp256k1::{Words, coordinates, scalar};
+use crate::error::Result;
 use crate::field::to_words;
+use crate::run::{Control, memory};
+use crate::uniform;
+use crate::wgsl::Vec4;
 
 /// A walker falls into a cycle of two about once in twice this many steps.
 pub const JUMPS: u32 = 1024;
@@ -18,27 +25,42 @@ pub const ESCAPES: u32 = 4096;
 pub const FIRST_START_JUMP: u32 = 2 * (JUMPS + ESCAPES);
 /// A walker that escapes eight times within this many steps is trapped, and gives up.
 pub const COOLING_STEPS: u32 = 256;
+/// The points that are made in one step, with one inversion.
+const CHUNK: usize = 128;
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Jump {
-    pub x: Words,
-    pub y: Words,
-    /// The low two words of the distance, and then the carry out of them that leaves the high words as they are.
-    low: [u32; 4],
-    high: [u32; 4],
+uniform! {
+    pub struct Jump {
+        x: [Vec4; 2],
+        y: [Vec4; 2],
+        /// The low two words of the distance, and then the carry out of them that leaves the high words as they are.
+        low: Vec4,
+        high: Vec4,
+    }
 }
 
 impl Jump {
-    fn new([x, y]: [Words; 2], distance: &[u32]) -> Jump {
-        let high = [distance[2], distance[3], distance[4], distance[5]];
+    fn new(point: [Words; 2], distance: &[u32]) -> Jump {
+        let ([x, y], high) = (bytemuck::cast(point), [distance[2], distance[3], distance[4], distance[5]]);
         let idle_carry = [[0; 4], [u32::MAX; 4]].iter().position(|idle| *idle == high).unwrap_or(2);
-        Jump { x, y, low: [distance[0], distance[1], idle_carry as u32, 0], high }
+        Jump { x, y, low: Vec4([distance[0], distance[1], idle_carry as u32, 0]), high: Vec4(high) }
+    }
+
+    pub fn point(&self) -> [Words; 2] {
+        bytemuck::cast([self.x, self.y])
     }
 
     pub fn distance(&self) -> [u32; 6] {
-        [self.low[0], self.low[1], self.high[0], self.high[1], self.high[2], self.high[3]]
+        let (Vec4([a, b, ..]), Vec4([c, d, e, f])) = (self.low, self.high);
+        [a, b, c, d, e, f]
     }
+}
+
+/// The shortest jump, which is half the longest.
+///
+/// Signs are random, so a walker drifts by about the jump times the root of its steps. Jumps near the width to the
+/// power 5/8 keep it from crossing its own trail, and keep it near where it started.
+pub fn least_jump_bits(bits: u32) -> u32 {
+    5 * bits / 8 - 2
 }
 
 /// The bytes that hold any distance in a range of up to 2^`bits` candidates, with its sign.
@@ -51,60 +73,63 @@ fn hash(bits: u32, index: u32) -> BigUint {
     BigUint::from_bytes_le(&Sha256::digest(seed))
 }
 
-pub struct Walk {
-    pub bits: u32,
+/// Appends a jump for each of `points` that leaves the distance as it is.
+async fn add_points(
+    jumps: &mut Vec<Jump>,
+    points: impl Iterator<Item = ProjectivePoint>,
+    control: &Control,
+) -> Result<()> {
+    let mut points = points;
+    let chunks =
+        std::iter::from_fn(|| Some(points.by_ref().take(CHUNK).collect::<Vec<_>>()).filter(|chunk| !chunk.is_empty()));
+    let add = |chunk: Vec<_>| {
+        memory::grow(jumps, chunk.len())?;
+        jumps.extend(coordinates(&chunk).into_iter().map(|point| Jump::new(point, &[0; 6])));
+        Ok(())
+    };
+    control.each(chunks, add).await
+}
+
+struct Walk {
+    bits: u32,
     jumps: Vec<Jump>,
     /// What the start jumps add besides the distance. It keeps them away from the point at infinity.
     start_offset: ProjectivePoint,
 }
 
 impl Walk {
-    pub fn new(bits: u32) -> Walk {
+    async fn new(bits: u32, control: &Control) -> Result<Walk> {
         let size = distance_size(bits);
-        let mut multiples = Vec::new();
-        let mut unit = ProjectivePoint::GENERATOR;
-        for _ in 0..size {
-            multiples.extend(progression(ProjectivePoint::IDENTITY, unit).take(256));
-            unit += multiples[multiples.len() - 1];
-        }
+        let multiples = Multiples::new(size, control).await?;
+        let least = BigUint::from(1u8) << least_jump_bits(bits);
+        let draw = |index| (&least + hash(bits, index) % &least) >> 1u8 << 1u8;
+        let draws =
+            (0..JUMPS + ESCAPES / JUMPS).map(draw).map(|distance| (multiples.times(scalar(&distance)), distance));
+        let draws = control.collect(draws).await?;
+        let (hops, extras) = draws.split_at(JUMPS as usize);
 
-        // Signs are random, so a walker drifts by about the jump times the root of its steps. Jumps near the width
-        // to the power 5/8 keep it from crossing its own trail, and keep it near where it started.
-        let least = BigUint::from(1u8) << (5 * bits / 8 - 2);
-        let draw = |index: u32| {
-            let distance = (&least + hash(bits, index) % &least) >> 1u8 << 1u8;
-            let bytes = BigUint::to_bytes_le(&distance).into_iter().enumerate();
-            (bytes.map(|(at, byte)| multiples[256 * at + usize::from(byte)]).sum::<ProjectivePoint>(), distance)
-        };
-        let mut hops: Vec<(ProjectivePoint, BigUint)> = (0..JUMPS).map(draw).collect();
-        for (point, distance) in (JUMPS..JUMPS + ESCAPES / JUMPS).map(draw) {
-            for at in 0..JUMPS as usize {
-                hops.push((hops[at].0 + point, &hops[at].1 + &distance));
-            }
-        }
-        let (points, distances): (Vec<_>, Vec<_>) = hops.into_iter().unzip();
         let (wrap, prime) = (BigUint::from(1u8) << 192, crate::field::Prime::Secp256k1.modulus());
-        let mut jumps = Vec::new();
-        for ([x, y], distance) in coordinates(&points).into_iter().zip(distances) {
-            let minus_y = to_words(&(&prime - BigUint::from_slice(&y)), 8).try_into().expect("eight words");
-            jumps.push(Jump::new([x, y], &to_words(&distance, 6)));
-            jumps.push(Jump::new([x, minus_y], &to_words(&(&wrap - distance), 6)));
-        }
+        let mut jumps = memory::reserve(FIRST_START_JUMP as usize + 256 * size)?;
+        let none = (ProjectivePoint::IDENTITY, BigUint::ZERO);
+        let chunks =
+            [&none].into_iter().chain(extras).flat_map(|extra| hops.chunks(CHUNK).map(move |hops| (hops, extra)));
+        let add = |(hops, extra): (&[(ProjectivePoint, BigUint)], &(ProjectivePoint, BigUint))| {
+            let points: Vec<_> = hops.iter().map(|hop| hop.0 + extra.0).collect();
+            for ([x, y], distance) in coordinates(&points).into_iter().zip(hops.iter().map(|hop| &hop.1 + &extra.1)) {
+                let minus_y = to_words(&(&prime - BigUint::from_slice(&y)), 8).try_into().expect("eight words");
+                jumps.push(Jump::new([x, y], &to_words(&distance, 6)));
+                jumps.push(Jump::new([x, minus_y], &to_words(&(&wrap - distance), 6)));
+            }
+            Ok(())
+        };
+        control.each(chunks, add).await?;
 
+        // The top byte of a distance has a sign.
         let offset = ProjectivePoint::GENERATOR * scalar(&hash(bits, u32::MAX));
-        let negative = multiples.len() - 128;
-        let shift =
-            |(at, point): (usize, &ProjectivePoint)| point + &if at < negative { offset } else { offset - unit };
-        let starts: Vec<ProjectivePoint> = multiples.iter().enumerate().map(shift).collect();
-        jumps.extend(coordinates(&starts).into_iter().map(|point| Jump::new(point, &[0; 6])));
-        Walk { bits, jumps, start_offset: std::iter::repeat_n(offset, size).sum() }
-    }
-
-    /// The jumps, followed by the base points of herds whose keys are `herds`.
-    pub fn course(&self, herds: &[ProjectivePoint]) -> Course {
-        let bases: Vec<ProjectivePoint> = herds.iter().map(|key| key - &self.start_offset).collect();
-        let bases = coordinates(&bases).into_iter().map(|point| Jump::new(point, &[0; 6]));
-        Course { size: distance_size(self.bits), jumps: self.jumps.iter().copied().chain(bases).collect() }
+        let shifts = [offset, offset - multiples.entry(size - 1, 256)];
+        let start = |at: usize| shifts[usize::from(at >= 256 * size - 128)] + multiples.entry(at / 256, at % 256);
+        add_points(&mut jumps, (0..256 * size).map(start), control).await?;
+        Ok(Walk { bits, jumps, start_offset: std::iter::repeat_n(offset, size).sum() })
     }
 }
 
@@ -116,6 +141,21 @@ pub struct Course {
 }
 
 impl Course {
+    /// The jumps for `bits`, followed by the base points of herds whose keys are `herds`. The last jumps are kept, since
+    /// searches often come in series.
+    pub async fn new(bits: u32, herds: &[ProjectivePoint], control: &Control) -> Result<Course> {
+        thread_local!(static LAST: RefCell<Option<Rc<Walk>>> = RefCell::default());
+        let walk = match LAST.with_borrow(Clone::clone).filter(|walk| walk.bits == bits) {
+            Some(walk) => walk,
+            None => Rc::new(Walk::new(bits, control).await?),
+        };
+        LAST.set(Some(walk.clone()));
+        let mut jumps = memory::reserve(walk.jumps.len() + herds.len())?;
+        jumps.extend_from_slice(&walk.jumps);
+        add_points(&mut jumps, herds.iter().map(|key| key - &walk.start_offset), control).await?;
+        Ok(Course { size: distance_size(bits), jumps })
+    }
+
     pub fn base(&self, herd: u16) -> &Jump {
         &self.jumps[FIRST_START_JUMP as usize + 256 * self.size + usize::from(herd)]
     }

@@ -1,12 +1,9 @@
 // Saving, resuming and tables.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { secp256k1 } from "@noble/curves/secp256k1.js";
 import { assertFails, openEngine } from "../support/engine.js";
+import { fixture, publicKeyOf } from "../support/work-files.js";
 
-const publicKeyOf = (key) => secp256k1.Point.BASE.multiply(key).toHex();
-const fixture = (name) => readFileSync(new URL(`../fixtures/${name}.bin`, import.meta.url));
 const gpu = (await openEngine()).kangaroo;
 const cpu = (await openEngine({ backend: "cpu" })).kangaroo;
 const puzzle30 = { publicKey: publicKeyOf(0x3d94cd64n), bits: 30 };

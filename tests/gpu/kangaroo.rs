@@ -4,15 +4,12 @@ use std::collections::BTreeSet;
 
 use fieldhop::curve::secp256k1::words;
 use fieldhop::field::limbs::Limbs;
-use fieldhop::kangaroo::cpu::CpuHerd;
-use fieldhop::kangaroo::gpu::{GpuHerd, Kernel, SMALL_WORKGROUP, Shape};
+use fieldhop::kangaroo::herd::{CpuHerd, GpuHerd, Herd, SMALL_WORKGROUP, Shape, WalkKernel};
 use fieldhop::kangaroo::outcome::Verdict;
-use fieldhop::kangaroo::plan::Tuning;
 use fieldhop::kangaroo::position::{LOST_LEVEL, Position, Report, Start};
-use fieldhop::kangaroo::range::Range;
-use fieldhop::kangaroo::saver::Saver;
-use fieldhop::kangaroo::solve::{Request, Task, solve};
-use fieldhop::kangaroo::walk::{Course, Walk};
+use fieldhop::kangaroo::range::KeyRange;
+use fieldhop::kangaroo::solve::{Quarry, Terrain, solve};
+use fieldhop::kangaroo::walk::Course;
 use fieldhop::run::Control;
 use k256::elliptic_curve::point::AffineCoordinates;
 use k256::{ProjectivePoint, PublicKey, Scalar};
@@ -25,6 +22,10 @@ const SHAPE: Shape = Shape { threads: 256, walkers_per_thread: 3 };
 
 fn herds() -> [ProjectivePoint; 2] {
     [ProjectivePoint::IDENTITY, ProjectivePoint::GENERATOR * Scalar::from(0xdead_beefu64).invert().unwrap()]
+}
+
+async fn course(bits: u32) -> Course {
+    Course::new(bits, &herds(), &Control::default()).await.unwrap()
 }
 
 /// Random starts, of which the first few sit just beside a carry into the high words.
@@ -53,16 +54,16 @@ async fn walkers_are_where_k256_says_in_both_layouts() {
         [(Limbs::Float, SMALL_WORKGROUP, 40), (Limbs::Float, 256, 76), (Limbs::Integer, SMALL_WORKGROUP, 160)]
     {
         let device = device(&engine(limbs)).await;
-        let kernel = Kernel::get(&device, Some(limbs), workgroup).await.unwrap();
-        let course = Walk::new(bits).course(&herds());
+        let kernel = WalkKernel::get(&device, Some(limbs), workgroup).await.unwrap();
+        let course = course(bits).await;
         let (mut herd, mut twin) =
-            (GpuHerd::new(&device, &kernel.pipelines, &course, SHAPE), CpuHerd::new(&course, SHAPE.size()));
-        herd.start_now(&starts(bits, &course)).await.unwrap();
-        twin.start(&starts(bits, &course));
+            (GpuHerd::new(&device, &kernel.pipelines, &course, SHAPE), CpuHerd::new(&course, SHAPE.size()).unwrap());
+        herd.start(&starts(bits, &course)).await.unwrap();
+        twin.place(&starts(bits, &course));
         let (mut reports, mut expected) = (Vec::new(), Vec::new());
         for steps in [1, course.size as u32 + 1, 6] {
             reports.extend(herd.walk_now(steps, 5, 4096).await.unwrap());
-            (0..steps).for_each(|_| twin.step(5, &mut expected));
+            expected.extend(twin.reports(steps, 5, &Control::default()).await.unwrap());
         }
         assert!(reports.len() > 150);
         reports.iter().for_each(assert_true_to_k256);
@@ -73,16 +74,16 @@ async fn walkers_are_where_k256_says_in_both_layouts() {
 #[wasm_bindgen_test]
 async fn no_point_is_dropped_when_the_reports_are_full() {
     let device = device(&engine(Limbs::Float)).await;
-    let kernel = Kernel::get(&device, Some(Limbs::Float), 256).await.unwrap();
-    let course = Walk::new(76).course(&herds());
+    let kernel = WalkKernel::get(&device, Some(Limbs::Float), 256).await.unwrap();
+    let course = course(76).await;
     let (mut herd, mut twin) =
-        (GpuHerd::new(&device, &kernel.pipelines, &course, SHAPE), CpuHerd::new(&course, SHAPE.size()));
-    herd.start_now(&starts(76, &course)).await.unwrap();
-    twin.start(&starts(76, &course));
+        (GpuHerd::new(&device, &kernel.pipelines, &course, SHAPE), CpuHerd::new(&course, SHAPE.size()).unwrap());
+    herd.start(&starts(76, &course)).await.unwrap();
+    twin.place(&starts(76, &course));
 
     // Each walker has several points in this stretch. Those that find no room wait, and tell of them later.
-    let (steps, mut expected) = (course.size as u32 + 8, Vec::new());
-    (0..steps).for_each(|_| twin.step(1, &mut expected));
+    let steps = course.size as u32 + 8;
+    let expected = twin.reports(steps, 1, &Control::default()).await.unwrap();
     let mut reports = herd.walk_now(steps, 1, 100).await.unwrap();
     assert_eq!(reports.len(), 100);
     reports.extend(herd.walk_now(9, 1, 1 << 14).await.unwrap());
@@ -92,12 +93,12 @@ async fn no_point_is_dropped_when_the_reports_are_full() {
 #[wasm_bindgen_test]
 async fn a_walker_that_lands_on_infinity_is_lost_alone() {
     let device = device(&engine(Limbs::Float)).await;
-    let kernel = Kernel::get(&device, Some(Limbs::Float), 256).await.unwrap();
-    let course = Walk::new(40).course(&herds());
+    let kernel = WalkKernel::get(&device, Some(Limbs::Float), 256).await.unwrap();
+    let course = course(40).await;
     let mut starts = starts(40, &course);
     starts[7].position = Position::new(0, &[0]);
     let mut herd = GpuHerd::new(&device, &kernel.pipelines, &course, SHAPE);
-    herd.start_now(&starts).await.unwrap();
+    herd.start(&starts).await.unwrap();
     let reports = herd.walk_now(course.size as u32 + 3, 3, 4096).await.unwrap();
     let (lost, sound): (Vec<Report>, Vec<Report>) = reports.into_iter().partition(|report| report.walker() == 7);
     assert_eq!(lost.iter().map(Report::level).collect::<Vec<_>>(), [LOST_LEVEL]);
@@ -110,11 +111,10 @@ async fn real_puzzles_are_solved() {
     for line in include_str!("../fixtures/puzzles.txt").lines().filter(|line| !line.starts_with('#')) {
         let [bits, public, key] = line.split(' ').collect::<Vec<_>>()[..] else { panic!("{line}") };
         let bits: u32 = bits.parse().unwrap();
-        let request = Request { range: Range::of_bits(bits).unwrap(), tuning: Tuning::default(), table: None };
+        let terrain = Terrain::new(KeyRange::of_bits(bits).unwrap());
         let keys = &[PublicKey::from_sec1_bytes(&hex::decode(public).unwrap()).unwrap()];
-        let task = Task { keys, confidence: 1.0 - 1e-12, resume: &[], saver: Saver::default(), observer: &() };
         let engine = engine(if bits == 28 { Limbs::Integer } else { Limbs::Float });
-        let outcomes = solve(&engine, &request, task, &Control::default()).await.unwrap();
+        let outcomes = solve(&engine, &terrain, Quarry::new(keys, 1.0 - 1e-12), &Control::default()).await.unwrap();
         assert_eq!(outcomes[0].verdict, Verdict::Found(BigUint::parse_bytes(key.as_bytes(), 16).unwrap()));
     }
 }

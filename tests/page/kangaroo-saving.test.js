@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { KEY, ON_CPU, savedSearches, setLoad, shownKey, startSlowly } from "../support/kangaroo-page.js";
+import { fillIn, KEY, ON_CPU, publicKeyOf, savedSearches, setLoad, shownKey, startSlowly } from "../support/kangaroo-page.js";
 import { downloadOf, finished, openPage, press, toolOf, upload } from "../support/page.js";
+import { fixture, misplaced, parse } from "../support/work-files.js";
 
 /** What the first release left in IndexedDB when a search was stopped. */
 const FIRST_RELEASE = JSON.parse(readFileSync(new URL("../fixtures/saved-search-v1.json", import.meta.url), "utf8"));
@@ -125,4 +126,71 @@ test("a full disk is reported, the work can still be exported, and the search go
   assert.ok((await exportWork(page)).buffer.length > 100);
   await setLoad(page, 100);
   assert.equal(await shownKey(toolOf(page)), KEY);
+});
+
+/** Saves a finished search with no work. The page then keeps it, as it does a search of over a minute. */
+function keepSearch(page, job) {
+  return page.evaluate(async (job) => {
+    const request = indexedDB.open("fieldhop-kangaroo", 1);
+    await new Promise((resolve) => request.addEventListener("success", resolve));
+    const writing = request.result.transaction("searches", "readwrite");
+    writing.objectStore("searches").put({ ...job, id: "kept", operations: 0, updated: 0, finished: true });
+    await new Promise((resolve) => writing.addEventListener("complete", resolve));
+    request.result.close();
+  }, job);
+}
+
+test("a search that has ended gives its verdicts after a reload, and so does its export elsewhere", async (t) => {
+  const page = await stoppedSearch(t);
+  page.on("dialog", (dialog) => dialog.accept());
+  await press(savedSearches(page), "Discard");
+  await savedSearches(page).waitFor({ state: "hidden" });
+  const publicKeys = [0x9abcdefn, KEY].map(publicKeyOf);
+  await keepSearch(page, { start: 1n, end: 1n << 28n, stride: 1n, publicKeys, labels: ["inside", "outside"] });
+  const verdicts = /Found 1 of 2 keys.*inside9abcdef.*outsideNot in the range \(99\.9999/;
+
+  const exports = [];
+  for (const _ of ["searches", "only shows"]) {
+    await page.reload();
+    await press(savedSearches(page), "Show result");
+    await finished(toolOf(page));
+    assert.match(await toolOf(page).locator(".results").textContent(), verdicts);
+    exports.push(await exportWork(page));
+  }
+  assert.equal(exports[1].buffer.length, exports[0].buffer.length);
+
+  const tool = await mergeFiles(await openPage(t, "kangaroo", ON_CPU), exports[1]);
+  await finished(tool);
+  const merged = await tool.locator(".results").textContent();
+  assert.match(merged, /Found 1 of 2 keys.*9abcdef.*Not in the range/);
+  assert.doesNotMatch(merged, /not over/);
+});
+
+test("a file of wrong points is refused by name", async (t) => {
+  const files = [
+    { name: "good.work", buffer: fixture("work-v1-a") },
+    { name: "faulty.work", buffer: misplaced(fixture("work-v1-b")) },
+  ];
+  const tool = await mergeFiles(await openPage(t, "kangaroo", ON_CPU), ...files);
+  await finished(tool, "failed");
+  assert.match(await tool.locator("#works-error").textContent(), /^faulty\.work holds wrong points/);
+});
+
+test("a table that is stopped is offered after a reload, and goes on from its points", async (t) => {
+  const page = await openPage(t, "kangaroo/tables", ON_CPU);
+  const [tool, saved] = [toolOf(page), page.getByRole("region", { name: "Saved tables" })];
+  await setLoad(page, 5);
+  await fillIn(tool, { "Width in bits": "34", "Steps to spend": "1,000,000" });
+  await press(tool, "Make table");
+  await saved.getByText("Running").waitFor();
+  await press(tool, "Stop");
+  await finished(tool, "stopped");
+  await page.reload();
+  const begun = parse((await downloadOf(saved.getByRole("button", { name: "Export" }))).buffer);
+  await setLoad(page, 100);
+  await press(saved, "Resume");
+  await finished(tool);
+  const made = parse((await downloadOf(tool.getByRole("button", { name: "Download table" }))).buffer);
+  assert.deepEqual([made.runs.length, made.runs[0]], [2, begun.runs[0]]);
+  assert.ok(begun.points.length > 0 && made.points.some((point) => point.equals(begun.points[0])));
 });

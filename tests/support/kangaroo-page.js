@@ -1,10 +1,8 @@
 // Drives the kangaroo panel.
-import { secp256k1 } from "@noble/curves/secp256k1.js";
 import { backendOf, press, shownValue, toolOf } from "./page.js";
+import { publicKeyOf } from "./work-files.js";
 
-export function publicKeyOf(key) {
-  return secp256k1.Point.BASE.multiply(key).toHex(true);
-}
+export { publicKeyOf };
 
 export async function shownKey(tool) {
   return BigInt(`0x${await shownValue(tool, "Private key")}`);

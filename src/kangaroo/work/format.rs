@@ -2,8 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Run;
-use crate::kangaroo::points::Point;
+use crate::kangaroo::ledger::{Point, Run};
 use crate::kangaroo::walk::distance_size;
 
 pub const MAGIC: [u8; 8] = *b"FIELDHOP";

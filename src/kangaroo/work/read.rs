@@ -1,27 +1,33 @@
 //! Reads and merges work files, and refuses a bad one by its cause.
 
+use std::hash::{DefaultHasher, Hasher};
+
 use bytemuck::Pod;
+use k256::PublicKey;
 use num_bigint::BigUint;
 
 use super::format::{CHUNK, Header, MAGIC, Preamble, VERSION};
-use super::{Run, Subject, Work};
 use crate::error::{Error, Result};
-use crate::kangaroo::keys::MAX_KEYS;
-use crate::kangaroo::plan::MAX_DISTINGUISHED_BITS;
-use crate::kangaroo::points::Point;
+use crate::kangaroo::ledger::{Ledger, Origin, Point, Run, SAMPLE};
 use crate::kangaroo::position::Position;
-use crate::kangaroo::range::{MAX_BITS, Range};
-use crate::run::Control;
+use crate::kangaroo::range::{KeyRange, MAX_BITS};
+use crate::kangaroo::subject::{MAX_KEYS, SMALL_BITS, Subject};
+use crate::run::{Control, memory};
+
+/// The runs, meetings or points of one step. Each may have to be computed again.
+const RECORDS: usize = 64;
+/// The points that are computed again to tell a bad file from the good ones, shared among all the files.
+const FILE_SAMPLES: u64 = 1 << 16;
 
 /// A file's bytes, which may lie outside WASM memory.
-pub trait Source {
+pub trait WorkFile {
     /// What to call it in an error.
     fn place(&self) -> &str;
     fn length(&self) -> usize;
     fn copy(&self, offset: usize, to: &mut [u8]);
 }
 
-impl Source for &[u8] {
+impl WorkFile for &[u8] {
     fn place(&self) -> &str {
         "work"
     }
@@ -35,40 +41,69 @@ impl Source for &[u8] {
     }
 }
 
+#[derive(Clone, Copy)]
 struct Input<'a> {
-    source: &'a dyn Source,
+    file: &'a dyn WorkFile,
+    length: usize,
     offset: usize,
 }
 
-impl Input<'_> {
-    fn items<T: Pod>(&mut self, count: usize) -> Vec<T> {
+impl<'a> Input<'a> {
+    fn new(file: &'a dyn WorkFile) -> Input<'a> {
+        Input { file, length: file.length(), offset: 0 }
+    }
+
+    fn items<T: Pod>(&mut self, count: usize) -> Result<Vec<T>> {
+        if self.file.length() != self.length {
+            return Err(self.refuse("changed while it was read. Leave it alone until the call ends."));
+        }
         let mut items = vec![T::zeroed(); count];
-        self.source.copy(self.offset, bytemuck::cast_slice_mut(&mut items));
+        self.file.copy(self.offset, bytemuck::cast_slice_mut(&mut items));
         self.offset += size_of::<T>() * count;
-        items
+        Ok(items)
+    }
+
+    /// The next `length` bytes, `most` at a time.
+    fn chunks(&mut self, length: usize, most: usize) -> impl Iterator<Item = Result<Vec<u8>>> + use<'a> {
+        let mut input = *self;
+        self.offset += length;
+        (0..length).step_by(most).map(move |at| input.items(most.min(length - at)))
+    }
+
+    /// Shows `visit` the next `count` records of `size` bytes, in steps.
+    async fn records(
+        &mut self,
+        (count, size): (u32, usize),
+        control: &Control,
+        visit: &mut dyn FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let chunks = self.chunks(count as usize * size, RECORDS * size);
+        if count == 0 {
+            Ok(())
+        } else {
+            control.each(chunks, |chunk| chunk?.chunks(size).try_for_each(&mut *visit)).await
+        }
     }
 
     fn refuse(&self, problem: impl AsRef<str>) -> Error {
-        Error::invalid(self.source.place(), problem)
+        Error::invalid(self.file.place(), problem)
     }
 
     fn damaged(&self, sign: &str) -> Error {
         self.refuse(format!("is damaged: {sign}. Use another copy, or an earlier one."))
     }
 
-    /// Checks the frame that every version has: the magic, the version, the length and the checksums.
-    fn check_frame(&mut self) -> Result<()> {
-        let length = self.source.length();
+    /// Checks the frame that every version has: the magic, the version and the length, and then in steps the checksum.
+    fn check_frame(&mut self) -> Result<impl Iterator<Item = Result<()>> + use<'a>> {
+        let (length, mut all) = (self.length, *self);
         let cut = |whole: String| format!("is cut short: it has {length} bytes{whole}. Copy or download it again.");
-        let mut magic = vec![0; MAGIC.len().min(length)];
-        self.source.copy(0, &mut magic);
-        if !MAGIC.starts_with(&magic) {
+        if !MAGIC.starts_with(&{ all }.items(MAGIC.len().min(length))?) {
             return Err(self.refuse("is not a Fieldhop work file. Give a file that Fieldhop saved."));
         }
         if length < size_of::<Preamble>() {
             return Err(self.refuse(cut(String::new())));
         }
-        let preamble: Preamble = self.items(1)[0];
+        let preamble: Preamble = self.items(1)?[0];
         if preamble.checksum != preamble.right_checksum() || preamble.version == 0 {
             return Err(self.damaged("its first bytes do not match their checksum"));
         }
@@ -84,126 +119,162 @@ impl Input<'_> {
         if length as u64 > preamble.length || length < size_of::<Preamble>() + size_of::<Header>() + 4 {
             return Err(self.damaged("it is not of the length that it states"));
         }
-        let (mut all, mut checksum) = (Input { source: self.source, offset: 0 }, crc32fast::Hasher::new());
-        while all.offset < length - 4 {
-            checksum.update(&all.items::<u8>(CHUNK.min(length - 4 - all.offset)));
-        }
-        if checksum.finalize() != all.items::<u32>(1)[0] {
-            return Err(self.damaged("its contents do not match their checksum"));
-        }
-        Ok(())
+        let (chunks, mut checksum) = (all.chunks(length - 4, CHUNK), crc32fast::Hasher::new());
+        Ok(chunks.map(Some).chain([None]).map(move |chunk| match chunk {
+            Some(chunk) => chunk.map(|chunk| checksum.update(&chunk)),
+            None if all.items::<u32>(1)? == [checksum.clone().finalize()] => Ok(()),
+            None => Err(all.damaged("its contents do not match their checksum")),
+        }))
     }
 
-    /// Reads up to the meetings.
-    fn summary(&mut self) -> Result<(Header, Summary)> {
-        self.check_frame()?;
-        let header: Header = self.items(1)[0];
+    /// Reads from the frame up to the runs.
+    fn head(&mut self) -> Result<(Header, Subject)> {
+        let header: Header = self.items(1)?[0];
         let [start, end, stride] = [header.start, header.end, header.stride].map(|words| BigUint::from_slice(&words));
         let (bits, wide_tames) = (u32::from(header.bits), header.wide_tames == 1);
-        let range = Range::new(start, end, stride).ok().filter(|range| {
+        let range = KeyRange::new(start, end, stride).ok().filter(|range| {
             (if wide_tames {
-                (range.bits()..=MAX_BITS).contains(&bits)
+                (range.bits().max(SMALL_BITS + 1)..=MAX_BITS).contains(&bits)
             } else {
-                range.bits() == bits && header.keys > 0
-            }) && bits > crate::kangaroo::small::SMALL_BITS
-                && header.length() == self.source.length() as u64
+                range.bits().max(SMALL_BITS) == bits && header.keys > 0
+            }) && header.length() == self.length as u64
                 && header.keys as usize <= MAX_KEYS
-                && u32::from(header.distinguished_bits) <= MAX_DISTINGUISHED_BITS
+                && u32::from(header.distinguished_bits) < bits.min(61)
         });
         let range = range.ok_or_else(|| self.damaged("its header contradicts itself"))?;
-        let keys = self.items::<u8>(33 * header.keys as usize).as_chunks().0.to_vec();
-        let runs: Vec<Run> = self.items(header.runs as usize);
-        if !runs.iter().all(|run| [run.operations, run.open_trails].iter().all(|count| (0.0..1e60).contains(count))) {
-            return Err(self.damaged("it counts an impossible number of steps"));
-        }
-        let subject = Subject { range, keys, bits, wide_tames };
-        Ok((
-            header,
-            Summary { subject, runs, points: header.points, distinguished_bits: header.distinguished_bits.into() },
-        ))
+        let keys = self.items::<u8>(33 * header.keys as usize)?.as_chunks().0.to_vec();
+        Ok((header, Subject { range, keys, bits, wide_tames }))
     }
 
-    /// The next `count` stored positions, as bytes.
-    fn positions(&mut self, count: usize, work: &Work) -> Result<Vec<u8>> {
-        let bytes = self.items::<u8>(count * work.walker_bytes());
-        let is_known = |stored| usize::from(Position::load(stored).herd()) <= work.subject.keys.len();
-        if bytes.chunks(work.walker_bytes()).all(is_known) {
-            Ok(bytes)
-        } else {
-            Err(self.damaged("it names an unknown key"))
-        }
+    fn position(&self, record: &[u8], keys: usize) -> Result<Position> {
+        let position = Position::load(record);
+        if usize::from(position.herd()) <= keys { Ok(position) } else { Err(self.damaged("it names an unknown key")) }
+    }
+
+    fn run(&self, record: &[u8]) -> Result<Run> {
+        let run: Run = bytemuck::pod_read_unaligned(record);
+        let is_possible = [run.operations, run.open_trails].iter().all(|count| (0.0..1e30).contains(count));
+        if is_possible { Ok(run) } else { Err(self.damaged("it counts an impossible number of steps")) }
     }
 }
 
 /// What a file says of itself.
+#[derive(Debug, PartialEq)]
 pub struct Summary {
     pub subject: Subject,
-    pub runs: Vec<Run>,
+    pub operations: f64,
     pub points: u32,
     pub distinguished_bits: u32,
 }
 
-impl Summary {
-    pub fn operations(&self) -> f64 {
-        self.runs.iter().fold(0.0, |sum, run| sum + run.operations)
+pub fn summary(file: &dyn WorkFile) -> Result<Summary> {
+    let mut input = Input::new(file);
+    input.check_frame()?.collect::<Result<()>>()?;
+    let ((header, subject), mut operations) = (input.head()?, 0.0);
+    for record in input.chunks(header.runs as usize * size_of::<Run>(), size_of::<Run>()) {
+        operations += input.run(&record?)?.operations;
     }
+    Ok(Summary { subject, operations, points: header.points, distinguished_bits: header.distinguished_bits.into() })
 }
 
-pub fn summary(source: &dyn Source) -> Result<Summary> {
-    Ok(Input { source, offset: 0 }.summary()?.1)
+/// A hash of all of `file` under a secret `key`. Unlike a CRC, it cannot be mended after a change.
+pub async fn digest(file: &dyn WorkFile, key: u64, control: &Control) -> Result<u64> {
+    let mut hasher = DefaultHasher::new();
+    hasher.write_u64(key);
+    control
+        .each(Input::new(file).chunks(file.length(), CHUNK), |chunk| chunk.map(|chunk| hasher.write(&chunk)))
+        .await?;
+    Ok(hasher.finish())
 }
 
-impl Work {
-    /// Merges `files`, which must all be on one subject. `None` if there are none.
-    ///
-    /// A file that is given twice counts once. The walkers are those of the file with the most work behind it.
-    pub async fn read(files: &[&dyn Source], budget: u64, control: &Control) -> Result<Option<Work>> {
-        let mut merged: Option<Work> = None;
-        let (mut level, mut behind_walkers) = (0, 0.0);
-        for &source in files {
-            let mut input = Input { source, offset: 0 };
-            let (header, summary) = input.summary()?;
-            let work = merged.get_or_insert_with(|| Work::new(summary.subject.clone(), budget));
-            if let Some(difference) = work.subject.difference(&summary.subject) {
+/// Files on one subject, whose frames and headers are sound.
+pub struct Bundle<'a> {
+    pub subject: Subject,
+    /// Each is read up to its runs.
+    files: Vec<(Input<'a>, Header)>,
+}
+
+impl<'a> Bundle<'a> {
+    /// `None` if there are no files.
+    pub async fn open(files: &[&'a dyn WorkFile], control: &Control) -> Result<Option<Bundle<'a>>> {
+        let (mut first, mut opened) = (None::<Subject>, memory::reserve(files.len())?);
+        for &file in files {
+            let mut input = Input::new(file);
+            control.each(input.check_frame()?, |step| step).await?;
+            let (header, subject) = input.head()?;
+            if let Some(difference) = first.as_ref().and_then(|first| first.difference(&subject)) {
                 return Err(input.refuse(format!("is of another job than the first file: {difference}. Leave it out.")));
             }
-            level = level.max(summary.distinguished_bits);
-            for run in &summary.runs {
-                match work.runs.iter_mut().find(|known| known.id == run.id) {
-                    Some(known) if known.operations < run.operations => *known = *run,
-                    Some(_) => {}
-                    None => work.runs.push(*run),
-                }
-            }
-
-            let stored = work.walker_bytes();
-            let meetings = input.positions(2 * header.meetings as usize, work)?;
-            work.meetings
-                .extend(meetings.chunks(2 * stored).map(|pair| [&pair[..stored], &pair[stored..]].map(Position::load)));
-            let walkers = input.positions(header.walkers as usize, work)?;
-            if !walkers.is_empty() && summary.operations() >= behind_walkers {
-                (work.walkers, behind_walkers) = (walkers, summary.operations());
-            }
-
-            let (entry_bytes, mut left) = (Point::bytes(work.subject.size()), header.points as usize);
-            while left > 0 {
-                let count = left.min(CHUNK / entry_bytes);
-                for entry in input.items::<u8>(count * entry_bytes).chunks(entry_bytes) {
-                    let point = Point::load(entry)
-                        .filter(|point| usize::from(point.position.herd()) <= work.subject.keys.len());
-                    work.merge_point(&point.ok_or_else(|| input.damaged("it holds an impossible point"))?);
-                }
-                left -= count;
-                control.breathe().await?;
-                if source.length() as u64 != header.length() {
-                    return Err(input.refuse("changed while it was read. Leave it alone until the call ends."));
-                }
-            }
-            work.meetings.sort_unstable();
-            work.meetings.dedup();
+            first.get_or_insert(subject);
+            opened.push((input, header));
         }
-        // The coarsest file sets the level last, so that finer ones have met each other first.
-        merged.iter_mut().for_each(|work| work.points.raise(level));
-        Ok(merged)
+        Ok(first.map(|subject| Bundle { subject, files: opened }))
+    }
+
+    /// Refuses work on anything but `subject`.
+    pub fn expect(&self, subject: &Subject) -> Result<()> {
+        let refuse = |difference| {
+            Err(Error::invalid("resume", format!("is of another job: {difference}. Give the job's own work.")))
+        };
+        subject.difference(&self.subject).map_or(Ok(()), refuse)
+    }
+
+    pub async fn public_keys(&self, control: &Control) -> Result<Vec<PublicKey>> {
+        let keys = control.collect(self.subject.keys.iter().map(|key| PublicKey::from_sec1_bytes(key).ok())).await?;
+        keys.into_iter()
+            .collect::<Option<_>>()
+            .ok_or_else(|| self.files[0].0.damaged("it holds a key that is off the curve"))
+    }
+
+    /// Gives all their work to `ledger`, where a file that comes twice counts once. Gives back the walkers of the file
+    /// with the most steps behind it, as [`Position::store`] writes them.
+    pub async fn read_into(&self, ledger: &mut Ledger, control: &Control) -> Result<Vec<u8>> {
+        let (stored, keys) = (self.subject.position_bytes(), self.subject.keys.len());
+        let sample = (FILE_SAMPLES / self.files.len() as u64).clamp(8, SAMPLE as u64);
+        let admit = |(input, header): &(Input, Header)| {
+            ledger.admit(input.file.place(), Origin::Outside, header.points.into(), sample)
+        };
+        let sources = control.collect(self.files.iter().map(admit)).await?;
+
+        let (mut best, mut behind_best) = (None, 0.0);
+        for (&(mut input, header), source) in self.files.iter().zip(sources) {
+            let (source, file, mut operations) = (source?, input, 0.0);
+            let mut take_run = |record: &[u8]| {
+                let run = file.run(record)?;
+                operations += run.operations;
+                ledger.runs.note(run, Origin::Outside)
+            };
+            input.records((header.runs, size_of::<Run>()), control, &mut take_run).await?;
+
+            let mut take_meeting = |pair: &[u8]| {
+                ledger.take_meeting(
+                    source,
+                    [file.position(&pair[..stored], keys)?, file.position(&pair[stored..], keys)?],
+                )
+            };
+            input.records((header.meetings, 2 * stored), control, &mut take_meeting).await?;
+
+            if header.walkers > 0 && operations >= behind_best {
+                (best, behind_best) = (Some((input, header.walkers)), operations);
+            }
+            input.offset += header.walkers as usize * stored;
+
+            let mut take_point = |entry: &[u8]| {
+                let point = Point::load(entry).filter(|point| usize::from(point.position.herd()) <= keys);
+                ledger.take(source, &point.ok_or_else(|| file.damaged("it holds an impossible point"))?).map(drop)
+            };
+            input.records((header.points, Point::bytes(self.subject.size())), control, &mut take_point).await?;
+            ledger.verify()?;
+            if header.points > 0 {
+                ledger.name_bits(header.distinguished_bits.into());
+            }
+        }
+        ledger.audit(control).await?;
+
+        let Some((mut input, count)) = best else { return Ok(Vec::new()) };
+        let (mut walkers, file) = (memory::reserve(count as usize * stored)?, input);
+        let mut take_walker = |walker: &[u8]| file.position(walker, keys).map(|_| walkers.extend_from_slice(walker));
+        input.records((count, stored), control, &mut take_walker).await?;
+        Ok(walkers)
     }
 }

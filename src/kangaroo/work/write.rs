@@ -1,19 +1,36 @@
 //! Writes work files, a chunk at a time, so that a large one needs no second copy in WASM memory.
 
-use super::Work;
-use super::format::{CHUNK, Header, MAGIC, Preamble, VERSION};
-use crate::field::to_words;
-use crate::kangaroo::points::Point;
+use std::borrow::Cow;
 
-pub trait Sink {
-    /// Comes first, with the length of the whole file.
-    fn reserve(&mut self, length: usize);
-    fn put(&mut self, bytes: &[u8]);
+use super::format::{CHUNK, Header, MAGIC, Preamble, VERSION};
+use crate::error::Result;
+use crate::field::to_words;
+use crate::kangaroo::ledger::{Ledger, Point};
+use crate::run::Control;
+
+/// Which part of the work goes into a file. Each part is a valid file, and merging the parts gives the whole.
+#[derive(Clone, Copy)]
+pub enum Contents<'a> {
+    /// All the points, and these stored walkers.
+    Whole(&'a [u8]),
+    /// These stored points, and no walkers.
+    Points(&'a [u8]),
+    /// These stored walkers, and no points.
+    Herd(&'a [u8]),
 }
 
+/// Receives files, one after another.
+pub trait Sink {
+    /// Comes first, with the length of the whole file. Any file that was not ended is void.
+    fn begin(&mut self, length: usize) -> Result<()>;
+    fn put(&mut self, bytes: &[u8]);
+    fn end(&mut self, _contents: Contents) {}
+}
+
+/// Holds the last file.
 impl Sink for Vec<u8> {
-    fn reserve(&mut self, length: usize) {
-        Vec::reserve(self, length);
+    fn begin(&mut self, length: usize) -> Result<()> {
+        crate::run::memory::reserve(length).map(|room| *self = room)
     }
 
     fn put(&mut self, bytes: &[u8]) {
@@ -21,83 +38,66 @@ impl Sink for Vec<u8> {
     }
 }
 
-/// Which part of the work goes into a file. Each part is a valid file, and merging the parts gives the whole.
-#[derive(Clone, Copy)]
-pub enum Contents<'a> {
-    Whole,
-    /// These stored points, and no walkers.
-    Points(&'a [u8]),
-    /// The walkers, and no points.
-    Herd,
-}
-
-struct Output<'a> {
+/// Begins the file, and gives the steps that write it.
+fn steps<'a>(
+    ledger: &'a Ledger,
+    contents: Contents<'a>,
     sink: &'a mut dyn Sink,
-    pending: Vec<u8>,
-    checksum: crc32fast::Hasher,
+) -> Result<impl Iterator<Item = ()> + 'a> {
+    let (subject, range, meetings) = (&ledger.subject, &ledger.subject.range, ledger.keys.meetings());
+    let (walkers, entries, pages, points): (&[u8], &[u8], _, _) = match contents {
+        Contents::Whole(walkers) => (walkers, &[], ledger.points.pages(), ledger.points.total() as usize),
+        Contents::Points(entries) => (&[], entries, 0..0, entries.len() / Point::bytes(subject.size())),
+        Contents::Herd(walkers) => (walkers, &[], 0..0, 0),
+    };
+    let words = |value| to_words(value, 8).try_into().expect("eight words");
+    let header = Header {
+        start: words(&range.start),
+        end: words(&range.end),
+        stride: words(&range.stride),
+        bits: subject.bits as u8,
+        wide_tames: subject.wide_tames.into(),
+        distinguished_bits: ledger.finest_bits() as u8,
+        reserved: 0,
+        keys: subject.keys.len() as u32,
+        runs: ledger.runs.list().len() as u32,
+        meetings: meetings.len() as u32,
+        walkers: (walkers.len() / subject.position_bytes()) as u32,
+        points: points as u32,
+    };
+    let mut preamble = Preamble { magic: MAGIC, length: header.length(), version: VERSION, checksum: 0 };
+    preamble.checksum = preamble.right_checksum();
+    sink.begin(preamble.length as usize)?;
+
+    let head = [bytemuck::bytes_of(&preamble), bytemuck::bytes_of(&header), subject.keys.as_flattened()].concat();
+    let mut stored = vec![0; 2 * meetings.len() * subject.position_bytes()];
+    meetings
+        .as_flattened()
+        .iter()
+        .zip(stored.chunks_mut(subject.position_bytes()))
+        .for_each(|(from, to)| from.store(to));
+    let cut = |bytes: &'a [u8]| bytes.chunks(CHUNK).map(Cow::Borrowed);
+    let chunks = [head.into()].into_iter().chain(cut(bytemuck::cast_slice(ledger.runs.list()))).chain([stored.into()]);
+    let chunks =
+        chunks.chain(cut(walkers)).chain(cut(entries)).chain(pages.map(|page| ledger.points.stored(page).into()));
+    let mut checksum = crc32fast::Hasher::new();
+    Ok(chunks.map(Some).chain([None]).map(move |chunk| match chunk {
+        Some(chunk) => {
+            checksum.update(&chunk);
+            sink.put(&chunk);
+        }
+        None => {
+            sink.put(&checksum.clone().finalize().to_le_bytes());
+            sink.end(contents);
+        }
+    }))
 }
 
-impl Output<'_> {
-    fn put(&mut self, bytes: &[u8]) {
-        for chunk in bytes.chunks(CHUNK) {
-            self.pending.extend_from_slice(chunk);
-            if self.pending.len() >= CHUNK {
-                self.flush();
-            }
-        }
-    }
-
-    fn flush(&mut self) {
-        self.checksum.update(&self.pending);
-        self.sink.put(&self.pending);
-        self.pending.clear();
-    }
+pub async fn write(ledger: &Ledger, contents: Contents<'_>, sink: &mut dyn Sink, control: &Control) -> Result<()> {
+    control.each(steps(ledger, contents, sink)?, Ok).await
 }
 
-impl Work {
-    pub fn write(&self, contents: Contents, sink: &mut dyn Sink) {
-        let (subject, range) = (&self.subject, &self.subject.range);
-        let (walkers, points): (&[u8], u64) = match contents {
-            Contents::Whole => (&self.walkers, self.points.total()),
-            Contents::Points(entries) => (&[], (entries.len() / Point::bytes(subject.size())) as u64),
-            Contents::Herd => (&self.walkers, 0),
-        };
-        let words = |value| to_words(value, 8).try_into().expect("eight words");
-        let header = Header {
-            start: words(&range.start),
-            end: words(&range.end),
-            stride: words(&range.stride),
-            bits: subject.bits as u8,
-            wide_tames: subject.wide_tames.into(),
-            distinguished_bits: self.points.least_level() as u8,
-            reserved: 0,
-            keys: subject.keys.len() as u32,
-            runs: self.runs.len() as u32,
-            meetings: self.meetings.len() as u32,
-            walkers: (walkers.len() / self.walker_bytes()) as u32,
-            points: points as u32,
-        };
-        let mut preamble = Preamble { magic: MAGIC, length: header.length(), version: VERSION, checksum: 0 };
-        preamble.checksum = preamble.right_checksum();
-
-        sink.reserve(preamble.length as usize);
-        let mut output = Output { sink, pending: Vec::new(), checksum: crc32fast::Hasher::new() };
-        output.put(bytemuck::bytes_of(&preamble));
-        output.put(bytemuck::bytes_of(&header));
-        output.put(subject.keys.as_flattened());
-        output.put(bytemuck::cast_slice(&self.runs));
-        let mut stored = vec![0; self.walker_bytes()];
-        for position in self.meetings.as_flattened() {
-            position.store(&mut stored);
-            output.put(&stored);
-        }
-        output.put(walkers);
-        match contents {
-            Contents::Whole => self.points.entries().for_each(|entry| output.put(entry)),
-            Contents::Points(entries) => output.put(entries),
-            Contents::Herd => {}
-        }
-        output.flush();
-        output.sink.put(&output.checksum.finalize().to_le_bytes());
-    }
+/// Writes a small file in one step.
+pub fn write_now(ledger: &Ledger, contents: Contents, sink: &mut dyn Sink) -> Result<()> {
+    steps(ledger, contents, sink).map(|steps| steps.for_each(drop))
 }

@@ -2,7 +2,7 @@
 
 use fieldhop::curve::secp256k1::compressed;
 use fieldhop::kangaroo::job_file;
-use fieldhop::kangaroo::range::Range;
+use fieldhop::kangaroo::range::KeyRange;
 use num_bigint::BigUint;
 use proptest::prelude::*;
 
@@ -15,7 +15,7 @@ proptest! {
     #[test]
     fn a_template_holds_exactly_the_keys_that_match_it(key: u128, from in 0usize..32, length in 0usize..32, other: u128) {
         let (digits, to) = (format!("{key:032x}"), 32.min(from + length));
-        let range = Range::of_template(&format!("{}{}{}", &digits[..from], "?".repeat(to - from), &digits[to..])).unwrap();
+        let range = KeyRange::of_template(&format!("{}{}{}", &digits[..from], "?".repeat(to - from), &digits[to..])).unwrap();
         prop_assert_eq!(range.count(), BigUint::from(1u8) << (4 * (to - from)));
         prop_assert!(range.contains(&key.into()));
         let changed = key ^ (15 << (4 * (other % 32)));

@@ -1,6 +1,8 @@
 //! The kangaroo's host side and CPU twin.
 
+mod exhaustive;
 mod input;
+mod ledger;
 mod planning;
 mod points;
 mod walking;
@@ -13,8 +15,7 @@ use fieldhop::curve::secp256k1::scalar;
 use fieldhop::engine::Engine;
 use fieldhop::error::Result;
 use fieldhop::kangaroo::outcome::Outcome;
-use fieldhop::kangaroo::saver::Saver;
-use fieldhop::kangaroo::solve::{Request, Task, solve};
+use fieldhop::kangaroo::solve::{Quarry, Terrain, solve};
 use fieldhop::run::Control;
 use k256::{ProjectivePoint, PublicKey};
 use num_bigint::BigUint;
@@ -31,8 +32,7 @@ fn public_key(key: &BigUint) -> PublicKey {
     PublicKey::from_affine((ProjectivePoint::GENERATOR * scalar(key)).into()).unwrap()
 }
 
-fn solve_on_cpu(request: &Request, keys: &[BigUint], confidence: f64) -> Result<Vec<Outcome>> {
+fn solve_on_cpu(terrain: &Terrain, keys: &[BigUint], confidence: f64) -> Result<Vec<Outcome>> {
     let keys = &keys.iter().map(public_key).collect::<Vec<_>>();
-    let task = Task { keys, confidence, resume: &[], saver: Saver::default(), observer: &() };
-    finish(solve(&Engine::default(), request, task, &Control::default()))
+    finish(solve(&Engine::default(), terrain, Quarry::new(keys, confidence), &Control::default()))
 }

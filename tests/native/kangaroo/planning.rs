@@ -1,7 +1,7 @@
 //! The settings that a search picks.
 
 use fieldhop::error::Code;
-use fieldhop::kangaroo::gpu::{Speed, WALKER_BYTES};
+use fieldhop::kangaroo::herd::{Speed, WALKER_BYTES};
 use fieldhop::kangaroo::plan::{DEFAULT_MEMORY, Demand, Machine, Tuning, plan};
 
 fn demand(bits: u32) -> Demand {

@@ -7,14 +7,14 @@ use fieldhop::curve::secp256k1::order;
 use fieldhop::engine::Engine;
 use fieldhop::field::Prime;
 use fieldhop::field::limbs::{Layout, Limbs};
-use fieldhop::kangaroo::cpu::CpuHerd;
-use fieldhop::kangaroo::gpu::{SMALL_WORKGROUP, sources};
+use fieldhop::kangaroo::herd::{CpuHerd, SMALL_WORKGROUP, sources};
 use fieldhop::kangaroo::outcome::Verdict;
-use fieldhop::kangaroo::plan::Tuning;
 use fieldhop::kangaroo::position::{Position, Start};
-use fieldhop::kangaroo::range::Range;
-use fieldhop::kangaroo::solve::{Request, make_table};
-use fieldhop::kangaroo::walk::Walk;
+use fieldhop::kangaroo::range::KeyRange;
+use fieldhop::kangaroo::saver::Saver;
+use fieldhop::kangaroo::solve::Terrain;
+use fieldhop::kangaroo::table::{TableOrder, make_table};
+use fieldhop::kangaroo::walk::Course;
 use fieldhop::run::Control;
 use k256::{ProjectivePoint, Scalar};
 use num_bigint::BigUint;
@@ -23,14 +23,14 @@ use proptest::prelude::*;
 use super::{finish, solve_on_cpu};
 use crate::support::{seeded, validate_wgsl};
 
-fn request(start: impl Into<BigUint>, count: u64, stride: u64) -> Request {
+fn request(start: impl Into<BigUint>, count: u64, stride: u64) -> Terrain {
     let start = start.into();
-    let range = Range::new(start.clone(), start + BigUint::from(count - 1) * stride, stride.into()).unwrap();
-    Request { range, tuning: Tuning::default(), table: None }
+    let range = KeyRange::new(start.clone(), start + BigUint::from(count - 1) * stride, stride.into()).unwrap();
+    Terrain::new(range)
 }
 
 /// The steps to find all of `keys`.
-fn steps(request: &Request, keys: &[BigUint]) -> f64 {
+fn steps(request: &Terrain, keys: &[BigUint]) -> f64 {
     let outcomes = solve_on_cpu(request, keys, 1.0 - 1e-12).unwrap();
     let found = keys.iter().cloned().map(Verdict::Found);
     assert!(outcomes.iter().map(|outcome| outcome.verdict.clone()).eq(found), "{keys:?}: {outcomes:?}");
@@ -57,14 +57,14 @@ fn naga_accepts_the_kernels() {
 #[test]
 fn walkers_that_meet_never_part() {
     const WALKERS: u32 = 64;
-    let course = Walk::new(60).course(&[ProjectivePoint::IDENTITY, ProjectivePoint::GENERATOR * Scalar::from(1000u32)]);
-    let trails = |starts: Vec<Position>, steps: usize| {
-        let (mut herd, mut reports) = (CpuHerd::new(&course, starts.len()), Vec::new());
-        herd.start(
+    let herds = [ProjectivePoint::IDENTITY, ProjectivePoint::GENERATOR * Scalar::from(1000u32)];
+    let course = finish(Course::new(60, &herds, &Control::default())).unwrap();
+    let trails = |starts: Vec<Position>, steps: u32| {
+        let (mut herd, mut trails) = (CpuHerd::new(&course, starts.len()).unwrap(), vec![Vec::new(); starts.len()]);
+        herd.place(
             &starts.into_iter().zip(0..).map(|(position, walker)| Start { walker, position }).collect::<Vec<_>>(),
         );
-        (0..steps).for_each(|_| herd.step(0, &mut reports));
-        let mut trails = vec![Vec::new(); herd.positions().len()];
+        let reports = finish(herd.reports(steps, 0, &Control::default())).unwrap();
         reports.into_iter().for_each(|report| trails[report.walker() as usize].push(report));
         trails
     };
@@ -140,8 +140,16 @@ fn the_confidence_holds_for_the_least_lucky_keys() {
 
 #[test]
 fn a_table_shortens_searches_anywhere() {
-    let table = finish(make_table(&Engine::default(), 34, 1 << 22, Some(1.5e6), &(), &Control::default())).unwrap();
-    let request = Request { table: Some(Rc::new(table)), ..request(1u128 << 100, 1 << 34, 1) };
+    let order = TableOrder {
+        bits: 34,
+        bytes: 1 << 22,
+        steps: Some(1.5e6),
+        resume: &[],
+        saver: Saver::default(),
+        observer: &(),
+    };
+    let table = finish(make_table(&Engine::default(), order, &Control::default())).unwrap();
+    let request = Terrain { table: Some(Rc::new(table)), ..request(1u128 << 100, 1 << 34, 1) };
     let keys: Vec<BigUint> = random_keys(34, 20).into_iter().map(|key| key + (1u128 << 100)).collect();
     let mean = keys.chunks(1).map(|key| steps(&request, key)).sum::<f64>() / 20.0;
     assert!(mean < 2f64.powi(17) / 5.0, "{mean} steps a key");

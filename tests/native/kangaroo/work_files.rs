@@ -1,8 +1,8 @@
 //! Work files: those of every released version, and cut and altered ones.
 
 use fieldhop::error::{Code, Result};
-use fieldhop::kangaroo::solve::merge;
-use fieldhop::kangaroo::work::{Contents, Source, Work, summary};
+use fieldhop::kangaroo::solve::{Merged, merge};
+use fieldhop::kangaroo::work::{Contents, WorkFile, summary, write_now};
 use fieldhop::run::Control;
 use num_bigint::BigUint;
 use proptest::prelude::*;
@@ -15,13 +15,16 @@ const RUNS: [&[u8]; 2] =
     [include_bytes!("../../fixtures/work-v1-a.bin"), include_bytes!("../../fixtures/work-v1-b.bin")];
 const TABLE: &[u8] = include_bytes!("../../fixtures/table-v1.bin");
 
-fn merged(files: &[&[u8]]) -> Result<(Work, Vec<Option<BigUint>>)> {
-    finish(merge(&files.iter().map(|file| file as &dyn Source).collect::<Vec<_>>(), &Control::default()))
+fn merged(files: &[&[u8]]) -> Result<(Merged, Vec<Option<BigUint>>)> {
+    let files: Vec<_> = files.iter().map(|file| file as &dyn WorkFile).collect();
+    let merged = finish(merge(&files, None, &Control::default()))?;
+    let keys = merged.keys();
+    Ok((merged, keys))
 }
 
-fn written(work: &Work) -> Vec<u8> {
+fn written(work: &Merged) -> Vec<u8> {
     let mut bytes = Vec::new();
-    work.write(Contents::Whole, &mut bytes);
+    write_now(&work.ledger, Contents::Whole(&work.walkers), &mut bytes).unwrap();
     bytes
 }
 
@@ -53,7 +56,7 @@ fn a_file_is_read_whole_and_counts_once() {
     let before = summary(&RUNS[0]).unwrap();
     let again = written(&merged(&[RUNS[0], RUNS[0]]).unwrap().0);
     let after = summary(&again.as_slice()).unwrap();
-    assert_eq!((after.subject, after.runs, after.points), (before.subject, before.runs, before.points));
+    assert_eq!(after, before);
     assert_eq!(again.len(), RUNS[0].len());
 }
 

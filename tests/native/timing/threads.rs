@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use fieldhop::kangaroo::gpu::best_count;
+use fieldhop::kangaroo::herd::best_count;
 use futures_util::FutureExt;
 
 /// How full the chosen count leaves a GPU of `cores`, if timing number n is `slowness(n)` times too long.

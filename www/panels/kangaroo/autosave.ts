@@ -5,6 +5,7 @@ import { discardSearch, hasUnwrittenWork, type Piece, type SavedSearch, saveSear
 
 /** A search that ends sooner than this is not worth its place in the list. */
 const KEEP_AFTER_SECONDS = 60;
+const HOLD_SECONDS = 0.9;
 
 addEventListener("beforeunload", (event) => {
   if (hasUnwrittenWork()) event.preventDefault();
@@ -40,13 +41,36 @@ export function autosave() {
     }
   }
 
-  /** A long search keeps its work, and so its answer, for a visitor who was away when it ended. */
-  async function finish(search: SavedSearch, lastRun: { operations: number; seconds: number }) {
-    const allSeconds = (lastRun.seconds * search.operations) / lastRun.operations;
-    if (search.finished || allSeconds >= KEEP_AFTER_SECONDS) return save({ ...search, finished: true });
-    await discardSearch(search.id).catch(() => {});
-    fill(element);
+  /**
+   * Runs `job`, and saves its pieces under `search`, whose `operations` it keeps up. A long one keeps its work, and so
+   * its answer, for a visitor who was away when it ended.
+   */
+  async function during<T>(search: SavedSearch, job: (onSave: (piece: Piece) => void) => Promise<T>) {
+    const [from, resumed] = [performance.now(), search.operations];
+    const seconds = () => (performance.now() - from) / 1000;
+    // The last piece of a search that is over at once would only flash up in the list.
+    const held: Piece[] = [];
+    const flush = () => Promise.all(held.splice(0).map((piece) => save(search, piece)));
+    const timer = setTimeout(flush, 1000 * HOLD_SECONDS);
+    const result = await job((piece) => {
+      held.push(piece);
+      if (seconds() >= HOLD_SECONDS) void flush();
+    })
+      .finally(() => clearTimeout(timer))
+      .catch(async (error: unknown) => {
+        await flush();
+        throw error;
+      });
+    if (search.finished && search.operations === resumed) held.length = 0;
+    if (search.finished || (seconds() * search.operations) / (search.operations - resumed) >= KEEP_AFTER_SECONDS) {
+      await flush();
+      await save({ ...search, finished: true });
+    } else {
+      await discardSearch(search.id).catch(() => {});
+      fill(element);
+    }
+    return result;
   }
 
-  return { element, save, finish };
+  return { element, during };
 }

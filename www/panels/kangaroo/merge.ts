@@ -9,10 +9,14 @@ import { facts } from "../../ui/results.js";
 import { messageOf, workbench } from "../../ui/workbench.js";
 import { saveWarning } from "./autosave.js";
 import { candidates } from "./job.js";
-import { showOutcomes } from "./outcome.js";
+import { type Outcome, showOutcomes } from "./outcome.js";
 import { partialRuns } from "./partial-runs.js";
 import { workFileName } from "./saved-list.js";
-import { exclusively, loadWork, saveSearch, searchFor } from "./store.js";
+import { exclusively, loadWork, type SavedSearch, saveSearch, searchFor } from "./store.js";
+import { tableSlot } from "./table-slot.js";
+
+/** At which a search gives up on a key, by default. */
+const CONFIDENCE = 0.999999;
 
 async function readWork(file: File) {
   const work = new Uint8Array(await file.arrayBuffer());
@@ -21,6 +25,21 @@ async function readWork(file: File) {
   });
   if (about.kind === "table") throw invalid("works", `${file.name} is a table. Load it under Solve, Advanced.`);
   return work;
+}
+
+/** The odds of work that was done with a table rest on it, so the solver's table is offered first. */
+function mergeWithTable(works: Uint8Array[]) {
+  return engine.kangaroo.merge(works, { table: tableSlot.read() }).catch((error: { argument?: string }) => {
+    if (error.argument !== "table") throw error;
+    return engine.kangaroo.merge(works);
+  });
+}
+
+function outcomeOf(search: SavedSearch, key: bigint | null, confidence: number): Outcome {
+  const { start, end, stride, confidence: enough = CONFIDENCE } = search;
+  if (key === null) return confidence >= enough ? { found: false, confidence } : undefined;
+  const isCandidate = start <= key && key <= end && (key - start) % stride === 0n;
+  return isCandidate ? { found: true, key } : { found: false, confidence: 1, keyOutsideRange: key };
 }
 
 /** Merges the files, and then what this browser has of the same search. Nothing changes unless all of it fits. */
@@ -37,16 +56,16 @@ async function merge(files: File[]) {
 
   return exclusively(search.id, async () => {
     const own = await loadWork(search.id);
-    const { work, keys } = own.length > 0 ? await engine.kangaroo.merge([...own, imported.work]) : imported;
+    const { work, keys, confidences } = await mergeWithTable([...own, imported.work]);
     const { operations, points } = await engine.kangaroo.inspect(work);
-    const finished = keys.every((key) => key !== null);
+    const outcomes = keys.map((key, index) => outcomeOf(search, key, confidences[index] ?? 0) ?? search.results?.[index]);
+    const finished = outcomes.every(Boolean);
     const warning = await saveSearch({ ...search, operations, finished }, { kind: "whole", work }).then(
       () => undefined,
       saveWarning,
     );
-    const outcomes = keys.map((key) => (key === null ? undefined : ({ found: true, key } as const)));
     return [
-      keys.some((key) => key !== null) && showOutcomes(search, outcomes),
+      outcomes.some(Boolean) && showOutcomes(search, outcomes),
       !finished &&
         notice("info", "The search is not over. ", h("a", { href: "#kangaroo/solve" }, "Resume it under Solve"), "."),
       warning,

@@ -6,8 +6,12 @@ import { formatCount, formatDuration, formatPercent, plural } from "../../ui/for
 import { copyable, copyButton, table } from "../../ui/results.js";
 import { keyHex, type SearchJob, shorten } from "./job.js";
 
-/** What is known of one key: a search's result, a key that a merge gave, or nothing yet. */
-export type Outcome = SolveResult | { found: true; key: bigint } | undefined;
+/** What is known of one key: a search's result, what a merge gave, or nothing yet. */
+export type Outcome =
+  | SolveResult
+  | { found: true; key: bigint }
+  | { found: false; confidence: number; keyOutsideRange?: bigint }
+  | undefined;
 
 /** Rows on the page. The files have them all. */
 const SHOWN = 200;

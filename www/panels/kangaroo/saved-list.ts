@@ -1,4 +1,4 @@
-// The searches that this browser has saved, each with resume, export and discard.
+// The searches, or the tables, that this browser has saved, each with resume, export and discard.
 import { engine } from "../../engine/client.js";
 import { button, buttons, fill, h, notice } from "../../ui/dom.js";
 import { download } from "../../ui/files.js";
@@ -11,9 +11,21 @@ export function workFileName(publicKeys: string[], operations: number) {
   return `kangaroo-${publicKeys[0]?.slice(0, 10)}-${formatCount(operations).replace(/\W/g, "")}.work`;
 }
 
-async function exportSearch({ id, publicKeys, operations }: SavedSearch) {
-  const { work } = await engine.kangaroo.merge(await loadWork(id));
-  download(workFileName(publicKeys, operations), work);
+export function bitsOf(table: SavedSearch) {
+  return table.end.toString(2).length;
+}
+
+export function tableFileName(bits: number) {
+  return `kangaroo-${bits}-bits.table`;
+}
+
+function isTable({ publicKeys }: SavedSearch) {
+  return publicKeys.length === 0;
+}
+
+async function exportSearch(search: SavedSearch) {
+  const { work } = await engine.kangaroo.merge(await loadWork(search.id));
+  download(isTable(search) ? tableFileName(bitsOf(search)) : workFileName(search.publicKeys, search.operations), work);
 }
 
 async function discard({ id, operations }: SavedSearch) {
@@ -22,15 +34,16 @@ async function discard({ id, operations }: SavedSearch) {
 }
 
 function nameOf({ publicKeys, labels }: SavedSearch) {
+  if (publicKeys.length === 0) return "Table";
   return publicKeys.length > 1 ? plural(publicKeys.length, "key") : labels[0] || shorten(publicKeys[0] ?? "");
 }
 
-export function savedList(resume: (search: SavedSearch) => unknown) {
+export function savedList(kind: "searches" | "tables", resume: (search: SavedSearch) => unknown) {
   const list = h("ul", { class: "saved" });
   const failure = h("div", { role: "alert" });
   const element = h(
     "section",
-    { class: "card stack", hidden: true, "aria-label": "Saved searches" },
+    { class: "card stack", hidden: true, "aria-label": `Saved ${kind}` },
     h("h2", {}, "Saved in this browser"),
     list,
     failure,
@@ -72,7 +85,7 @@ export function savedList(resume: (search: SavedSearch) => unknown) {
   }
 
   async function refresh() {
-    const searches = await listSearches();
+    const searches = (await listSearches()).filter((search) => isTable(search) === (kind === "tables"));
     for (const [id, row] of rows) {
       if (searches.some((search) => search.id === id)) continue;
       row.element.remove();

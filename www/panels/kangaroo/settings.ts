@@ -9,7 +9,7 @@ export function memoryField(label: string, placeholder: string) {
     const megabytes = parseOptional(field.value, "memory");
     return megabytes === undefined ? undefined : megabytes * 1e6;
   };
-  return { element: field.element, read };
+  return { element: field.element, field, read };
 }
 
 function parseConfidence(text: string) {

@@ -13,7 +13,7 @@ import { type Outcome, showOutcomes } from "./outcome.js";
 import { EXAMPLE_JOB, PUZZLES, SOLVED } from "./puzzles.js";
 import { savedList } from "./saved-list.js";
 import { searchForm } from "./search-form.js";
-import { exclusively, loadWork, type Piece, type SavedSearch, searchFor } from "./store.js";
+import { exclusively, loadWork, type SavedSearch, searchFor } from "./store.js";
 
 const MONTH = 30 * 86400;
 /** Examples up to this width take seconds even without a GPU, so they start at the click. */
@@ -63,7 +63,7 @@ async function preview(form: Form) {
 }
 
 function unfitWork(error: FieldhopError) {
-  const mend = "Remove the table if it was begun without one, or discard the saved search to start afresh.";
+  const mend = "Remove the table if it was begun without one, or export and discard the saved search to start afresh.";
   return new Error(`The saved work of this search cannot be used. ${mend} (${error.message})`);
 }
 
@@ -71,20 +71,23 @@ function create() {
   const form = searchForm();
   const herds = herdPicture();
   const saver = autosave();
-  const saved = savedList(resume);
+  const saved = savedList("searches", resume);
 
   async function search(state: SavedSearch, { signal, onProgress, show }: Job) {
-    const { start, end, stride, publicKeys, operations: resumed } = state;
+    const { start, end, stride, publicKeys } = state;
+    const settings = form.readSettings();
+    const confidence = settings.confidence ?? (state.finished ? state.confidence : undefined);
+    if (state.results && confidence === state.confidence) return showOutcomes(state, state.results);
     const outcomes: Outcome[] = [];
     const work = await loadWork(state.id);
     const options = {
-      ...form.readSettings(),
+      ...settings,
+      confidence,
       start,
       end,
       stride,
       signal,
       resume: work.length > 0 ? work : undefined,
-      onSave: (piece: Piece) => void saver.save(state, piece),
       onProgress(progress: KangarooProgress) {
         state.operations = progress.operations;
         onProgress(progress);
@@ -96,12 +99,15 @@ function create() {
       outcomes[index] = outcome;
       show(showOutcomes(state, outcomes));
     };
-    const results =
-      publicKeys.length === 1
-        ? [await engine.kangaroo.solve({ ...options, publicKey: publicKeys[0] ?? "" })]
-        : await engine.kangaroo.solveAll({ ...options, publicKeys, onResult });
-    const seconds = Math.max(...results.map((result) => result.seconds));
-    await saver.finish(state, { operations: state.operations - resumed, seconds });
+    const results = await saver.during(state, async (onSave) => {
+      const all =
+        publicKeys.length === 1
+          ? [await engine.kangaroo.solve({ ...options, onSave, publicKey: publicKeys[0] ?? "" })]
+          : await engine.kangaroo.solveAll({ ...options, onSave, publicKeys, onResult });
+      state.operations = all.reduce((sum, result) => sum + result.operations, 0);
+      Object.assign(state, { confidence, results: settings.table ? all : undefined });
+      return all;
+    });
     return showOutcomes(state, results);
   }
 

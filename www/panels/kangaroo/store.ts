@@ -1,13 +1,21 @@
 // Saved searches, in IndexedDB. What cannot be written stays in memory, and goes with the next write that works.
+import type { SolveResult } from "fieldhop";
 import { type DBSchema, type IDBPDatabase, type IDBPTransaction, openDB } from "idb";
 import { isSameJob, type SearchJob } from "./job.js";
 
+/** One without public keys is a table in the making. */
 export interface SavedSearch extends SearchJob {
   id: string;
   operations: number;
   /** When it was last saved, in milliseconds since 1970. */
   updated: number;
   finished: boolean;
+  /** At which it gave up on its keys, unless that was the default. */
+  confidence?: number | undefined;
+  /** Of a search that used a table. Its "not found" rests on the table, which is not saved with it. */
+  results?: SolveResult[] | undefined;
+  /** Of a table: what its form held. */
+  order?: { memory: string; operations: string };
 }
 
 /** Pieces of points add up. A piece of the herd replaces the one before it, and the whole replaces everything. */

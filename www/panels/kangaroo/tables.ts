@@ -1,4 +1,4 @@
-// Makes a table of tame points.
+// Makes a table of tame points, saved as it goes.
 import { engine } from "../../engine/client.js";
 import type { Tool } from "../../shell/panel.js";
 import { buttons, h, notice, row } from "../../ui/dom.js";
@@ -8,8 +8,11 @@ import { formatBytes, formatCount } from "../../ui/format.js";
 import { invalid, parseOptional } from "../../ui/parse.js";
 import { facts } from "../../ui/results.js";
 import { literal } from "../../ui/snippet.js";
-import { workbench } from "../../ui/workbench.js";
+import { type Job, workbench } from "../../ui/workbench.js";
+import { autosave, protectLongWork } from "./autosave.js";
+import { bitsOf, savedList, tableFileName } from "./saved-list.js";
 import { memoryField } from "./settings.js";
+import { exclusively, loadWork, type SavedSearch, searchFor } from "./store.js";
 import { useTable } from "./table-slot.js";
 
 function create() {
@@ -37,41 +40,75 @@ function create() {
     },
   });
 
-  return workbench({
+  const saver = autosave();
+  const saved = savedList("tables", (table) => {
+    bits.value = String(bitsOf(table));
+    memory.field.value = table.order?.memory ?? "";
+    operations.value = table.order?.operations ?? "";
+    return bench.start();
+  });
+
+  async function make(state: SavedSearch, options: ReturnType<typeof read>, { signal, onProgress }: Job) {
+    const resume = await loadWork(state.id);
+    return saver.during(state, async (onSave) => {
+      const table = await engine.kangaroo.makeTable({
+        ...options,
+        signal,
+        resume,
+        onSave,
+        onProgress({ operations, rate, seconds, expectedOperations }) {
+          state.operations = operations;
+          onProgress({ operations, rate, seconds, total: expectedOperations });
+          protectLongWork(seconds);
+        },
+      });
+      const about = await engine.kangaroo.inspect(table);
+      state.operations = about.operations;
+      return { table, about };
+    });
+  }
+
+  async function run(job: Job) {
+    const options = read();
+    // The engine says what is wrong with any other width.
+    const end = Number.isInteger(options.bits) && options.bits > 0 && options.bits <= 256 ? 2n ** BigInt(options.bits) - 1n : 0n;
+    const found = await searchFor({ start: 0n, end, stride: 1n, publicKeys: [], labels: [] });
+    const state = { ...found, order: { memory: memory.field.value, operations: operations.value } };
+    const { table, about } = await exclusively(state.id, () => {
+      saved.setRunning(state.id);
+      return make(state, options, job).finally(() => saved.setRunning(undefined));
+    });
+    await useTable(table);
+    return [
+      notice(
+        "success",
+        "The table is ready, and ",
+        h("a", { href: "#kangaroo/solve" }, "Solve"),
+        " uses it until you close the page. Download it to keep it.",
+      ),
+      facts({
+        Ranges: `up to 2^${options.bits} wide`,
+        Points: `${formatCount(about.points)}, from ${formatCount(about.operations)} steps`,
+        Size: formatBytes(table.length),
+      }),
+      buttons(downloadButton("Download table", tableFileName(options.bits), () => table)),
+    ];
+  }
+
+  const bench = workbench({
     examples: [example(32, "1,000,000"), example(48, "")],
     inputs: [row(bits.element, memory.element), operations.element],
     action: "Make table",
     empty: "The table appears here, ready to use and to download.",
     meter: { unit: "steps" },
+    extra: saver.element,
     snippet: () =>
       `const table = await engine.kangaroo.makeTable(${literal(read())});\n` +
       "// Later, and as often as you like: engine.kangaroo.solve({ publicKey, start, end, table })",
-    async run({ signal, onProgress }) {
-      const options = read();
-      const table = await engine.kangaroo.makeTable({
-        ...options,
-        signal,
-        onProgress: ({ operations, rate, seconds, expectedOperations }) =>
-          onProgress({ operations, rate, seconds, total: expectedOperations }),
-      });
-      const about = await engine.kangaroo.inspect(table);
-      await useTable(table);
-      return [
-        notice(
-          "success",
-          "The table is ready, and ",
-          h("a", { href: "#kangaroo/solve" }, "Solve"),
-          " uses it until you close the page. Download it to keep it.",
-        ),
-        facts({
-          Ranges: `up to 2^${options.bits} wide`,
-          Points: `${formatCount(about.points)}, from ${formatCount(about.operations)} steps`,
-          Size: formatBytes(table.length),
-        }),
-        buttons(downloadButton("Download table", `kangaroo-${options.bits}-bits.table`, () => table)),
-      ];
-    },
-  }).element;
+    run,
+  });
+
+  return [saved.above, bench.element, saved.below];
 }
 
 export const tablesTool: Tool = {

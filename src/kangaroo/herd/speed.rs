@@ -2,12 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use super::herd::{GpuHerd, Shape};
-use super::kernel::Kernel;
+use super::gpu::{GpuHerd, Pipelines, SMALL_WORKGROUP, Shape};
+use super::shepherd::Herd;
 use crate::error::Result;
 use crate::gpu::{Device, Stopwatch};
 use crate::kangaroo::position::{Position, Start, TAME};
-use crate::run::Control;
+use crate::kangaroo::walk::Course;
+use crate::run::{Control, memory};
 
 /// The walkers for each thread while the best number of threads is sought.
 const PROBE_DEPTH: u32 = 8;
@@ -26,12 +27,10 @@ pub struct Speed {
 
 impl Speed {
     /// A guess, for searches that are over sooner than a measurement.
-    pub const TYPICAL: Speed =
-        Speed { workgroup_size: super::SMALL_WORKGROUP, threads: 8192, fixed: 40e-6, each: 6e-6 };
+    pub const TYPICAL: Speed = Speed { workgroup_size: SMALL_WORKGROUP, threads: 8192, fixed: 40e-6, each: 6e-6 };
 
     /// The same for a software adapter.
-    pub const SOFTWARE: Speed =
-        Speed { workgroup_size: super::SMALL_WORKGROUP, threads: 64, fixed: 1.5e-3, each: 3e-4 };
+    pub const SOFTWARE: Speed = Speed { workgroup_size: SMALL_WORKGROUP, threads: 64, fixed: 1.5e-3, each: 3e-4 };
 
     /// One processor that takes `seconds` for each walker's step, and as long as 16 for an inversion.
     pub fn serial(seconds: f64) -> Speed {
@@ -44,16 +43,26 @@ impl Speed {
 
     pub(super) async fn measure(
         device: &Device,
-        kernel: &Kernel,
+        pipelines: &Pipelines,
+        course: &Course,
         stopwatch: &Stopwatch,
         control: &Control,
     ) -> Result<Speed> {
-        let workgroup_size = kernel.pipelines.workgroup_size;
-        let mut starts = Vec::new();
+        let workgroup_size = pipelines.workgroup_size;
+        let (mut starts, mut random) = (Vec::new(), fastrand::Rng::with_seed(1));
         let mut time = async |workgroups: u32, walkers_per_thread: u32, stopwatch: &Stopwatch| {
             control.check()?;
             let shape = Shape { threads: workgroups * workgroup_size, walkers_per_thread };
-            step_seconds(device, kernel, stopwatch, shape, &mut starts).await
+            let start =
+                |walker| Start { walker, position: Position::random(TAME, 2f64.powi(100), course.size, &mut random) };
+            let mut new = (starts.len() as u32..shape.size() as u32).map(start);
+            memory::grow(&mut starts, new.len())?;
+            control.each(0..new.len().div_ceil(1 << 14), |_| Ok(starts.extend(new.by_ref().take(1 << 14)))).await?;
+            // The herd is timed once it is past its start.
+            let mut herd = GpuHerd::new(device, pipelines, course, shape);
+            herd.start(&starts[..shape.size()]).await?;
+            herd.walk_now(if device.is_software() { 1 } else { course.size as u32 }, 63, 0).await?;
+            stopwatch.seconds_each(&mut async |steps| herd.walk_now(steps, 63, 0).await.map(drop)).await
         };
         let first = if device.is_software() { 1 } else { (1024 / workgroup_size).max(1) };
         let is_precise = stopwatch.round_trip < 0.02 && !device.is_software();
@@ -112,21 +121,4 @@ pub async fn best_count(
         base.1 = again;
     }
     Ok(best)
-}
-
-/// Times a herd that is past its start. `starts` are kept for the next one.
-async fn step_seconds(
-    device: &Device,
-    kernel: &Kernel,
-    stopwatch: &Stopwatch,
-    shape: Shape,
-    starts: &mut Vec<Start>,
-) -> Result<f64> {
-    let (course, mut random) = (&kernel.course, fastrand::Rng::with_seed(starts.len() as u64));
-    let start = |walker| Start { walker, position: Position::random(TAME, 2f64.powi(100), course.size, &mut random) };
-    starts.extend((starts.len() as u32..shape.size() as u32).map(start));
-    let mut herd = GpuHerd::new(device, &kernel.pipelines, course, shape);
-    herd.start_now(&starts[..shape.size()]).await?;
-    herd.walk_now(if device.is_software() { 1 } else { course.size as u32 }, 63, 0).await?;
-    stopwatch.seconds_each(&mut async |steps| herd.walk_now(steps, 63, 0).await.map(drop)).await
 }

@@ -5,80 +5,69 @@ use std::rc::Rc;
 
 use k256::ProjectivePoint;
 
-use super::herd::{GpuHerd, Shape};
+use super::cpu::CpuHerd;
+use super::gpu::{GpuHerd, HerdSettings, Pipelines, SMALL_WORKGROUP, Shape};
+use super::shepherd::Herd;
 use super::speed::Speed;
 use crate::error::{Error, Result};
 use crate::field::limbs::{Layout, Limbs};
 use crate::field::{Prime, choose};
-use crate::gpu::{Device, Pipeline, Stopwatch};
-use crate::kangaroo::cpu::CpuHerd;
-use crate::kangaroo::position::{LOST_LEVEL, Position, Start};
-use crate::kangaroo::walk::{COOLING_STEPS, Course, ESCAPES, FIRST_START_JUMP, JUMPS, Walk};
+use crate::gpu::{Device, Stopwatch};
+use crate::kangaroo::position::{LOST_LEVEL, Position, Report, Start};
+use crate::kangaroo::walk::{COOLING_STEPS, Course, ESCAPES, FIRST_START_JUMP, JUMPS, Jump};
 use crate::run::Control;
+use crate::wgsl::{Wgsl, files};
 
-const HERD: &str = include_str!("../../../shaders/kangaroo/herd.wgsl");
-const START: &str = include_str!("../../../shaders/kangaroo/start.wgsl");
-const WALK: &str = include_str!("../../../shaders/kangaroo/walk.wgsl");
-const INVERT_ALONE: &str = include_str!("../../../shaders/field/invert_alone.wgsl");
-const INVERT_TOGETHER: &str = include_str!("../../../shaders/field/invert_together.wgsl");
-
-/// In workgroups of this size each thread inverts for itself, which compiles soonest and has the shortest steps.
-/// Larger ones share their inversions.
-pub const SMALL_WORKGROUP: u32 = 32;
 /// Wide enough for the jumps to reach the high words of a distance.
 const TEST_BITS: u32 = 107;
 const TEST_STEPS: u32 = 44;
 
 /// The WGSL of the start and walk kernels.
 pub fn sources(layout: &Layout, workgroup_size: u32) -> Result<[String; 2]> {
-    let invert = if workgroup_size == SMALL_WORKGROUP { INVERT_ALONE } else { INVERT_TOGETHER };
-    let constants = [
-        ("WORKGROUP_SIZE", workgroup_size),
-        ("JUMPS", JUMPS),
-        ("ESCAPES", ESCAPES),
-        ("FIRST_START_JUMP", FIRST_START_JUMP),
-        ("COOLING_STEPS", COOLING_STEPS),
-        ("LOST_LEVEL", LOST_LEVEL),
-    ];
-    let constants = constants.map(|(name, value)| format!("const {name} = {value}u;\n")).concat();
-    Ok([[&constants, HERD, START].concat(), layout.link(&[&constants, HERD, invert, WALK].concat())?])
-}
-
-pub struct Pipelines {
-    pub(super) start: Pipeline,
-    pub(super) walk: Pipeline,
-    pub workgroup_size: u32,
+    let common = Wgsl::default()
+        .constant("JUMPS", JUMPS)
+        .constant("ESCAPES", ESCAPES)
+        .constant("FIRST_START_JUMP", FIRST_START_JUMP)
+        .constant("COOLING_STEPS", COOLING_STEPS)
+        .constant("LOST_LEVEL", LOST_LEVEL)
+        .uniform::<HerdSettings>()
+        .uniform::<Jump>();
+    let start = common.clone().uniform::<Start>().file(&files::KANGAROO_START);
+    let invert =
+        if workgroup_size == SMALL_WORKGROUP { &files::FIELD_INVERT_ALONE } else { &files::FIELD_INVERT_TOGETHER };
+    let walk = common.constant("WORKGROUP_SIZE", workgroup_size).uniform::<Report>().file(invert);
+    Ok([start.to_string(), layout.link(&walk.file(&files::KANGAROO_WALK))?])
 }
 
 /// Pipelines that have passed their test on a device.
-pub struct Kernel {
+pub struct WalkKernel {
     pub pipelines: Pipelines,
     pub limbs: Limbs,
-    /// The seconds that it takes to hear back from the device.
-    pub round_trip: f64,
-    pub(super) course: Course,
+    course: Course,
     speed: Cell<Option<Speed>>,
 }
 
-impl Kernel {
+impl WalkKernel {
+    /// The sizes of the workgroups that share an inversion, as far as `device` allows them, largest first.
+    ///
     /// A large workgroup also makes the compiler spare registers, so that more threads run at once.
-    pub fn largest_workgroup(device: &Device) -> u32 {
+    pub fn large_workgroups(device: &Device) -> &'static [u32] {
         let limits = device.limits();
         let threads = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
-        if threads.min(limits.max_compute_workgroup_storage_size / 64) >= 512 { 512 } else { 256 }
+        if threads.min(limits.max_compute_workgroup_storage_size / 64) >= 512 { &[512, 256] } else { &[256] }
     }
 
-    pub async fn get(device: &Device, limbs: Option<Limbs>, workgroup_size: u32) -> Result<Rc<Kernel>> {
+    pub async fn get(device: &Device, limbs: Option<Limbs>, workgroup_size: u32) -> Result<Rc<WalkKernel>> {
         let name = format!("kangaroo, {workgroup_size} threads");
         choose::kernel(device, Prime::Secp256k1, limbs.into(), &name, async |layout| {
             let [start, walk] = sources(&layout, workgroup_size)?;
             let start = device.pipeline("kangaroo start", &start, "main").await?;
             let pipelines =
                 Pipelines { start, workgroup_size, walk: device.pipeline("kangaroo walk", &walk, "main").await? };
-            let course = Walk::new(TEST_BITS).course(&[ProjectivePoint::IDENTITY, ProjectivePoint::GENERATOR]);
+            let herds = [ProjectivePoint::IDENTITY, ProjectivePoint::GENERATOR];
+            let course = Course::new(TEST_BITS, &herds, &Control::default()).await?;
             test(device, &pipelines, &course).await?;
-            let round_trip = Stopwatch::new(device).await?.round_trip;
-            Ok(Kernel { pipelines, limbs: layout.limbs, round_trip, course, speed: Cell::new(None) })
+            Ok(WalkKernel { pipelines, limbs: layout.limbs, course, speed: Cell::new(None) })
         })
         .await
     }
@@ -89,7 +78,7 @@ impl Kernel {
 
     pub async fn measure(&self, device: &Device, control: &Control) -> Result<Speed> {
         let stopwatch = Stopwatch::new(device).await?;
-        let speed = Speed::measure(device, self, &stopwatch, control).await?;
+        let speed = Speed::measure(device, &self.pipelines, &self.course, &stopwatch, control).await?;
         // Other jobs make a measurement too slow to keep.
         self.speed.set(Some(speed).filter(|_| !stopwatch.is_disturbed(device)));
         Ok(speed)
@@ -105,17 +94,18 @@ async fn test(device: &Device, pipelines: &Pipelines, course: &Course) -> Result
     let starts: Vec<Start> = (0..shape.size() as u32).map(start).collect();
 
     let mut herd = GpuHerd::new(device, pipelines, course, shape);
-    herd.start_now(&starts).await?;
+    herd.start(&starts).await?;
     let mut reports = herd.walk_now(TEST_STEPS, 3, shape.size() as u32 * TEST_STEPS / 4).await?;
-    let mut positions = Vec::new();
-    herd.positions(|position| positions.push(position)).await?;
+    let mut twin = CpuHerd::new(course, shape.size())?;
+    twin.start(&starts).await?;
+    let mut expected = twin.reports(TEST_STEPS, 3, &Control::default()).await?;
 
-    let (mut twin, mut expected) = (CpuHerd::new(course, shape.size()), Vec::new());
-    twin.start(&starts);
-    (0..TEST_STEPS).for_each(|_| twin.step(3, &mut expected));
+    let (mut positions, mut twin_positions) = (Vec::new(), Vec::new());
+    herd.positions(&mut |position| positions.push(position)).await?;
+    twin.positions(&mut |position| twin_positions.push(position)).await?;
     reports.sort_unstable();
     expected.sort_unstable();
-    if reports == expected && positions == twin.positions() {
+    if reports == expected && positions == twin_positions {
         return Ok(());
     }
     Err(Error::self_test("this GPU takes wrong kangaroo steps"))

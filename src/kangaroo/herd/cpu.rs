@@ -1,0 +1,178 @@
+//! The CPU twin of `shaders/kangaroo/`: the same walkers, taking the same steps and making the same reports.
+
+use std::ops::ControlFlow;
+
+use super::shepherd::{Herd, Orders, Shepherd};
+use crate::curve::secp256k1::{FieldElement, Words, bytes, chord, words};
+use crate::error::Result;
+use crate::gpu::Flow;
+use crate::kangaroo::position::{LOST_LEVEL, Position, Report, Start};
+use crate::kangaroo::walk::{COOLING_STEPS, Course, ESCAPES, FIRST_START_JUMP, JUMPS};
+use crate::run::{Control, memory};
+
+/// The walkers that move in one turn, with one inversion.
+const GROUP: usize = 512;
+/// A mark is kept for this many steps, so cycles of up to one more are found.
+const OLDEST: u32 = 15;
+const TOO_HOT: u32 = 8;
+
+#[derive(Clone, Default)]
+struct Walker {
+    x: FieldElement,
+    y: FieldElement,
+    position: Position,
+    next_jump: u32,
+    /// The bytes of its start that it has yet to add, besides the next jump.
+    windows_left: usize,
+    /// The least tag that it has seen lately, and the steps since.
+    mark: u32,
+    age: u32,
+    /// Its escapes from cycles lately.
+    heat: u32,
+    lost: bool,
+}
+
+impl Walker {
+    fn start_jump(&self) -> u32 {
+        let byte = self.position.distance_bytes(self.windows_left + 1)[self.windows_left];
+        FIRST_START_JUMP + 256 * self.windows_left as u32 + u32::from(byte)
+    }
+
+    /// The jump from the point with this `x`. An `odd` y takes the jump's negative, so that P and -P move alike.
+    ///
+    /// That lets a walker fall into short cycles. It leaves one from the point with the least tag, so walkers that
+    /// have met leave it together, wherever each came in.
+    fn choose(&mut self, x: &Words, odd: u32) -> u32 {
+        if self.windows_left > 0 {
+            self.windows_left -= 1;
+            return self.start_jump();
+        }
+        let tag = x[1];
+        if tag == self.mark {
+            (self.age, self.heat) = (OLDEST, TOO_HOT.min(self.heat + 1));
+            return 2 * (JUMPS + (x[0] >> 16) % ESCAPES) + odd;
+        }
+        (self.mark, self.age) =
+            if tag < self.mark || self.age == OLDEST { (tag, 0) } else { (self.mark, self.age + 1) };
+        2 * (x[0] % JUMPS) + odd
+    }
+}
+
+pub struct CpuHerd<'a> {
+    course: &'a Course,
+    /// The course's points, as the CPU computes with them.
+    jumps: Vec<[FieldElement; 2]>,
+    walkers: Vec<Walker>,
+    /// The steps that all the walkers have taken, and the walkers that have taken one more.
+    steps: u32,
+    moved: usize,
+}
+
+fn element(words: &Words) -> FieldElement {
+    FieldElement::from_bytes(&bytes(words)).expect("a coordinate is in the field")
+}
+
+impl<'a> CpuHerd<'a> {
+    pub fn new(course: &'a Course, size: usize) -> Result<CpuHerd<'a>> {
+        let mut walkers = memory::reserve(size)?;
+        walkers.resize(size, Walker::default());
+        let mut jumps = memory::reserve(course.jumps.len())?;
+        jumps.extend(course.jumps.iter().map(|jump| jump.point().each_ref().map(element)));
+        Ok(CpuHerd { course, jumps, walkers, steps: 0, moved: 0 })
+    }
+
+    pub fn place(&mut self, starts: &[Start]) {
+        for &Start { walker, position } in starts {
+            let ([x, y], windows_left) =
+                (self.course.base(position.herd()).point().each_ref().map(element), self.course.size - 1);
+            let fresh = Walker { x, y, position, windows_left, age: OLDEST, ..Walker::default() };
+            self.walkers[walker as usize] = Walker { next_jump: fresh.start_jump(), ..fresh };
+        }
+    }
+
+    /// Moves the next group of walkers once, and tells whether that ends a step of the whole herd.
+    pub fn advance(&mut self, distinguished_bits: u32, reports: &mut Vec<Report>) -> bool {
+        let (first, end, course) = (self.moved, self.walkers.len().min(self.moved + GROUP), self.course);
+        let (walkers, mut product) = (&mut self.walkers[first..end], FieldElement::ONE);
+        let wind = |walker: &Walker| {
+            let (before, jump) = (product, self.jumps[walker.next_jump as usize]);
+            product *= jump[0] + walker.x.negate(1);
+            before
+        };
+        let prefixes: Vec<FieldElement> = walkers.iter().map(wind).collect();
+        let mut inverse = product.invert_vartime().expect("no walker adds a point to itself or its negative");
+
+        for (index, (walker, prefix)) in walkers.iter_mut().zip(prefixes).enumerate().rev() {
+            let jump @ [jump_x, jump_y] = self.jumps[walker.next_jump as usize];
+            let slope = (jump_y + walker.y.negate(1)) * (inverse * prefix);
+            inverse *= jump_x + walker.x.negate(1);
+            [walker.x, walker.y] = chord(slope, jump, walker.x);
+            walker.position.add(course.jumps[walker.next_jump as usize].distance());
+
+            if self.steps.is_multiple_of(COOLING_STEPS) {
+                walker.heat = 0;
+            }
+            let (x, started) = (words(&walker.x.to_bytes()), walker.windows_left == 0);
+            walker.next_jump = walker.choose(&x, walker.y.is_odd().unwrap_u8().into());
+            let clashes = |jump: u32| course.jumps[jump as usize].point()[0][..2] == x[..2];
+            let lost = walker.heat == TOO_HOT || clashes(walker.next_jump);
+            let level = (u64::from(x[3]) << 32 | u64::from(x[2])).trailing_zeros();
+            if !walker.lost && (lost || (started && level >= distinguished_bits)) {
+                let source = (first + index) as u32 | if lost { LOST_LEVEL } else { level } << 24;
+                reports.push(Report { fingerprint: [x[4], x[5]], source, position: walker.position });
+            }
+            if lost {
+                // It walks on in silence, by a jump that does not divide by zero, until it is started again.
+                (walker.lost, walker.windows_left, walker.age, walker.heat) = (true, 0, 0, 0);
+                walker.next_jump ^= 2;
+                // Only a tiny walk has so few distances that two neighbours are alike.
+                while clashes(walker.next_jump) {
+                    walker.next_jump = (walker.next_jump + 2) % (2 * JUMPS);
+                }
+            }
+        }
+        self.moved = end % self.walkers.len();
+        self.steps = self.steps.wrapping_add(u32::from(self.moved == 0));
+        self.moved == 0
+    }
+
+    /// The reports of some steps of the whole herd.
+    pub async fn reports(&mut self, steps: u32, distinguished_bits: u32, control: &Control) -> Result<Vec<Report>> {
+        let (groups, mut reports) = (steps as usize * self.walkers.len().div_ceil(GROUP), Vec::new());
+        control.each(0..groups, |_| Ok(_ = self.advance(distinguished_bits, &mut reports))).await?;
+        Ok(reports)
+    }
+}
+
+impl Herd for CpuHerd<'_> {
+    fn size(&self) -> usize {
+        self.walkers.len()
+    }
+
+    async fn start(&mut self, starts: &[Start]) -> Result<()> {
+        Control::default().each(starts.chunks(8 * GROUP), |starts| Ok(self.place(starts))).await
+    }
+
+    async fn walk(&mut self, shepherd: &mut dyn Shepherd, control: &Control) -> Result<()> {
+        let (mut current, mut reports) = (None::<Orders>, Vec::new());
+        let step = || {
+            let next = || shepherd.orders(8 * GROUP, 1).inspect(|orders| self.place(&orders.starts));
+            let Some(orders) = current.take().or_else(next) else { return Ok(ControlFlow::Break(())) };
+            reports.clear();
+            let is_done = self.advance(shepherd.distinguished_bits(), &mut reports);
+            shepherd.hear(&reports)?;
+            if !is_done {
+                current = Some(orders);
+            } else if shepherd.end_batch(&orders)? == Flow::Stop {
+                return Ok(ControlFlow::Break(()));
+            }
+            Ok(ControlFlow::Continue(()))
+        };
+        control.steps(step).await
+    }
+
+    async fn positions(&self, visit: &mut dyn FnMut(Position)) -> Result<()> {
+        self.walkers.iter().for_each(|walker| visit(walker.position));
+        Ok(())
+    }
+}

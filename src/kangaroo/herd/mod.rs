@@ -1,0 +1,13 @@
+//! The half of a search that walks and gives points: on the GPU, or as its twin on the CPU.
+
+mod cpu;
+mod gpu;
+mod kernel;
+mod shepherd;
+mod speed;
+
+pub use cpu::CpuHerd;
+pub use gpu::{GpuHerd, SMALL_WORKGROUP, Shape, WALKER_BYTES};
+pub use kernel::{WalkKernel, sources};
+pub use shepherd::{Herd, Orders, Shepherd};
+pub use speed::{Speed, best_count};

@@ -1,0 +1,108 @@
+// A GPU that computes wrongly, from the start or only once it has passed its tests. Every job must notice.
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import { assertFails, openEngine, watchedGpu } from "../support/engine.js";
+import { publicKeyOf, saving } from "../support/work-files.js";
+
+const cpu = await openEngine({ backend: "cpu" });
+
+/** While this is set, it alters the words of everything that is read back from the GPU. */
+let fault;
+
+function plant(device) {
+  const compile = device.createShaderModule.bind(device);
+  // Only the kangaroo's large workgroups share an inversion, and only they have a barrier.
+  const spoil = (code) => (code.includes("workgroupBarrier") ? code.replace("state.x + hop.x", "state.x + hop.y") : code);
+  device.createShaderModule = ({ code }) => compile({ code: spoil(code) });
+  const create = device.createBuffer.bind(device);
+  device.createBuffer = (descriptor) => {
+    const buffer = create(descriptor);
+    const mapped = buffer.getMappedRange.bind(buffer);
+    buffer.getMappedRange = (...range) => {
+      const bytes = mapped(...range);
+      fault?.(new Uint32Array(bytes));
+      return bytes;
+    };
+    return buffer;
+  };
+}
+
+const engine = await openEngine({ gpu: await watchedGpu(plant), limbs: "float", limits: "default" });
+
+async function withFault(planted, call) {
+  fault = planted;
+  try {
+    return await call();
+  } finally {
+    fault = undefined;
+  }
+}
+
+describe("the kangaroo", () => {
+  const present = { publicKey: publicKeyOf(0x2345678n), bits: 26 };
+  const absent = { publicKey: publicKeyOf(1n << 90n), bits: 26 };
+  const [FINGERPRINT, SOURCE, DISTANCE, REPORT_WORDS] = [0, 2, 3, 9];
+
+  /** Alters word `at` of every `nth` report. A batch's output is a count, and then the reports. */
+  function inReports(at, change, nth = 1) {
+    let seen = 0;
+    return (words) => {
+      if (words.length % REPORT_WORDS !== 1) return;
+      for (let word = 1 + at; word < Math.min(words.length, 1 + words[0] * REPORT_WORDS); word += REPORT_WORDS) {
+        if (++seen % nth === 0) words[word] = change(words[word]);
+      }
+    };
+  }
+
+  test("selfTest() finds a fault in a kernel that only long searches choose", async () => {
+    assert.equal((await engine.kangaroo.solve(present)).key, 0x2345678n);
+    await assertFails(() => engine.selfTest(), "self-test", /wrong kangaroo steps/);
+  });
+
+  const faults = {
+    distances: () => inReports(DISTANCE, (word) => word ^ 2),
+    fingerprints: () => inReports(FINGERPRINT, (word) => word ^ 1),
+    levels: () => inReports(SOURCE, (word) => word + (3 << 24)),
+    "distances, in one point of 16": () => inReports(DISTANCE, (word) => word ^ 2, 16),
+  };
+  for (const [name, planted] of Object.entries(faults)) {
+    test(`gives no verdict from a GPU that reports wrong ${name}`, async () => {
+      await assertFails(() => withFault(planted(), () => engine.kangaroo.solve(absent)), "self-test", /not confirm/);
+    });
+  }
+
+  test("saves the true points, and only those, when the GPU goes bad in mid-search", async () => {
+    const saved = {};
+    let good = 0;
+    const onProgress = ({ points }) => {
+      good ||= points;
+      if (good > 0) fault = faults.distances();
+    };
+    const search = () => engine.kangaroo.solve({ ...absent, bits: 40, distinguishedBits: 2, onProgress, ...saving(saved) });
+    await assertFails(() => withFault(undefined, search), "self-test", /not confirm/);
+    assert.ok(cpu.kangaroo.inspect((await cpu.kangaroo.merge([saved.work])).work).points >= good);
+  });
+
+  test("outlives one wrong point", async () => {
+    let left = 1;
+    const stray = inReports(DISTANCE, (word) => (left-- > 0 ? word ^ 2 : word));
+    assert.equal((await withFault(stray, () => engine.kangaroo.solve(present))).key, 0x2345678n);
+    assert.ok(left < 0);
+  });
+});
+
+test("a vanity search gives no key that the CPU does not confirm", async () => {
+  const search = (prefix) => engine.vanity.search({ prefix });
+  assert.match((await search("0xab")).address, /^0xab/i);
+  // The output is a count, and then the place of each hit.
+  const claimHit = (words) => words.set([1, 0]);
+  await assertFails(() => withFault(claimHit, () => search("0xabcdef0123")), "self-test", /does not match/);
+});
+
+test("a Tip5 search gives no nonce that the CPU does not confirm", async () => {
+  const easy = { message: [1n], target: 2n ** 60n };
+  assert.deepEqual(await engine.tip5.mine(easy), await cpu.tip5.mine(easy));
+  // The output is the complement of the first hit's place in its batch.
+  const claimHit = (words) => words.set([~0]);
+  await assertFails(() => withFault(claimHit, () => engine.tip5.mine({ ...easy, target: 1n })), "self-test", /not confirm/);
+});
