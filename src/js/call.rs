@@ -95,8 +95,6 @@ impl Core {
 #[derive(Clone)]
 pub struct Core {
     pub(super) engine: Rc<Engine>,
-    #[cfg(feature = "keys")]
-    pub(super) last_table: Rc<super::kangaroo_files::LastTable>,
     #[cfg(feature = "zk")]
     pub(super) vectors: super::field::Vectors,
 }

@@ -10,6 +10,8 @@ use super::call::legacy;
 #[cfg(feature = "csidh")]
 use super::csidh::CsidhClass;
 #[cfg(feature = "keys")]
+use super::kangaroo::KangarooClass;
+#[cfg(feature = "keys")]
 use super::vanity::VanityClass;
 use crate::engine::Engine;
 use crate::error::Result;
@@ -39,6 +41,8 @@ async fn timed(
 pub struct EngineClass {
     engine: Rc<Engine>,
     info: JsValue,
+    #[cfg(feature = "keys")]
+    last_table: Rc<crate::kangaroo::table::LastTable>,
     core: Core,
 }
 
@@ -47,21 +51,22 @@ impl EngineClass {
         let engine = Rc::new(engine);
         let core = Core {
             engine: engine.clone(),
-            #[cfg(feature = "keys")]
-            last_table: Rc::default(),
             #[cfg(feature = "zk")]
             vectors: Rc::default(),
         };
-        EngineClass { engine, info, core }
+        EngineClass {
+            engine,
+            info,
+            #[cfg(feature = "keys")]
+            last_table: Rc::default(),
+            core,
+        }
     }
 
     fn legacy(&self, class: &str, argument: JsValue) -> Result<JsValue> {
         Ok(legacy(class, self.core.clone(), argument).expect("the class is in legacy.ts"))
     }
 }
-
-#[cfg(feature = "keys")]
-typescript!(r#"export type * from "./kangaroo.js";"#);
 
 #[cfg(feature = "zk")]
 typescript!(
@@ -81,9 +86,8 @@ class!(
         }
 
         #[cfg(feature = "keys")]
-        #[ts = r#": import("./kangaroo.js").Kangaroo"#]
-        const fn kangaroo(&self) -> Result<JsValue> {
-            self.legacy("Kangaroo", JsValue::UNDEFINED)
+        const fn kangaroo(&self) -> Result<Rc<KangarooClass>> {
+            Ok(Rc::new(KangarooClass { engine: self.engine.clone(), last_table: self.last_table.clone() }))
         }
 
         #[cfg(feature = "keys")]
@@ -156,7 +160,7 @@ class!(
         fn close(&self) -> Result<()> {
             self.engine.close();
             #[cfg(feature = "keys")]
-            self.core.last_table.forget();
+            self.last_table.forget();
 
             #[cfg(feature = "zk")]
             self.core.vectors.take();

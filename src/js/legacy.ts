@@ -1,13 +1,10 @@
 // The classes that have not moved to Rust yet.
 import { Field } from "./field.js";
 import { setCore } from "./fieldhop.js";
-import { Kangaroo } from "./kangaroo.js";
 import { Stark } from "./stark.js";
 import { Tip5 } from "./tip5.js";
 
 const classes = {
-  Kangaroo,
-
   Field,
   Stark,
   Tip5,

@@ -11,8 +11,6 @@ mod engine;
 mod field;
 #[cfg(feature = "keys")]
 mod kangaroo;
-#[cfg(feature = "keys")]
-mod kangaroo_files;
 mod open;
 #[cfg(feature = "zk")]
 mod stark;

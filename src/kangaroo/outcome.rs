@@ -1,5 +1,7 @@
 //! What a search tells its caller: how it is going, and the verdict on each key.
 
+use std::collections::VecDeque;
+
 use num_bigint::BigUint;
 
 use super::range::KeyRange;
@@ -53,20 +55,36 @@ pub struct Outcomes<'a> {
     counted: f64,
     /// The keys that have their outcome.
     pub decided: usize,
+    untold: VecDeque<usize>,
 }
 
 impl<'a> Outcomes<'a> {
     pub fn new(keys: usize, observer: &'a dyn Observer) -> Outcomes<'a> {
-        Outcomes { list: vec![None; keys], observer, counted: 0.0, decided: 0 }
+        Outcomes { list: vec![None; keys], observer, counted: 0.0, decided: 0, untold: VecDeque::new() }
     }
 
-    /// `operations` is the total so far. A key's first verdict stands.
+    /// `operations` is the total so far. A key's first verdict stands, unless the key turns up after all.
     pub fn decide(&mut self, index: usize, verdict: Verdict, operations: f64, control: &Control) {
-        if self.list[index].is_none() {
+        if let Some(known) = &mut self.list[index] {
+            if !matches!(verdict, Verdict::Absent(_)) {
+                known.verdict = verdict;
+                self.untold.push_back(index);
+            }
+        } else {
             let outcome = Outcome { verdict, operations: operations - self.counted, seconds: control.seconds() };
             (self.counted, self.decided) = (operations, self.decided + 1);
-            self.observer.outcome(index, self.list[index].insert(outcome));
+            self.list[index] = Some(outcome);
+            self.untold.push_back(index);
         }
+    }
+
+    /// Tells the observer of up to `most` new outcomes, and gives whether there were any.
+    pub fn tell(&mut self, most: usize) -> bool {
+        let count = self.untold.len().min(most);
+        for index in self.untold.drain(..count) {
+            self.observer.outcome(index, self.list[index].as_ref().expect("it is decided"));
+        }
+        count > 0
     }
 
     /// Reports on a search that stores no points.

@@ -2,6 +2,7 @@
 
 use super::herd::{Shape, Speed, WALKER_BYTES};
 use super::ledger::points::Points;
+use super::position::MAX_DISTINGUISHED_BITS;
 use super::walk::distance_size;
 use crate::error::{Error, Result};
 
@@ -10,7 +11,6 @@ pub const MIN_MEMORY: u64 = 1 << 20;
 pub const MAX_MEMORY: u64 = 2 << 30;
 /// Reports number walkers in 24 bits.
 pub const MAX_HERD: u64 = 1 << 24;
-pub const MAX_DISTINGUISHED_BITS: u32 = 60;
 
 /// The share of steps that a short search may leave on unfinished trails.
 pub const WASTE: f64 = 0.02;

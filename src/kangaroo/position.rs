@@ -11,6 +11,7 @@ use crate::wgsl::Data;
 pub const TAME: u16 = 0;
 /// The level in the report of a walker that cannot go on.
 pub const LOST_LEVEL: u32 = 255;
+pub const MAX_DISTINGUISHED_BITS: u32 = 60;
 /// The byte that holds the sign of a distance.
 const SIGN_BYTE: usize = 21;
 

@@ -20,7 +20,7 @@ pub struct Roster {
     zones: Zones,
     /// The bytes of a distance.
     size: usize,
-    pub tames_in_six: u32,
+    tames_in_six: u32,
     random: fastrand::Rng,
     status: Vec<u8>,
     waiting: Vec<u32>,
@@ -76,6 +76,16 @@ impl Roster {
         self.is_open[usize::from(herd)] = false;
         if let Ok(at) = self.open_herds.binary_search(&herd) {
             self.open_herds.remove(at);
+        }
+    }
+
+    /// Moves walkers to the wide herd as the narrow one fills its zone, `saturation` times over.
+    pub fn share_out(&mut self, saturation: f64) {
+        if !self.zones.wide_tames {
+            self.tames_in_six = (6.0 / (2.0 + saturation)).round().min(2.0) as u32;
+        } else if saturation > 1.0 {
+            // The table is too weak, or too few of its points are coarse enough.
+            self.tames_in_six = 3;
         }
     }
 

@@ -1,5 +1,6 @@
 //! Runs a search to its end, on the GPU or the CPU, and saves it however it ends.
 
+use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use super::choose::{Chooser, cpu_plan};
@@ -12,7 +13,7 @@ use super::walk::Course;
 use crate::engine::Engine;
 use crate::error::{Code, Result};
 use crate::gpu::Device;
-use crate::run::memory;
+use crate::run::{Control, memory};
 
 /// What a step of the CPU twin takes, unless it is measured.
 const CPU_STEP_SECONDS: f64 = 1e-6;
@@ -34,6 +35,12 @@ async fn read_herd(search: &mut KeySearch<'_>, herd: &impl Herd) -> Result<()> {
     herd.positions(&mut note).await
 }
 
+/// Tells the caller every verdict that is due, even if the call is stopped.
+async fn catch_up(search: &mut KeySearch<'_>) -> Result<()> {
+    let step = || Ok(if search.announce()? { ControlFlow::Continue(()) } else { ControlFlow::Break(()) });
+    Control::default().steps(step).await
+}
+
 async fn lead(search: &mut KeySearch<'_>, mut herd: impl Herd, plan: &HerdPlan) -> Result<()> {
     let control = search.control;
     search.begin(plan)?;
@@ -49,11 +56,13 @@ async fn lead(search: &mut KeySearch<'_>, mut herd: impl Herd, plan: &HerdPlan) 
             _ = read_herd(search, &herd).await;
         }
         walked?;
-        if std::mem::take(&mut search.wants_audit) {
+        if search.is_over() {
+            break;
+        } else if std::mem::take(&mut search.wants_audit) {
             search.ledger.audit(control).await?;
             search.saver.forget_struck(&search.ledger);
             search.review()?;
-        } else if !search.is_over() {
+        } else {
             let began = control.seconds();
             read_herd(search, &herd).await?;
             search.note_run()?;
@@ -65,7 +74,7 @@ async fn lead(search: &mut KeySearch<'_>, mut herd: impl Herd, plan: &HerdPlan) 
 
 async fn walk(engine: &Engine, search: &mut KeySearch<'_>, tuning: &Tuning, demand: &Demand) -> Result<()> {
     let control = search.control;
-    search.announce()?;
+    catch_up(search).await?;
     search.review()?;
     if search.is_over() {
         return Ok(());
@@ -94,8 +103,8 @@ pub async fn run(engine: &Engine, search: &mut KeySearch<'_>, tuning: &Tuning, d
         }
         Err(_) => {}
     }
-    // Neither a key nor the cause of the end gives way to a failure here.
-    _ = search.note_run().and(search.announce());
+    // Neither a key nor the cause of the end gives way to a failure to save.
+    _ = search.note_run();
     _ = search.saver.save(&search.ledger, &search.walkers, control.seconds(), control).await;
-    outcome
+    outcome.and(catch_up(search).await)
 }

@@ -14,6 +14,8 @@ use crate::run::Control;
 
 /// Seconds between the reports that the CPU computes again.
 const CONFIRM_EVERY: f64 = 0.02;
+/// The verdicts that are given in one step.
+const VERDICTS: usize = 128;
 /// The points in a [`Status`].
 const SAMPLE: usize = 48;
 
@@ -152,16 +154,18 @@ impl<'a> KeySearch<'a> {
         Ok(())
     }
 
-    /// Gives their outcomes to the keys that have been found.
-    pub fn announce(&mut self) -> Result<()> {
-        for index in self.ledger.keys.take_solved() {
+    /// Gives their outcomes to some of the keys that have been found, and tells the caller of some. Gives whether there
+    /// may be more.
+    pub fn announce(&mut self) -> Result<bool> {
+        for _ in 0..VERDICTS {
+            let Some(index) = self.ledger.keys.next_solved() else { break };
             self.note_run()?;
             let key = self.ledger.keys.private_key(index).expect("the key is solved");
             self.roster.close_herd(index as u16 + 1);
             let verdict = Verdict::of(key, &self.ledger.subject.range);
             self.outcomes.decide(index, verdict, self.ledger.runs.operations(), self.control);
         }
-        Ok(())
+        Ok(self.outcomes.tell(VERDICTS))
     }
 
     /// Gives their outcomes to the keys that would have been found by now.
@@ -172,7 +176,7 @@ impl<'a> KeySearch<'a> {
         self.note_run()?;
         let Ending::Keys { confidence } = self.ending else { return Ok(()) };
         let (keys, odds, is_audited) = (self.outcomes.list.len(), self.ledger.odds(), !self.ledger.needs_audit());
-        let (mut open, mut absent, mut probability, mut is_saturated) = (Vec::new(), Vec::new(), keys as f64, false);
+        let (mut open, mut absent, mut probability, mut saturation) = (Vec::new(), Vec::new(), keys as f64, 0.0);
         for herd in (1..=keys as u16).filter(|&herd| !self.ledger.keys.is_solved(herd)) {
             let (chances, is_decided) = (odds.of(herd), self.outcomes.list[usize::from(herd) - 1].is_some());
             if chances.confidence >= confidence && (is_audited || is_decided) {
@@ -181,13 +185,10 @@ impl<'a> KeySearch<'a> {
                 open.push(herd);
                 self.wants_audit |= chances.confidence >= confidence;
                 probability -= if is_decided { 0.0 } else { 1.0 - chances.probability };
-                is_saturated |= chances.is_saturated;
+                saturation = chances.saturation.max(saturation);
             }
         }
-        // The table is too weak, or too few of its points are coarse enough.
-        if is_saturated && self.roster.tames_in_six == 0 {
-            self.roster.tames_in_six = 3;
-        }
+        self.roster.share_out(saturation);
         self.roster.open_only(open);
         for (index, reached) in absent {
             self.outcomes.decide(index, Verdict::Absent(reached), self.ledger.runs.operations(), self.control);
@@ -260,11 +261,12 @@ impl Shepherd for KeySearch<'_> {
             self.take(report, index == checked, mortality)?;
         }
         self.review.0 = self.review.0.saturating_sub(reports.len());
-        self.announce()
+        Ok(())
     }
 
     fn end_batch(&mut self, orders: &Orders) -> Result<Flow> {
         self.roster.advance(&orders.starts, orders.steps, 1 << self.distinguished_bits());
+        self.announce()?;
         let is_due = self.control.is_due();
         if is_due || self.review.0 == 0 || self.is_over() {
             self.review()?;

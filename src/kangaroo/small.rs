@@ -73,6 +73,7 @@ pub async fn solve(ledger: &mut Ledger, outcomes: &mut Outcomes<'_>, control: &C
             operations,
             control,
         );
+        outcomes.tell(1);
         outcomes.report_small(operations, expected_steps(width, count), control);
     }
     Ok(())

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use num_bigint::BigUint;
 
-use super::ledger::{Ledger, Point, Run, random_seed};
+use super::ledger::{Ledger, Point, random_seed};
 use super::outcome::Observer;
 use super::plan::{Demand, MAX_MEMORY, Tuning, WASTE};
 use super::range::KeyRange;
@@ -13,13 +13,14 @@ use super::run::run;
 use super::saver::Saver;
 use super::search::{Ending, KeySearch};
 use super::subject::{SMALL_BITS, Subject};
-use super::work::{Bundle, WorkFile, digest};
+use super::work::{Bundle, WorkFile, digest, table_overhead};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::run::Control;
 
 /// The least bits of a table. Smaller ranges need none.
 pub const MIN_TABLE_BITS: u32 = SMALL_BITS + 1;
+pub const DEFAULT_TABLE_BYTES: u64 = 64_000_000;
 
 /// A table for ranges of up to 2^`bits` candidates, from about `steps` steps in all, whose file takes at most `bytes`.
 pub struct TableOrder<'a> {
@@ -44,14 +45,15 @@ pub async fn make_table(engine: &Engine, order: TableOrder<'_>, control: &Contro
 
     // Beyond an eighth of the width, new walkers would mostly land on old trails.
     let steps = steps.unwrap_or(64.0 * width.sqrt()).min(width / 8.0);
-    let room = bytes.saturating_sub(256 + (ledger.runs.list().len() * size_of::<Run>()) as u64);
-    let most_points = (room / Point::bytes(ledger.subject.size()) as u64).max(1) as f64;
+    let (runs, point_bytes) = (ledger.runs.list().len(), Point::bytes(ledger.subject.size()) as u64);
+    let room = |runs| (bytes.saturating_sub(table_overhead(runs)) / point_bytes) as f64;
+    let most_points = room((runs + 1).max(4)).max(1.0);
     // Trails are as long as they can be while a small herd's open ones stay a small part of a search, and of the table.
     let per_key = width / 2.0 / steps;
     let trail_bits = (steps / most_points).log2().round().max((per_key / 1024.0).log2().floor());
     let mut trail_bits = (trail_bits.min((steps / 4096.0).log2()).clamp(0.0, 60.0) as u32).max(ledger.working_bits());
     ledger.points.raise(trail_bits);
-    while ledger.points.total() as f64 > most_points {
+    while ledger.points.total() as f64 > room(runs) {
         trail_bits += 1;
         ledger.points.raise(trail_bits);
     }

@@ -108,9 +108,12 @@ describe("files of unlike distinguished bits", () => {
   test("all keep their points, and the fine ones still meet", async () => {
     const job = { ...puzzle30, distinguishedBits: 8 };
     // The first report comes long before a search with so few points can end.
-    const coarse = forged((await stopped((options) => kangaroo.solve({ ...job, ...options }), Boolean)).work, (parts) => {
-      parts.meetings = [];
-    });
+    const coarse = forged(
+      (await stopped((options) => kangaroo.solve({ ...job, ...options }), Boolean)).work,
+      (parts) => {
+        parts.meetings = [];
+      },
+    );
     const merged = await kangaroo.merge([work, coarse]);
     assert.ok(kangaroo.inspect(merged.work).points >= kangaroo.inspect(work).points);
     assert.deepEqual((await kangaroo.merge([merged.work, fixture("work-v1-b")])).keys, [0x3d94cd64n]);

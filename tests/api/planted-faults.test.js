@@ -12,7 +12,8 @@ let fault;
 function plant(device) {
   const compile = device.createShaderModule.bind(device);
   // Only the kangaroo's large workgroups share an inversion, and only they have a barrier.
-  const spoil = (code) => (code.includes("workgroupBarrier") ? code.replace("state.x + hop.x", "state.x + hop.y") : code);
+  const spoil = (code) =>
+    code.includes("workgroupBarrier") ? code.replace("state.x + hop.x", "state.x + hop.y") : code;
   device.createShaderModule = ({ code }) => compile({ code: spoil(code) });
   const create = device.createBuffer.bind(device);
   device.createBuffer = (descriptor) => {
@@ -78,7 +79,8 @@ describe("the kangaroo", () => {
       good ||= points;
       if (good > 0) fault = faults.distances();
     };
-    const search = () => engine.kangaroo.solve({ ...absent, bits: 40, distinguishedBits: 2, onProgress, ...saving(saved) });
+    const search = () =>
+      engine.kangaroo.solve({ ...absent, bits: 40, distinguishedBits: 2, onProgress, ...saving(saved) });
     await assertFails(() => withFault(undefined, search), "self-test", /not confirm/);
     assert.ok(cpu.kangaroo.inspect((await cpu.kangaroo.merge([saved.work])).work).points >= good);
   });
@@ -104,5 +106,9 @@ test("a Tip5 search gives no nonce that the CPU does not confirm", async () => {
   assert.deepEqual(await engine.tip5.mine(easy), await cpu.tip5.mine(easy));
   // The output is the complement of the first hit's place in its batch.
   const claimHit = (words) => words.set([~0]);
-  await assertFails(() => withFault(claimHit, () => engine.tip5.mine({ ...easy, target: 1n })), "self-test", /not confirm/);
+  await assertFails(
+    () => withFault(claimHit, () => engine.tip5.mine({ ...easy, target: 1n })),
+    "self-test",
+    /not confirm/,
+  );
 });

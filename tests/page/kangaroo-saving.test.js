@@ -1,7 +1,16 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { fillIn, KEY, ON_CPU, publicKeyOf, savedSearches, setLoad, shownKey, startSlowly } from "../support/kangaroo-page.js";
+import {
+  fillIn,
+  KEY,
+  ON_CPU,
+  publicKeyOf,
+  savedSearches,
+  setLoad,
+  shownKey,
+  startSlowly,
+} from "../support/kangaroo-page.js";
 import { downloadOf, finished, openPage, press, toolOf, upload } from "../support/page.js";
 import { fixture, misplaced, parse } from "../support/work-files.js";
 

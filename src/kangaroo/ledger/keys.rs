@@ -1,5 +1,7 @@
 //! Turns meetings of walkers into private keys, and tells true points from wrong ones.
 
+use std::collections::VecDeque;
+
 use k256::{ProjectivePoint, PublicKey, Scalar};
 use num_bigint::BigUint;
 
@@ -33,8 +35,8 @@ pub struct Keys {
     knowledge: Vec<Knowledge>,
     /// The meetings that gave a key, or may yet: at most two for each key.
     meetings: Vec<Meeting>,
-    /// The keys that have been solved since [`Keys::take_solved`].
-    solved: Vec<usize>,
+    /// The keys that have been solved and that [`Keys::next_solved`] has yet to give.
+    solved: VecDeque<usize>,
 }
 
 impl Keys {
@@ -48,7 +50,8 @@ impl Keys {
         let herds = control.collect([ProjectivePoint::IDENTITY].into_iter().chain(scaled)).await?;
         let knowledge = (0..herds.len() as u16).map(|leader| Knowledge { leader, ..Knowledge::default() }).collect();
         let multiples = Multiples::new(subject.size(), control).await?;
-        let mut keys = Keys { middle, stride, multiples, herds, knowledge, meetings: Vec::new(), solved: Vec::new() };
+        let mut keys =
+            Keys { middle, stride, multiples, herds, knowledge, meetings: Vec::new(), solved: VecDeque::new() };
         // That holds for the tame herd, and for a key in the very middle.
         let solve_zero = |herd: u16| Ok(keys.solve(herd, Scalar::ZERO));
         control.each(0..=public.len() as u16, solve_zero).await?;
@@ -72,8 +75,8 @@ impl Keys {
         self.knowledge[index + 1].logarithm.map(|logarithm| integer(&(self.middle + logarithm * self.stride)))
     }
 
-    pub fn take_solved(&mut self) -> Vec<usize> {
-        std::mem::take(&mut self.solved)
+    pub fn next_solved(&mut self) -> Option<usize> {
+        self.solved.pop_front()
     }
 
     fn point(&self, position: Position) -> ProjectivePoint {

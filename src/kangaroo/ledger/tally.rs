@@ -119,7 +119,7 @@ impl Tally {
     pub fn odds(&self, least: usize, runs: &Runs, table: impl Fn(usize) -> (f64, f64)) -> Odds<'_> {
         let view = |level: usize| {
             let ((own, own_seen), (table, table_seen)) = (self.tame_steps(level, runs), table(level));
-            let share = self.seen_share(level, runs) * (own_seen + table_seen) / (own + table).max(1.0);
+            let share = self.seen_share(level, runs) * (own_seen + table_seen + 1.0) / (own + table + 1.0);
             View { level, tame: own + table, share }
         };
         let levels = (least..LEVELS).filter(|&level| self.all[level] > 0 && from_level(&self.all, level) > 4);
@@ -142,8 +142,8 @@ pub struct Chances {
     pub confidence: f64,
     /// The same for a random key. It counts wild walkers that meet each other's mirror images.
     pub probability: f64,
-    /// Whether the narrow herd has filled its zone, so that only more steps of the wide one would help.
-    pub is_saturated: bool,
+    /// How many times over the narrow herd has filled its zone. Beyond 1, mostly steps of the wide one help.
+    pub saturation: f64,
 }
 
 pub struct Odds<'a> {
@@ -156,14 +156,14 @@ pub struct Odds<'a> {
 impl Odds<'_> {
     pub fn of(&self, herd: u16) -> Chances {
         let (zones, counts) = (&self.tally.zones, &self.tally.herds[usize::from(herd)]);
-        // The mean number of clumps of meetings, the wild steps that were seen, and the size of a clump.
+        // The mean number of clumps of meetings, the wild steps that were seen, and the saturation.
         let mut best = (0.0, 0.0, 0.0);
         let mut count = self.views.first().map_or(0, |view| from_level(counts, view.level));
         for &View { level, tame, share } in &self.views {
             let (wild, (least, growth)) = (steps(count, level) * self.wild_evenness, self.tally.clumps[level]);
             let filled = share * growth * if zones.wide_tames { wild } else { tame };
             let clumps = share * tame * wild / zones.wide_radius / (least + filled);
-            if clumps > best.0 {
+            if clumps > best.0 || best.2 == 0.0 {
                 best = (clumps, share * wild * wild, filled / least);
             }
             count -= u64::from(counts[level]);
@@ -172,6 +172,6 @@ impl Odds<'_> {
         let unmirrored = if mirrored > 1e-9 { -(-mirrored).exp_m1() / mirrored } else { 1.0 };
         // Only knowing the key makes it certain.
         let confidence = (-(-best.0).exp_m1()).min(1.0 - 1e-15);
-        Chances { confidence, probability: 1.0 - (1.0 - confidence) * unmirrored, is_saturated: best.2 > 1.0 }
+        Chances { confidence, probability: 1.0 - (1.0 - confidence) * unmirrored, saturation: best.2 }
     }
 }

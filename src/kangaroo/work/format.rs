@@ -46,6 +46,11 @@ pub struct Header {
     pub points: u32,
 }
 
+/// The bytes of a table of `runs` runs, besides its points.
+pub fn table_overhead(runs: usize) -> u64 {
+    Header { runs: runs as u32, ..Header::zeroed() }.length()
+}
+
 impl Header {
     /// The length of the file that this describes.
     pub fn length(&self) -> u64 {

@@ -4,5 +4,6 @@ mod format;
 mod read;
 mod write;
 
+pub use format::table_overhead;
 pub use read::{Bundle, Summary, WorkFile, digest, summary};
 pub use write::{Contents, Sink, write, write_now};

@@ -9,7 +9,7 @@ use num_bigint::BigUint;
 use super::format::{CHUNK, Header, MAGIC, Preamble, VERSION};
 use crate::error::{Error, Result};
 use crate::kangaroo::ledger::{Ledger, Origin, Point, Run, SAMPLE};
-use crate::kangaroo::position::Position;
+use crate::kangaroo::position::{MAX_DISTINGUISHED_BITS, Position};
 use crate::kangaroo::range::{KeyRange, MAX_BITS};
 use crate::kangaroo::subject::{MAX_KEYS, SMALL_BITS, Subject};
 use crate::run::{Control, memory};
@@ -139,7 +139,7 @@ impl<'a> Input<'a> {
                 range.bits().max(SMALL_BITS) == bits && header.keys > 0
             }) && header.length() == self.length as u64
                 && header.keys as usize <= MAX_KEYS
-                && u32::from(header.distinguished_bits) < bits.min(61)
+                && u32::from(header.distinguished_bits) < bits.min(MAX_DISTINGUISHED_BITS + 1)
         });
         let range = range.ok_or_else(|| self.damaged("its header contradicts itself"))?;
         let keys = self.items::<u8>(33 * header.keys as usize)?.as_chunks().0.to_vec();
@@ -265,6 +265,9 @@ impl<'a> Bundle<'a> {
             };
             input.records((header.points, Point::bytes(self.subject.size())), control, &mut take_point).await?;
             ledger.verify()?;
+            if ledger.points.least_level() > MAX_DISTINGUISHED_BITS {
+                return Err(file.damaged("it holds more rare points than any search can find"));
+            }
             if header.points > 0 {
                 ledger.name_bits(header.distinguished_bits.into());
             }

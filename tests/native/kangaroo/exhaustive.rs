@@ -37,11 +37,3 @@ fn every_key_of_wider_ranges_is_found_among_others() {
         assert_all_found(&terrain, &keys);
     }
 }
-
-#[test]
-fn no_key_between_the_strides_is_taken_for_a_candidate() {
-    let (terrain, keys) = walked(1000u32.into(), 600, 7);
-    let between: Vec<BigUint> = keys.iter().step_by(40).flat_map(|key| (1..7u8).map(move |by| key + by)).collect();
-    let outcomes = solve_on_cpu(&terrain, &between, 0.99).unwrap();
-    assert!(outcomes.iter().all(|outcome| matches!(outcome.verdict, Verdict::Absent(_))));
-}

@@ -58,7 +58,9 @@ async function merge(files: File[]) {
     const own = await loadWork(search.id);
     const { work, keys, confidences } = await mergeWithTable([...own, imported.work]);
     const { operations, points } = await engine.kangaroo.inspect(work);
-    const outcomes = keys.map((key, index) => outcomeOf(search, key, confidences[index] ?? 0) ?? search.results?.[index]);
+    const outcomes = keys.map(
+      (key, index) => outcomeOf(search, key, confidences[index] ?? 0) ?? search.results?.[index],
+    );
     const finished = outcomes.every(Boolean);
     const warning = await saveSearch({ ...search, operations, finished }, { kind: "whole", work }).then(
       () => undefined,

@@ -71,7 +71,8 @@ function create() {
   async function run(job: Job) {
     const options = read();
     // The engine says what is wrong with any other width.
-    const end = Number.isInteger(options.bits) && options.bits > 0 && options.bits <= 256 ? 2n ** BigInt(options.bits) - 1n : 0n;
+    const end =
+      Number.isInteger(options.bits) && options.bits > 0 && options.bits <= 256 ? 2n ** BigInt(options.bits) - 1n : 0n;
     const found = await searchFor({ start: 0n, end, stride: 1n, publicKeys: [], labels: [] });
     const state = { ...found, order: { memory: memory.field.value, operations: operations.value } };
     const { table, about } = await exclusively(state.id, () => {

@@ -3,37 +3,38 @@
 use js_sys::{Reflect, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
 
-use super::read::Arg;
 use crate::error::{Code, Error, Result};
+use crate::js::border::*;
 use crate::kangaroo::ledger::Ledger;
-pub use crate::kangaroo::table::LastTable;
 use crate::kangaroo::work::{self, Contents, Sink, WorkFile};
 use crate::run::Control;
 
-pub const MAX_FILES: usize = 1 << 20;
+const MAX_FILES: usize = 1 << 20;
 
 /// A work file that stays in JavaScript's memory.
-pub struct File {
+pub struct GivenFile {
     place: String,
     bytes: Uint8Array,
 }
 
-impl File {
-    pub fn read(arg: &Arg) -> Result<File> {
-        Ok(File { place: arg.place.clone(), bytes: arg.bytes()? })
-    }
+reads!(GivenFile, "Uint8Array", |arg| Ok(GivenFile { place: arg.place.clone(), bytes: arg.bytes()? }));
 
-    /// One file, or an array of them.
-    pub fn read_all(arg: &Arg) -> Result<Vec<File>> {
-        if arg.value.is_array() { arg.list(MAX_FILES, File::read) } else { Ok(vec![File::read(arg)?]) }
-    }
+pub type FileList = List<GivenFile, MAX_FILES>;
 
-    pub fn sources(files: &[File]) -> Vec<&dyn WorkFile> {
-        files.iter().map(|file| file as &dyn WorkFile).collect()
+/// One file, or an array of them.
+pub struct GivenFiles(pub Vec<GivenFile>);
+
+reads!(GivenFiles, "Uint8Array | readonly Uint8Array[]", |arg| {
+    Ok(GivenFiles(if arg.value.is_array() { FileList::read(arg)?.0 } else { vec![GivenFile::read(arg)?] }))
+});
+
+impl GivenFiles {
+    pub fn each(&self) -> Vec<&dyn WorkFile> {
+        self.0.iter().map(|file| file as &dyn WorkFile).collect()
     }
 }
 
-impl WorkFile for File {
+impl WorkFile for GivenFile {
     fn place(&self) -> &str {
         &self.place
     }
