@@ -95,7 +95,7 @@ options!(
         on_result: Option<Callback<SolveResult>>,
     }
 
-    #[extends(range: RangeForms, tuning: KangarooTuning, call: CallOptions)]
+    #[extends(range: RangeForms, tuning: KangarooTuning, call: CallOptions<KangarooProgress>)]
     pub struct KangarooEstimateOptions {
         keys: Option<Count<1, { MAX_KEYS as u64 }>>,
     }
