@@ -7,14 +7,15 @@ const { kangaroo } = engine;
 const codeOf = (call) => call.then(String, (error) => error.code ?? String(error));
 
 const job = { publicKey: publicKeyOf(5n), bits: 44, distinguishedBits: 0 };
-const [saved, running] = [{}, Promise.withResolvers()];
-let points = 0;
-const onProgress = (progress) => {
-  points = progress.points;
-  if (points > 0) running.resolve();
-};
-const search = codeOf(kangaroo.solve({ ...job, ...saving(saved), onProgress }));
-await running.promise;
+const saved = {};
+let [points, search] = [0];
+await new Promise((isRunning) => {
+  const onProgress = (progress) => {
+    points = progress.points;
+    if (points > 0) isRunning();
+  };
+  search = codeOf(kangaroo.solve({ ...job, ...saving(saved), onProgress }));
+});
 
 const vectors = [];
 const field = await engine.field("goldilocks");
