@@ -150,7 +150,12 @@ impl Herd for CpuHerd<'_> {
     }
 
     async fn start(&mut self, starts: &[Start]) -> Result<()> {
-        Control::default().each(starts.chunks(8 * GROUP), |starts| Ok(self.place(starts))).await
+        Control::default()
+            .each(starts.chunks(8 * GROUP), |starts| {
+                self.place(starts);
+                Ok(())
+            })
+            .await
     }
 
     async fn walk(&mut self, shepherd: &mut dyn Shepherd, control: &Control) -> Result<()> {

@@ -57,7 +57,12 @@ impl Speed {
                 |walker| Start { walker, position: Position::random(TAME, 2f64.powi(100), course.size, &mut random) };
             let mut new = (starts.len() as u32..shape.size() as u32).map(start);
             memory::grow(&mut starts, new.len())?;
-            control.each(0..new.len().div_ceil(1 << 14), |_| Ok(starts.extend(new.by_ref().take(1 << 14)))).await?;
+            control
+                .each(0..new.len().div_ceil(1 << 14), |_| {
+                    starts.extend(new.by_ref().take(1 << 14));
+                    Ok(())
+                })
+                .await?;
             // The herd is timed once it is past its start.
             let mut herd = GpuHerd::new(device, pipelines, course, shape);
             herd.start(&starts[..shape.size()]).await?;

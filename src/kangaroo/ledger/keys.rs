@@ -53,7 +53,10 @@ impl Keys {
         let mut keys =
             Keys { middle, stride, multiples, herds, knowledge, meetings: Vec::new(), solved: VecDeque::new() };
         // That holds for the tame herd, and for a key in the very middle.
-        let solve_zero = |herd: u16| Ok(keys.solve(herd, Scalar::ZERO));
+        let solve_zero = |herd: u16| {
+            keys.solve(herd, Scalar::ZERO);
+            Ok(())
+        };
         control.each(0..=public.len() as u16, solve_zero).await?;
         Ok(keys)
     }
