@@ -3,10 +3,6 @@
 // of W below 2^ROOT_BITS, and then those of W^(2^ROOT_BITS) in bit-reversed order, which puts the roots of small
 // order side by side.
 
-// `done` stages are complete, and this pass does `stages` more. `direction` is 1, or -1 for the inverse roots.
-// For `tile`, `count` is the elements in the chunk. For `join`, it is their place in the half-size transform.
-struct Span { first: u32, end: u32, done: u32, stages: u32, direction: u32, count: u32 }
-
 const TILE = 1u << TILE_BITS;
 const ROOTS = 1u << ROOT_BITS;
 

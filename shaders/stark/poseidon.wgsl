@@ -1,6 +1,6 @@
 // Poseidon of one or two elements: the first element of the permutation of (x, 0, 1) or (x, y, 2).
 
-struct Span { first: u32, end: u32, output_start: u32, arity: u32 }
+#import stark/hades
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {

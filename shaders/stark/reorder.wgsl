@@ -1,15 +1,5 @@
 // What comes before and after a transform.
 
-// Thread t works on place t * step + start of a chunk. The chunk begins at `base` in a vector of 2^bits elements.
-struct Span {
-    first: u32, end: u32, step: u32, start: u32, base: u32, bits: u32,
-    // For `gather`: where the source's chunk begins, and the source's length.
-    source_base: u32, source_count: u32,
-    // For `scale`: whether the vector is in bit-reversed order, the bits of an index that count, and those of them
-    // that `left` covers.
-    reversed: u32, mask: u32, low_bits: u32,
-}
-
 fn reversed(index: u32) -> u32 {
     return (reverseBits(index) >> 1u) >> (31u - span.bits);
 }

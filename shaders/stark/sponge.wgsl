@@ -1,8 +1,8 @@
 // Poseidon of messages of any length. A pass absorbs a few blocks of each, and keeps the state in `spare` for the next.
 //
-// Message m runs from list[m] to list[m + 1], counted from the start of `left`. Past `chunk` it goes on in `right`.
+// Past `chunk`, a message goes on in `right`.
 
-struct Span { first: u32, end: u32, first_message: u32, output_start: u32, chunk: u32, first_block: u32, blocks: u32 }
+#import stark/hades
 
 // Element `at` of a message that ends at `end`, with its padding: a one, and then zero.
 fn padded(at: u32, end: u32) -> Words {
@@ -23,14 +23,15 @@ fn kept(at: u32) -> Fe {
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let thread = thread_of(id);
     if thread >= span.end { return; }
-    let message = span.first_message + thread;
-    let start = list[message];
-    let end = list[message + 1u];
-    let blocks = (end - start) / 2u + 1u;
+    let entry = list[span.first_entry + thread];
+    let message = entry.slot;
+    let start = entry.first;
+    let end = start + entry.length;
+    let blocks = entry.length / 2u + 1u;
     if span.first_block >= blocks { return; }
 
     var s = State(kept(3u * message), kept(3u * message + 1u), kept(3u * message + 2u));
-    let stop = min(blocks, span.first_block + span.blocks);
+    let stop = min(blocks, span.end_block);
     for (var block = span.first_block; block < stop; block++) {
         for (var k = 0u; k < 2u; k++) {
             s = State(s.b, fe_reduce(fe_add(s.a, fe_from_words(padded(start + 2u * block + k, end)))), s.c);

@@ -118,6 +118,6 @@ fn plus(a: Wide, b: Wide) -> Wide {
 }
 
 fn round_constant(round: u32, lane: u32) -> Wide {
-  let constant = tables.constants[round][lane];
+  let constant = table.constants[round][lane];
   return Wide(bitcast<vec2i>(constant.words), constant.size);
 }

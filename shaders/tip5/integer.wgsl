@@ -63,6 +63,6 @@ fn diffuse(terms: array<Term, 16>, round: u32) -> array<Sum, 16> {
   b = convolve(b, vec2i());
   c = convolve(c, vec2i());
   var sums: array<Sum, 16>;
-  for (var i = 0u; i < 16u; i++) { sums[i] = add(join(a[i], b[i], c[i]), tables.constants[round][i].words); }
+  for (var i = 0u; i < 16u; i++) { sums[i] = add(join(a[i], b[i], c[i]), table.constants[round][i].words); }
   return sums;
 }

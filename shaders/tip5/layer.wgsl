@@ -1,19 +1,25 @@
 // One layer of a Merkle tree: each thread hashes ten elements into five.
 
-// Where the digests are read and written in `nodes`, in elements.
-struct Layer { children: u32, parents: u32, count: u32 }
+alias Element = vec2u;
 
-@group(0) @binding(1) var<uniform> layer: Layer;
-@group(0) @binding(2) var<storage, read_write> nodes: array<vec2u>;
+fn element(at: u32) -> vec2u {
+  if at < span.chunk { return left[at]; }
+  return right[at - span.chunk];
+}
 
-@compute @workgroup_size(THREADS)
+fn store(at: u32, value: vec2u) {
+  if at < span.chunk { output[at] = value; } else { spare[at - span.chunk] = value; }
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
   load_lookup(thread);
-  if id.x >= layer.count { return; }
+  let row = thread_of(id);
+  if row >= span.end { return; }
 
   var state: array<Sum, 16>;
-  for (var i = 0u; i < 10u; i++) { state[i] = enter(nodes[layer.children + 10 * id.x + i]); }
+  for (var i = 0u; i < 10u; i++) { state[i] = enter(element(span.input_start + 10 * row + i)); }
   for (var i = 10u; i < 16u; i++) { state[i] = sum_of(ONE); }
   state = permute(state);
-  for (var i = 0u; i < 5u; i++) { nodes[layer.parents + 5 * id.x + i] = leave(state[i]); }
+  for (var i = 0u; i < 5u; i++) { store(span.output_start + 5 * row + i, leave(state[i])); }
 }

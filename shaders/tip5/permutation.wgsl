@@ -1,27 +1,20 @@
-// The Tip5 permutation, on lanes in Montgomery form. It builds on words.wgsl, and float.wgsl or integer.wgsl.
+// The Tip5 permutation, on lanes in Montgomery form. The host adds float.wgsl or integer.wgsl.
 // A loop that stands on one line is unrolled before it is compiled, so that lanes stay in registers.
 
-const THREADS = 128u;
+#import tip5/words
+
 const ROUNDS = 5u;
 const ONE = vec2u(0xffffffff, 0);
 
-// A canonical element, with each word also as an f32.
-struct Constant { words: vec2u, size: vec2f }
-
-struct Tables {
-  constants: array<array<Constant, 16>, ROUNDS>,
-  lookup: array<vec4u, 64>,
-}
-
-@group(0) @binding(0) var<uniform> tables: Tables;
+@group(0) @binding(0) var<uniform> table: PermutationTables;
 
 // Threads read different entries at once, which is slow from a uniform.
 var<workgroup> lookup: array<u32, 256>;
 
-// Every thread of a workgroup calls this first.
+// Every thread of a workgroup, which has 64 or more, calls this first.
 fn load_lookup(thread: u32) {
   if thread < 64 {
-    let entries = tables.lookup[thread];
+    let entries = table.lookup[thread];
     for (var i = 0u; i < 4u; i++) { lookup[4 * thread + i] = entries[i]; }
   }
   workgroupBarrier();

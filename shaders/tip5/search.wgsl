@@ -1,31 +1,8 @@
 // Each thread puts one counter through a chain of permutations, and tests one element of the digest.
 // Only the counter's lane is unknown in the first round, and only the tested lane is computed in the last.
 
-const MOST_LINKS = 40u;
-
-// The sources of a lane between two permutations. Any other keeps the lane.
-const SET = 1u;
-const SHIFT = 2u;
-
-struct Source { words: vec2u, @size(8) kind: u32 }
-
-struct Chain {
-  // The state after the first round is base + column · (the counter's S-box).
-  base: array<Constant, 16>,
-  column: array<vec4u, 4>,
-  // A hit is below this.
-  bound: vec2u,
-  // The counter's lane, and the tested lane, which is 0 or 4.
-  lane: u32,
-  tested: u32,
-  @size(16) link_count: u32,
-  links: array<array<Source, 16>, MOST_LINKS>,
-}
-
-struct Range { first: vec2u, count: u32 }
-
-@group(0) @binding(1) var<uniform> chain: Chain;
-@group(0) @binding(2) var<uniform> range: Range;
+@group(0) @binding(1) var<uniform> chain: ChainData;
+@group(0) @binding(2) var<uniform> range: CounterSpan;
 // The complement of the lowest hit's offset in the range, or zero.
 @group(0) @binding(3) var<storage, read_write> found: atomic<u32>;
 

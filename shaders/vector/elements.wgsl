@@ -1,36 +1,13 @@
-// What every kernel on vectors starts with. Vectors hold true values, so `fe_unpack` of an element x stands for x/R,
+// Elements for the generated arithmetic. Vectors hold true values, so `fe_unpack` of an element x stands for x/R,
 // where R is the layout's Montgomery factor. Sums, and products with a constant, come out right without a conversion.
 //
 // The host defines Lane, the widest vector that divides an element, with LANES and LANE_WORDS.
 // It also defines FE_R, and IS_MONTGOMERY, which is false where R is 1.
-// The kernel defines Span, which starts with `first` and `end`: the threads of this dispatch.
 
 alias Element = array<Lane, LANES>;
 
-const WORKGROUP_SIZE = 64u;
-
-@group(0) @binding(0) var<uniform> span: Span;
-// The complement of the lowest index that has no answer, or 0.
-@group(0) @binding(1) var<storage, read_write> fault: atomic<u32>;
 // The kernel's constants, in held form.
-@group(0) @binding(2) var<storage, read> table: array<Element>;
-@group(0) @binding(3) var<storage, read> list: array<u32>;
-@group(0) @binding(4) var<storage, read> left: array<Element>;
-@group(0) @binding(5) var<storage, read> right: array<Element>;
-@group(0) @binding(6) var<storage, read_write> output: array<Element>;
-@group(0) @binding(7) var<storage, read_write> spare: array<Element>;
-
-// A thread's number in its pass. It names every binding, so that all the kernels have the same ones.
-fn thread_of(id: vec3u) -> u32 {
-    _ = &fault;
-    _ = &table;
-    _ = &list;
-    _ = &left;
-    _ = &right;
-    _ = &output;
-    _ = &spare;
-    return span.first + id.x;
-}
+@group(0) @binding(0) var<storage, read> table: array<Element>;
 
 fn words_of(element: Element) -> Words {
     var words: Words;
@@ -53,8 +30,4 @@ fn true_product(a: Words, b: Words) -> Words {
         factor = FE_R;
     }
     return fe_pack(product);
-}
-
-fn report_fault(index: u32) {
-    atomicMax(&fault, ~index);
 }

@@ -4,8 +4,6 @@
 // Raise t + x to the power (p - 1)/2 in the ring where x² = -a. When the square of some u + vx has no constant term,
 // u² = av², and u/v is a root. `list` holds the exponent, and the host defines TRIES.
 
-struct Span { first: u32, end: u32, base: u32, right_step: u32, bits: u32 }
-
 //# fn difference_of_products(a: Fe, b: Fe, c: Fe, d: Fe) = a*b - c*d
 //# fn sum_of_products(a: Fe, b: Fe, c: Fe, d: Fe) = a*b + c*d
 //# fn square_plus(a: Fe, b: Fe) = a*a + b

@@ -1,9 +1,6 @@
 // Inverses by Montgomery's trick: a thread takes a batch of elements, and inverts only their product.
 // A zero counts as one in that product, gives zero, and is reported. The host defines FE_R_SQUARED.
 
-// The thread's elements are `threads` apart, so that neighbours read neighbours.
-struct Span { first: u32, end: u32, base: u32, threads: u32, count: u32 }
-
 fn is_zero(words: Words) -> bool {
     var bits = 0u;
     for (var w = 0u; w < FE_WORDS; w++) { bits |= words[w]; }

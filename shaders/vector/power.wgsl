@@ -1,8 +1,6 @@
 // Powers with one exponent for all. `list` holds the steps that src/vector/power.rs makes of the exponent, so
 // one squaring and one product are all the code there is. The host defines the slots, and 1/R.
 
-struct Span { first: u32, end: u32, base: u32, right_step: u32, steps: u32 }
-
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let at = thread_of(id);

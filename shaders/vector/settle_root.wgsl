@@ -1,8 +1,6 @@
 // Checks that each right element is a square root of the left one, and gives the smaller of it and its negation.
 // Where it is none, the left one is no square: that gives zero, and is reported.
 
-struct Span { first: u32, end: u32, base: u32 }
-
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let at = thread_of(id);

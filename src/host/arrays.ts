@@ -14,7 +14,7 @@ export function isDetached(view: ArrayBufferView): boolean {
 /** Node's `Buffer` has a `slice` that does not copy. */
 const sliceTyped: () => unknown = Object.getPrototypeOf(Uint8Array.prototype).slice;
 
-function copy(value: unknown, depth: number): unknown {
+export function copy(value: unknown, depth: number): unknown {
   if (!Array.isArray(value)) {
     const isFilled = ArrayBuffer.isView(value) && "length" in value && value.byteLength > 0;
     return isFilled ? sliceTyped.call(value) : value;

@@ -3,6 +3,7 @@
 // A trap, or an exception that passes through the module, leaves its memory in no known state. The instance then ends:
 // it is never entered again, its pending calls reject, and the next `open()` makes a new one.
 import { isDetached, snapshot } from "./arrays.js";
+import * as bigints from "./bigints.js";
 import { Caller } from "./caller.js";
 import { type ErrorCode, FieldhopError } from "./errors.js";
 import { legacy } from "./legacy.js";
@@ -79,6 +80,7 @@ export class Runtime {
     );
     return {
       ...objects,
+      ...bigints,
       legacy,
       isDetached,
       snapshot,

@@ -95,8 +95,6 @@ impl Core {
 #[derive(Clone)]
 pub struct Core {
     pub(super) engine: Rc<Engine>,
-    #[cfg(feature = "zk")]
-    pub(super) vectors: super::field::Vectors,
 }
 
 #[wasm_bindgen(js_namespace = host)]

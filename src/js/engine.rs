@@ -13,6 +13,8 @@ use super::csidh::CsidhClass;
 use super::kangaroo::KangarooClass;
 #[cfg(feature = "keys")]
 use super::vanity::VanityClass;
+#[cfg(feature = "zk")]
+use super::{field::FieldClass, stark::StarkClass, tip5::Tip5Class, vector::VectorStore};
 use crate::engine::Engine;
 use crate::error::Result;
 #[cfg(feature = "zk")]
@@ -44,17 +46,17 @@ pub struct EngineClass {
     #[cfg(feature = "keys")]
     last_table: Rc<crate::kangaroo::table::LastTable>,
     core: Core,
+    #[cfg(feature = "zk")]
+    vectors: Rc<VectorStore>,
 }
 
 impl EngineClass {
     pub fn new(engine: Engine, info: JsValue) -> EngineClass {
         let engine = Rc::new(engine);
-        let core = Core {
-            engine: engine.clone(),
-            #[cfg(feature = "zk")]
-            vectors: Rc::default(),
-        };
+        let core = Core { engine: engine.clone() };
         EngineClass {
+            #[cfg(feature = "zk")]
+            vectors: VectorStore::new(engine.clone()),
             engine,
             info,
             #[cfg(feature = "keys")]
@@ -67,14 +69,6 @@ impl EngineClass {
         Ok(legacy(class, self.core.clone(), argument).expect("the class is in legacy.ts"))
     }
 }
-
-#[cfg(feature = "zk")]
-typescript!(
-    r#"export type { Field, OrZeroOptions, WgslOptions } from "./field.js";
-export type { MerkleOptions, MessagesOptions, NttOptions, Pairs, Stark } from "./stark.js";
-export type * from "./tip5.js";
-export type { Elements, FieldName, FieldVector, ReadOptions, SameForm } from "./vector.js";"#
-);
 
 class!(
     /// A backend, and the jobs that run on it. `open()` makes one.
@@ -101,23 +95,19 @@ class!(
         }
 
         #[cfg(feature = "zk")]
-        #[ts = r#": import("./stark.js").Stark"#]
-        const fn stark(&self) -> Result<JsValue> {
-            self.legacy("Stark", JsValue::UNDEFINED)
+        const fn stark(&self) -> Result<Rc<StarkClass>> {
+            Ok(StarkClass::new(self.vectors.clone()))
         }
 
         #[cfg(feature = "zk")]
-        #[ts = r#": import("./tip5.js").Tip5"#]
-        const fn tip5(&self) -> Result<JsValue> {
-            self.legacy("Tip5", JsValue::UNDEFINED)
+        const fn tip5(&self) -> Result<Rc<Tip5Class>> {
+            Ok(Rc::new(Tip5Class { engine: self.engine.clone() }))
         }
 
         /// Arithmetic on vectors of one of the four fields.
         #[cfg(feature = "zk")]
-        #[ts = r#"(name: import("./vector.js").FieldName): import("./field.js").Field"#]
-        fn field(&self, name: Arg) -> Result<JsValue> {
-            name.choice(&Prime::ALL.map(|prime| (prime.name(), ())))?;
-            self.legacy("Field", name.value)
+        fn field(&self, name: Prime) -> Result<Rc<FieldClass>> {
+            Ok(FieldClass::new(self.vectors.clone(), name))
         }
 
         /// Compiles every job's kernels and checks them against known answers. Each job does this on first use anyway.
@@ -163,7 +153,7 @@ class!(
             self.last_table.forget();
 
             #[cfg(feature = "zk")]
-            self.core.vectors.take();
+            self.vectors.clear();
             Ok(())
         }
     }

@@ -1,16 +1,9 @@
 // The classes that have not moved to Rust yet.
-import { Field } from "./field.js";
 import { setCore } from "./fieldhop.js";
-import { Stark } from "./stark.js";
-import { Tip5 } from "./tip5.js";
 
-const classes = {
-  Field,
-  Stark,
-  Tip5,
-};
+const classes: Record<"", new (core: object) => object> = Object.create(null);
 
-export function legacy(name: keyof typeof classes, core: object, argument: never): object {
+export function legacy(name: keyof typeof classes, core: object): object {
   setCore(core.constructor);
-  return new classes[name](core, argument);
+  return new classes[name](core);
 }

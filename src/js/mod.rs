@@ -18,5 +18,7 @@ mod stark;
 mod tip5;
 #[cfg(feature = "keys")]
 mod vanity;
+#[cfg(feature = "zk")]
+mod vector;
 
 use self::border::{read, write};

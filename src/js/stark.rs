@@ -1,95 +1,195 @@
-//! Stark252's transforms and hashes, as `stark.ts` sees them.
+//! `engine.stark`.
 
-use js_sys::{Promise, Uint32Array};
-use wasm_bindgen::prelude::*;
+use std::rc::Rc;
 
-use super::engine::Core;
-use super::field::{MAX_ITEMS, Reader};
-use super::read::Arg;
+use wasm_bindgen::JsValue;
+
+use super::border::*;
+use super::vector::{ElementReader, Listed, MOST_LISTED, Operand, RowShape, VectorStore, even_messages};
 use crate::error::{Error, Result};
 use crate::field::Prime;
 use crate::field::cpu::{Field, Stark252};
-use crate::stark::{self, Hash, MAX_MESSAGE, MAX_MESSAGES, Transform};
-use crate::vector::{Expression, Vector};
+use crate::stark::{self, MAX_MESSAGE, PEDERSEN, POSEIDON, POSEIDON_SINGLE, Transform};
+use crate::vector::{Hash, Messages, Vector, max_length};
 
 const PRIME: Prime = Prime::Stark252;
 
-fn transform(reader: &Reader, options: &Arg) -> Result<Transform> {
-    Ok(Transform {
-        inverse: options.optional("inverse", Arg::boolean)?.unwrap_or_default(),
-        offset: options.optional("offset", |arg| reader.element(arg))?.and_then(|words| Stark252::from_words(&words)),
-        size: options.optional("size", |arg| arg.count(1, 1 << 53))?,
-    })
+aliases!(
+    /// An array of pairs, or packed bytes or a vector in which each two neighbours are a pair.
+    pub const Pairs: Ts = "readonly (readonly [bigint, bigint])[] | Uint8Array | FieldVector";
+    const Rows: Ts = "readonly (readonly bigint[])[]";
+);
+
+options!(
+    #[extends(call: CallOptions)]
+    pub struct NttOptions {
+        /// Goes from values to coefficients.
+        inverse: Option<bool>,
+        /// Takes the points `offset`·ωⁱ, a coset, in place of ωⁱ.
+        #[ts = "bigint"]
+        offset: Option<Arg>,
+        /// Pads the coefficients with zeros to this power of two.
+        size: Option<Count<1, { 1 << 53 }>>,
+    }
+
+    #[extends(call: CallOptions)]
+    pub struct MessagesOptions {
+        /// The elements in each message.
+        #[ts = "number"]
+        length: Arg,
+    }
+
+    #[extends(call: CallOptions)]
+    pub struct MerkleOptions {
+        /// The hash of two children. The default is `"poseidon"`.
+        hash: Option<PairHash>,
+    }
+);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum PairHash {
+    Poseidon,
+    Pedersen,
 }
 
-/// An array of pairs, or a vector in which each two neighbours are one.
-fn pairs(reader: &Reader, value: JsValue) -> Result<Vector> {
-    if !value.is_array() {
-        return reader.vector("pairs", value);
+choices!(PairHash { Poseidon: "poseidon", Pedersen: "pedersen" });
+
+const MESSAGES: RowShape = RowShape {
+    least: 0,
+    most: MAX_MESSAGE,
+    inner: 0,
+    rows: MOST_LISTED,
+    room: max_length(PRIME),
+    other: |row, _| Err(row.array(MAX_MESSAGE).err().unwrap_or_else(|| row.invalid("changed during the call."))),
+};
+
+const PAIRS: RowShape = RowShape {
+    least: 2,
+    most: 2,
+    other: |row, _| Err(row.invalid(format!("has the length {}. Give two elements.", row.array(usize::MAX)?.length()))),
+    ..MESSAGES
+};
+
+pub struct StarkClass {
+    engine: Rc<VectorStore>,
+    reader: ElementReader,
+}
+
+impl StarkClass {
+    pub fn new(engine: Rc<VectorStore>) -> Rc<StarkClass> {
+        Rc::new(StarkClass { engine, reader: ElementReader::of(PRIME) })
     }
-    let mut words = Vec::new();
-    Arg::new("pairs", value).list(MAX_ITEMS, |pair| match pair.get("length").value.as_f64() {
-        Some(length) if length != 2.0 && pair.value.is_array() => {
-            Err(pair.invalid(format!("has the length {length}. Give two elements.")))
+
+    async fn vector(&self, call: &Call, name: &'static str, arg: &Arg) -> Result<Vector> {
+        self.engine.operand(&self.reader, name, arg)?.vector(call, &self.reader).await
+    }
+
+    async fn hash_pairs(&self, call: &Call, hash: &'static Hash, pairs: Arg) -> Result<JsValue> {
+        let operand = match pairs.value.is_array() {
+            true => Operand::Listed("pairs", Listed::rows(&pairs, &PAIRS)?),
+            false => self.engine.operand(&self.reader, "pairs", &pairs)?,
+        };
+        self.engine.answer(call, &pairs, stark::hash(hash, operand.vector(call, &self.reader).await?)?).await
+    }
+
+    /// An array of messages, or a vector of messages that all have one `length`.
+    async fn messages(&self, call: &Call, messages: &Arg, length: Arg) -> Result<(Vector, Messages)> {
+        if messages.value.is_array() {
+            return Listed::rows(messages, &MESSAGES)?.read(&call.control, &self.reader, "messages").await;
         }
-        _ => reader.append(pair, 2, &mut words),
-    })?;
-    Vector::new(PRIME, "pairs", words)
-}
-
-/// An array of messages, or a vector of them with their `lengths`, or else with the one `length` of the options.
-fn poseidon_many(reader: &Reader, value: JsValue, lengths: JsValue, options: &Arg) -> Result<Expression> {
-    if value.is_array() {
-        let mut words = Vec::new();
-        let append = |message: &Arg| reader.append(message, MAX_MESSAGE, &mut words);
-        let lengths = Arg::new("messages", value).list(MAX_MESSAGES, append)?;
-        return Ok(stark::poseidon_many(Vector::new(PRIME, "messages", words)?, lengths));
-    }
-    let elements = reader.vector("messages", value)?;
-    if let Some(lengths) = lengths.dyn_ref::<Uint32Array>() {
-        return Ok(stark::poseidon_many(
-            elements,
-            lengths.to_vec().into_iter().map(|length| length as usize).collect(),
-        ));
-    }
-    let (total, length) = (elements.len(), options.get("length").count(1, MAX_MESSAGE as u64)? as usize);
-    if !total.is_multiple_of(length) {
-        return Err(Error::invalid("messages", format!("has {total} elements. Give {length} for each message.")));
-    }
-    if total / length > MAX_MESSAGES {
-        let problem = format!("holds {} messages. Give at most {MAX_MESSAGES} in one call.", total / length);
-        return Err(Error::limit("messages", problem));
-    }
-    Ok(stark::poseidon_many(elements, vec![length; total / length]))
-}
-
-fn expression(operation: &str, a: JsValue, b: JsValue, reader: &Reader, options: &Arg) -> Result<Expression> {
-    match operation {
-        "ntt" => stark::ntt(reader.vector("values", a)?, transform(reader, options)?),
-        "multiplyPolynomials" => stark::multiply_polynomials(reader.vector("a", a)?, reader.vector("b", b)?),
-        "poseidon" => stark::hash(Hash::Poseidon, pairs(reader, a)?),
-        "poseidonSingle" => stark::hash(Hash::PoseidonSingle, reader.vector("values", a)?),
-        "poseidonMany" => poseidon_many(reader, a, b, options),
-        "pedersen" => stark::hash(Hash::Pedersen, pairs(reader, a)?),
-        "merkleRoot" => {
-            let hashes = [("poseidon", Hash::Poseidon), ("pedersen", Hash::Pedersen)];
-            let hash = options.optional("hash", |arg| arg.choice(&hashes))?.unwrap_or(Hash::Poseidon);
-            stark::merkle_root(hash, reader.vector("leaves", a)?)
+        let elements = self.vector(call, "messages", messages).await?;
+        let (total, length) = (elements.len(), length.count(1, MAX_MESSAGE as u64)? as usize);
+        if !total.is_multiple_of(length) {
+            return Err(messages.invalid(format!("has {total} elements. Give {length} for each message.")));
         }
-        _ => unreachable!("stark.ts has no {operation}"),
+        if total / length > Messages::MOST {
+            let problem = format!("holds {} messages. Give at most {} in one call.", total / length, Messages::MOST);
+            return Err(Error::limit("messages", problem));
+        }
+        Ok((elements, even_messages(&call.control, total / length, length).await?))
     }
 }
 
-#[wasm_bindgen]
-impl Core {
-    /// `operation` is the name of a method of `Stark`.
-    #[wasm_bindgen(js_name = starkCall)]
-    pub fn stark_call(&self, operation: String, a: JsValue, b: JsValue, keep: bool, options: JsValue) -> Promise {
-        self.compute(
-            PRIME,
-            keep,
-            options,
-            Box::new(move |reader, options| expression(&operation, a, b, reader, options)),
-        )
+class!(
+    /// Transforms over Stark252, and Starknet's hashes. A result comes in the form of the first argument.
+    #[name = "Stark"]
+    impl StarkClass {
+        /// The values of a polynomial at the powers of ω = 3^((p − 1)/n), where n is a power of two. Both are in natural
+        /// order.
+        ///
+        /// @example
+        /// const values = await engine.stark.ntt([1n, 2n, 3n, 4n]);
+        /// await engine.stark.ntt(values, { inverse: true }); // [1n, 2n, 3n, 4n]
+        #[ts = "<T extends Elements>(values: T, options?: NttOptions): Promise<SameForm<T>>"]
+        async fn ntt(&self, call: &Call, values: Arg, options: NttOptions) -> Result<JsValue> {
+            let offset = options.offset.map(|offset| self.reader.element(&offset)).transpose()?;
+            let transform = Transform {
+                inverse: options.inverse == Some(true),
+                offset: offset.and_then(|words| Stark252::from_words(&words)),
+                size: options.size.map(|size| size.0),
+            };
+            self.engine.answer(call, &values, stark::ntt(self.vector(call, "values", &values).await?, transform)?).await
+        }
+
+        /// The product of two polynomials of any lengths. Coefficients go from the constant term up.
+        ///
+        /// @example
+        /// await engine.stark.multiplyPolynomials([1n, 1n], [1n, 2n, 1n]); // [1n, 3n, 3n, 1n]
+        #[ts = "<T extends Elements>(a: T, b: Elements, options?: CallOptions): Promise<SameForm<T>>"]
+        async fn multiply_polynomials(&self, call: &Call, a: Arg, b: Arg, options: CallOptions) -> Result<JsValue> {
+            let StarkClass { engine, reader } = self;
+            let (left, right) = (engine.operand(reader, "a", &a)?, engine.operand(reader, "b", &b)?);
+            let (left, right) = (left.vector(call, reader).await?, right.vector(call, reader).await?);
+            engine.answer(call, &a, stark::multiply_polynomials(left, right)?).await
+        }
+
+        /// Starknet's `poseidon_hash` of each pair. It is not `poseidonMany` of the two elements.
+        ///
+        /// @example
+        /// const [hash] = await engine.stark.poseidon([[1n, 2n]]);
+        #[ts = "<T extends Pairs | Rows>(pairs: T, options?: CallOptions): Promise<SameForm<T>>"]
+        async fn poseidon(&self, call: &Call, pairs: Arg, options: CallOptions) -> Result<JsValue> {
+            self.hash_pairs(call, &POSEIDON, pairs).await
+        }
+
+        /// Starknet's `poseidon_hash_single` of each element.
+        #[ts = "<T extends Elements>(values: T, options?: CallOptions): Promise<SameForm<T>>"]
+        async fn poseidon_single(&self, call: &Call, values: Arg, options: CallOptions) -> Result<JsValue> {
+            let hashes = stark::hash(&POSEIDON_SINGLE, self.vector(call, "values", &values).await?)?;
+            self.engine.answer(call, &values, hashes).await
+        }
+
+        /// Starknet's `poseidon_hash_many` of each message. In packed bytes or a vector, all have the same `length`.
+        ///
+        /// @example
+        /// const hashes = await engine.stark.poseidonMany([[1n, 2n, 3n], []]);
+        #[ts = "(messages: Rows, options?: CallOptions): Promise<bigint[]>"]
+        #[ts = "<T extends Uint8Array | FieldVector>(messages: T, options: MessagesOptions): Promise<SameForm<T>>"]
+        async fn poseidon_many(&self, call: &Call, messages: Arg, options: MessagesOptions) -> Result<JsValue> {
+            let (elements, borders) = self.messages(call, &messages, options.length).await?;
+            self.engine.answer(call, &messages, stark::poseidon_many(elements, borders)).await
+        }
+
+        /// Starknet's Pedersen hash of each pair.
+        #[ts = "<T extends Pairs | Rows>(pairs: T, options?: CallOptions): Promise<SameForm<T>>"]
+        async fn pedersen(&self, call: &Call, pairs: Arg, options: CallOptions) -> Result<JsValue> {
+            self.hash_pairs(call, &PEDERSEN, pairs).await
+        }
+
+        /// The root of the tree in which a parent is the two-input hash of its left and right child. The leaves are taken
+        /// as they are, and their number is a power of two.
+        ///
+        /// @example
+        /// const root = await engine.stark.merkleRoot([1n, 2n, 3n, 4n], { hash: "pedersen" });
+        async fn merkle_root(
+            &self,
+            call: &Call,
+            #[ts = "Elements"] leaves: Arg,
+            options: MerkleOptions,
+        ) -> Result<Written<u64>> {
+            let hash = if options.hash == Some(PairHash::Pedersen) { &PEDERSEN } else { &POSEIDON };
+            let root = stark::merkle_root(hash, self.vector(call, "leaves", &leaves).await?)?;
+            Ok(Written::new(self.engine.list(call, &root).await?.get(0)))
+        }
     }
-}
+);

@@ -1,63 +1,17 @@
 //! Stark252's number-theoretic transform and Starknet's hashes, as operations on vectors.
 
+mod felt;
+mod hades;
 mod hash;
 mod ntt;
 mod pedersen;
 mod poseidon;
+mod self_test;
 mod sponge;
 
-use num_bigint::BigUint;
-
-pub use self::hash::{Hash, hash, merkle_root};
+pub use self::hash::{hash, merkle_root};
 pub use self::ntt::{Transform, multiply_polynomials, ntt};
-pub use self::sponge::{MAX_MESSAGE, MAX_MESSAGES, poseidon_many};
-use crate::engine::Engine;
-use crate::error::Result;
-use crate::field::Prime;
-use crate::field::cpu::{Field, Stark252 as Felt};
-use crate::run::Control;
-use crate::vector::{Shader, Vector, expect};
-
-const PRIME: Prime = Prime::Stark252;
-/// Words in an element.
-const WIDTH: usize = PRIME.words();
-
-pub static SHADERS: [&Shader; 4] = [&ntt::SHADER, &hash::POSEIDON, &hash::PEDERSEN, &sponge::SHADER];
-
-fn from_hex(digits: &str) -> Felt {
-    Felt::reduce(&BigUint::parse_bytes(digits.as_bytes(), 16).expect("the constants are hex"))
-}
-
-/// Element `index` of a vector's words.
-fn element(words: &[u32], index: usize) -> Felt {
-    Felt::from_words(&words[index * WIDTH..][..WIDTH]).expect("a vector's elements are checked")
-}
-
-/// Runs every kernel, each of which passes its trials first, on a known answer. The hashes are from starknet-rs.
-pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
-    let words = |list: &str| list.split(' ').flat_map(|digits| from_hex(digits).to_words()).collect::<Vec<u32>>();
-    let vector = |list| Vector::new(PRIME, "values", words(list));
-    let poseidon_pair = "b662f9017fa7956fd70e26129b1833e10ad000fd37b4d9f4e0ce6884b7bbe \
-        1fe356bf76102cdae1bfbdc173602ead228b12904c00dad9cf16e035468bea";
-    let pedersen_pair = "3d937c035c878245caf64531a5756109c53068da139362728feb561405371cb \
-        208a0a10250e382e1e4bbe2880906c2791bf6275695e02fbbc6aeff9cd8b31a";
-    let message = "9bf52404586087391c5fbb42538692e7ca2149bac13c145ae4230a51a6fc47 \
-        40304159ee9d2d611120fbd7c7fb8020cc8f7a599bfa108e0e085222b862c0 \
-        46286e4f3c450761d960d6a151a9c0988f9e16f8a48d4c0a85817c009f806a";
-    let cases = [
-        (multiply_polynomials(vector("1 2 3")?, vector("4 5")?)?, "4 d 16 f"),
-        (
-            hash(Hash::Poseidon, vector(poseidon_pair)?)?,
-            "75540825a6ecc5dc7d7c2f5f868164182742227f1367d66c43ee51ec7937a81",
-        ),
-        (
-            hash(Hash::Pedersen, vector(pedersen_pair)?)?,
-            "30e480bed5fe53fa909cc0f8c4d99b8f9f2c016be4c41e13a4848797979c662",
-        ),
-        (poseidon_many(vector(message)?, vec![3]), "1ec38b38dc88bac7b0ed6ff6326f975a06a59ac601b417745fd412a5d38e4f7"),
-    ];
-    for (expression, expected) in cases {
-        expect(engine, control, expression, &words(expected)).await?;
-    }
-    Ok(())
-}
+pub use self::pedersen::PEDERSEN;
+pub use self::poseidon::{POSEIDON, POSEIDON_SINGLE};
+pub use self::self_test::{SHADERS, self_test};
+pub use self::sponge::{MAX_MESSAGE, poseidon_many};

@@ -1,16 +1,32 @@
-//! Starknet's Pedersen hash on the CPU, and the table of points that it shares with the kernel.
+//! Starknet's Pedersen hash, and the table of points that its kernel and its twin share.
 
-use std::sync::LazyLock;
+use std::cell::RefCell;
+use std::ops::ControlFlow;
 
-use super::{Felt, from_hex};
-use crate::field::cpu::{Field, invert_all};
+use super::felt::{Felt, PRIME, from_hex};
+use crate::curve::chord::add_all;
+use crate::curve::with_xyzz;
+use crate::field::cpu::Field;
 use crate::field::limbs::Layout;
-use crate::vector::held_words;
+use crate::vector::{Hash, HashSpan, HashTwin, Shader, held_words, samples, with_field};
+use crate::wgsl::files;
 
-/// What a hash costs on the GPU, in products: an addition for each byte, and an inversion.
-pub(super) const PRODUCTS: usize = 10 * BYTES + 40;
 /// The bytes of a pair.
 const BYTES: usize = 64;
+/// The pairs that share their inversions on the CPU.
+const TOGETHER: usize = 1024;
+
+pub static SHADER: Shader = Shader {
+    name: "Pedersen hash",
+    entries: &[(&files::STARK_PEDERSEN, "main")],
+    link: |wgsl, layout| with_field::<HashSpan>(with_xyzz(wgsl, layout), layout),
+    table,
+    trials: |_| vec![PEDERSEN.trial(PRIME, samples(PRIME, 520, 0))],
+    race: None,
+};
+
+/// On the GPU, a hash is an addition for each byte, and an inversion.
+pub static PEDERSEN: Hash = Hash { shader: &SHADER, arity: 2, digest: 1, products: 10 * BYTES + 40, twin: pedersen };
 
 /// StarkWare's points on y² = x³ + x + b: the start of the sum, and then the multipliers of the low 248 bits and of
 /// the high 4 bits of each input.
@@ -40,57 +56,67 @@ const POINTS: [[&str; 2]; 5] = [
 /// X and Y.
 type Point = [Felt; 2];
 
-/// Adds each of `others` to its partner in `points`, with one inversion. No sum may be the point at infinity.
-fn add_all(points: &mut [Point], others: &[Point]) {
-    let run = |(&[x, y], &[other_x, _]): (&Point, &Point)| if x == other_x { y + y } else { other_x - x };
-    let mut inverses: Vec<Felt> = points.iter().zip(others).map(run).collect();
-    invert_all(&mut inverses);
-    for ((point, &[other_x, other_y]), inverse) in points.iter_mut().zip(others).zip(inverses) {
-        let [x, y] = *point;
-        let slope = inverse * if x == other_x { x.square() * 3.into() + Felt::ONE } else { other_y - y };
-        let sum_x = slope.square() - x - other_x;
-        *point = [sum_x, slope * (x - sum_x) - y];
-    }
+thread_local! {
+    /// Entry `BYTES` b + i is what byte i of a pair adds when it is b. Zero adds nothing, so those hold the start.
+    static TABLE: RefCell<Vec<Point>> = RefCell::default();
 }
 
-/// Entry 256 i + b is what byte i of a pair adds when it is b. Zero adds nothing, so those entries hold the start.
-static TABLE: LazyLock<Vec<Point>> = LazyLock::new(|| {
-    let [start, low_x, high_x, low_y, high_y] = POINTS.map(|point| point.map(from_hex));
-    let (mut units, mut lows) = (vec![high_x; BYTES], [low_x, low_y]);
-    units[BYTES - 1] = high_y;
-    for place in 0..BYTES / 2 - 1 {
-        [units[place], units[BYTES / 2 + place]] = lows;
-        for _ in 0..8 {
-            let same = lows;
-            add_all(&mut lows, &same);
+/// Takes one step to make the table, unless it is whole.
+fn is_made(table: &mut Vec<Point>) -> bool {
+    let point = |index: usize| POINTS[index].map(from_hex);
+    let (len, place) = (table.len(), table.len() % BYTES);
+    match len / BYTES {
+        256 => return true,
+        0 => table.resize(BYTES, point(0)),
+        1 if place % 32 == 0 || place % 32 == 31 => table.push(point(1 + place / 16)),
+        1 => {
+            let mut unit = [table[len - 1]];
+            for _ in 0..8 {
+                let same = unit;
+                add_all(&mut unit, &same, Felt::ONE);
+            }
+            table.extend(unit);
+        }
+        _ => {
+            table.extend_from_within(len - BYTES..);
+            let (earlier, multiples) = table.split_at_mut(len);
+            add_all(multiples, &earlier[BYTES..2 * BYTES], Felt::ONE);
         }
     }
-    let (mut table, mut multiples) = (vec![start; 256 * BYTES], units.clone());
-    for byte in 1..256 {
-        for (place, &multiple) in multiples.iter().enumerate() {
-            table[256 * place + byte] = multiple;
-        }
-        add_all(&mut multiples, &units);
-    }
-    table
-});
-
-/// The hash of each pair in `words`. Many at a time share their inversions.
-pub fn pairs(words: &[u32]) -> Vec<Felt> {
-    let pairs = bytemuck::cast_slice::<u32, u8>(words).chunks(BYTES);
-    let mut sums = vec![TABLE[0]; pairs.len()];
-    for place in 0..BYTES {
-        let bytes = pairs.clone().map(|pair| usize::from(pair[place])).enumerate().filter(|&(_, byte)| byte != 0);
-        let (mut moved, others): (Vec<Point>, Vec<Point>) =
-            bytes.clone().map(|(index, byte)| (sums[index], TABLE[256 * place + byte])).unzip();
-        add_all(&mut moved, &others);
-        for ((index, _), sum) in bytes.zip(moved) {
-            sums[index] = sum;
-        }
-    }
-    sums.into_iter().map(|[x, _]| x).collect()
+    false
 }
 
-pub(super) fn table(layout: &Layout) -> Vec<u32> {
-    held_words(layout, TABLE.as_flattened())
+/// Each step adds the points of one byte of many pairs.
+fn pedersen() -> HashTwin {
+    let (mut sums, mut place) = (Vec::new(), 0);
+    Box::new(move |rows, digests| {
+        TABLE.with_borrow_mut(|table| {
+            if !is_made(table) {
+                return;
+            }
+            let pairs = bytemuck::cast_slice::<u32, u8>(rows).chunks(BYTES).take(TOGETHER);
+            sums.resize(pairs.len(), table[0]);
+            let bytes = pairs.map(|pair| usize::from(pair[place])).enumerate().filter(|&(_, byte)| byte != 0);
+            let (mut moved, others): (Vec<Point>, Vec<Point>) =
+                bytes.clone().map(|(index, byte)| (sums[index], table[BYTES * byte + place])).unzip();
+            add_all(&mut moved, &others, Felt::ONE);
+            bytes.zip(moved).for_each(|((index, _), sum)| sums[index] = sum);
+            place = (place + 1) % BYTES;
+            if place == 0 {
+                sums.drain(..).for_each(|[x, _]| digests.push(x));
+            }
+        })
+    })
+}
+
+/// The kernel has the 256 points of each place together.
+fn table(layout: &Layout, words: &mut Vec<u32>) -> ControlFlow<()> {
+    let place = size_of_val(&words[..]) / (256 * size_of::<Point>());
+    TABLE.with_borrow_mut(|table| {
+        if is_made(table) {
+            let points: Vec<Point> = table.iter().copied().skip(place).step_by(BYTES).collect();
+            words.extend(held_words(layout, points.as_flattened()));
+        }
+    });
+    if place + 1 == BYTES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
 }

@@ -2,18 +2,46 @@
 
 use std::array::from_fn;
 
-use super::kernel::UNIT;
-use super::shader::{constant, words};
-use super::{DIGEST, Digest, Elements, LANES, RATE, State, cpu};
+use bytemuck::Zeroable;
+
+use super::permutation::{self, DIGEST, Digest, LANES, RATE, STEP, State};
+use super::shader::Constant;
 use crate::error::Result;
 use crate::run::Control;
+use crate::uniform;
+use crate::vector::Source;
+use crate::wgsl::Vec4;
 
-/// As in `search.wgsl`.
+/// Neptune's chain has 38.
 const MOST_LINKS: usize = 40;
+/// The kinds of a `LaneData`. Any other keeps the lane.
+pub const SET: u32 = 1;
+pub const SHIFT: u32 = 2;
+
+uniform! {
+    struct LaneData { words: u64, kind: u32, padding: u32 }
+}
+
+uniform! {
+    pub struct ChainData {
+        /// The state after the first round is `base` + `column` · (the counter's S-box).
+        base: [Constant; LANES],
+        column: [Vec4; 4],
+        /// A hit is below this.
+        bound: u64,
+        /// The counter's lane, and the tested lane, which is 0 or 4.
+        lane: u32,
+        tested: u32,
+        link_count: u32,
+        padding: u32,
+        more_padding: u64,
+        links: [[LaneData; LANES]; MOST_LINKS],
+    }
+}
 
 /// What a lane holds at the start of the next permutation.
 #[derive(Clone, Copy)]
-enum Source {
+enum LaneInput {
     Keep,
     Set(u64),
     /// The lane five places down.
@@ -25,36 +53,38 @@ pub struct Chain {
     start: State,
     lane: usize,
     /// One for each later permutation.
-    links: Vec<[Source; LANES]>,
+    links: Vec<[LaneInput; LANES]>,
 }
 
 impl Chain {
     /// `hash_varlen` of `before`, the counter and `after`. The full blocks of `before` are absorbed here, once.
-    pub async fn varlen(before: &dyn Elements, after: &[u64], control: &Control) -> Result<Chain> {
+    pub async fn varlen(before: &dyn Source, after: &[u64], control: &Control) -> Result<Chain> {
         let lane = before.count() % RATE;
         let full = before.count() - lane;
         let mut start = [0; LANES];
-        for first in (0..full).step_by(UNIT * RATE) {
-            let mut part = vec![0; (full - first).min(UNIT * RATE)];
-            before.read(first, &mut part)?;
-            part.as_chunks().0.iter().for_each(|block| cpu::absorb(&mut start, block));
-            control.breathe().await?;
-        }
+        let absorb = |first: usize| {
+            let mut part = vec![[0; RATE]; ((full - first) / RATE).min(STEP)];
+            before.read(first, bytemuck::cast_slice_mut(&mut part))?;
+            part.iter().for_each(|block| permutation::absorb(&mut start, block));
+            Ok(())
+        };
+        control.each((0..full).step_by(STEP * RATE), absorb).await?;
         let mut rest = [&vec![0; lane + 1], after].concat();
-        before.read(full, &mut rest[..lane])?;
+        before.read(full, bytemuck::cast_slice_mut(&mut rest[..lane]))?;
         let (blocks, last) = rest.as_chunks();
-        let blocks = [blocks, &[cpu::pad(last)]].concat();
+        let blocks = [blocks, &[permutation::pad(last)]].concat();
         start[..RATE].copy_from_slice(&blocks[0]);
-        let link = |block: &[u64; RATE]| from_fn(|lane| block.get(lane).map_or(Source::Keep, |&x| Source::Set(x)));
+        let link =
+            |block: &[u64; RATE]| from_fn(|lane| block.get(lane).map_or(LaneInput::Keep, |&x| LaneInput::Set(x)));
         Ok(Chain { start, lane, links: blocks[1..].iter().map(link).collect() })
     }
 
     /// Goes on to `hash_pair(digest, right)`.
     pub fn pair_with_right(mut self, right: &Digest) -> Chain {
         self.links.push(from_fn(|lane| match lane {
-            ..DIGEST => Source::Keep,
-            DIGEST..RATE => Source::Set(right[lane - DIGEST]),
-            _ => Source::Set(1),
+            ..DIGEST => LaneInput::Keep,
+            DIGEST..RATE => LaneInput::Set(right[lane - DIGEST]),
+            _ => LaneInput::Set(1),
         }));
         self
     }
@@ -62,17 +92,18 @@ impl Chain {
     /// Goes on to `hash_pair(left, digest)`.
     pub fn pair_with_left(mut self, left: &Digest) -> Chain {
         self.links.push(from_fn(|lane| match lane {
-            ..DIGEST => Source::Set(left[lane]),
-            DIGEST..RATE => Source::Shift,
-            _ => Source::Set(1),
+            ..DIGEST => LaneInput::Set(left[lane]),
+            DIGEST..RATE => LaneInput::Shift,
+            _ => LaneInput::Set(1),
         }));
         self
     }
 
     /// Goes on to `hash_varlen(digest)`.
     pub fn rehash(mut self) -> Chain {
-        self.links
-            .push(from_fn(|lane| if lane < DIGEST { Source::Keep } else { Source::Set((lane == DIGEST).into()) }));
+        self.links.push(from_fn(
+            |lane| if lane < DIGEST { LaneInput::Keep } else { LaneInput::Set((lane == DIGEST).into()) },
+        ));
         self
     }
 
@@ -83,36 +114,38 @@ impl Chain {
     pub fn digest(&self, counter: u64) -> Digest {
         let mut state = self.start;
         state[self.lane] = counter;
-        cpu::permute(&mut state);
+        permutation::permute(&mut state);
         for link in &self.links {
             state = from_fn(|lane| match link[lane] {
-                Source::Keep => state[lane],
-                Source::Set(value) => value,
-                Source::Shift => state[lane - DIGEST],
+                LaneInput::Keep => state[lane],
+                LaneInput::Set(value) => value,
+                LaneInput::Shift => state[lane - DIGEST],
             });
-            cpu::permute(&mut state);
+            permutation::permute(&mut state);
         }
-        cpu::digest_of(&state)
+        permutation::digest_of(&state)
     }
 
-    /// The `Chain` of `search.wgsl`, for hits whose element `tested` is below `bound`.
-    pub(super) fn encode(&self, tested: usize, bound: u64) -> Vec<u32> {
-        assert!(self.links.len() <= MOST_LINKS, "the kernel has room for {MOST_LINKS} links");
-        let known = from_fn(|lane| if lane == self.lane { 0 } else { cpu::sbox(lane, self.start[lane]) });
-        let mut encoded: Vec<u32> = cpu::diffuse(&known, 0).into_iter().flat_map(constant).collect();
-        encoded.extend((0..LANES).map(|row| u32::from(cpu::mds_entry(row, self.lane))));
-        encoded.extend(words(bound));
-        encoded.extend([self.lane, tested, self.links.len(), 0, 0, 0].map(|number| number as u32));
-        let size = encoded.len() + MOST_LINKS * LANES * 4;
-        for source in self.links.as_flattened() {
-            let (value, kind) = match *source {
-                Source::Keep => (0, 0),
-                Source::Set(value) => (cpu::to_montgomery(value), 1),
-                Source::Shift => (0, 2),
+    /// The chain as the kernel takes it, for hits whose element `tested` is below `bound`.
+    pub(super) fn data(&self, tested: usize, bound: u64) -> ChainData {
+        let known = from_fn(|lane| if lane == self.lane { 0 } else { permutation::sbox(lane, self.start[lane]) });
+        let mut data = ChainData {
+            base: permutation::diffuse(&known, 0).map(Constant::from),
+            column: bytemuck::cast::<[u32; LANES], _>(from_fn(|row| permutation::mds_entry(row, self.lane).into())),
+            bound,
+            lane: self.lane as u32,
+            tested: tested as u32,
+            link_count: self.links.len() as u32,
+            ..ChainData::zeroed()
+        };
+        for (lane, input) in data.links[..self.links.len()].as_flattened_mut().iter_mut().zip(self.links.as_flattened())
+        {
+            (lane.words, lane.kind) = match *input {
+                LaneInput::Keep => (0, 0),
+                LaneInput::Set(value) => (permutation::to_montgomery(value), SET),
+                LaneInput::Shift => (0, SHIFT),
             };
-            encoded.extend([words(value), [kind, 0]].as_flattened());
         }
-        encoded.resize(size, 0);
-        encoded
+        data
     }
 }

@@ -1,7 +1,7 @@
 //! Generates the WGSL that multiplies by a circulant matrix in fewer than its 256 products.
 
-use super::LANES;
-use super::cpu::MDS;
+use super::permutation::{LANES, MDS};
+use crate::wgsl::Statements;
 
 /// What `float.wgsl` takes from every entry of the MDS matrix, and accounts for by itself.
 pub const CENTRE: i32 = 1 << 15;
@@ -20,15 +20,13 @@ pub fn halve(column: &[f64]) -> (Vec<f64>, Vec<f64>) {
     front.iter().zip(back).map(|(a, b)| ((a + b) / 2.0, (a - b) / 2.0)).unzip()
 }
 
-/// The statements of a function. Values are known by their names.
+/// Writes convolutions. Values are known by their names.
 #[derive(Default)]
-struct Body(Vec<String>);
+struct Convolver(Statements);
 
-impl Body {
+impl Convolver {
     fn name(&mut self, value: String) -> String {
-        let name = format!("v{}", self.0.len());
-        self.0.push(format!("  let {name} = {value};\n"));
-        name
+        self.0.name(value).to_string()
     }
 
     fn combine(&mut self, a: &[String], operator: char, b: &[String]) -> Vec<String> {
@@ -86,12 +84,12 @@ impl Body {
     }
 }
 
-fn function(name: &str, kind: &str, build: impl FnOnce(&mut Body, &[String]) -> Vec<String>) -> String {
-    let mut body = Body::default();
+fn function(name: &str, kind: &str, build: impl FnOnce(&mut Convolver, &[String]) -> Vec<String>) -> String {
+    let mut body = Convolver::default();
     let x: Vec<String> = (0..LANES).map(|lane| format!("x[{lane}]")).collect();
     let results = build(&mut body, &x).join(", ");
     let lanes = format!("array<{kind}, {LANES}>");
-    format!("fn {name}(x: {lanes}, start: {kind}) -> {lanes} {{\n{}  return array({results});\n}}\n", body.0.concat())
+    body.0.function(&format!("{name}(x: {lanes}, start: {kind}) -> {lanes}"), &format!("array({results})"))
 }
 
 /// `convolve(x, start)`: the circulant matrix with this first column times `x`, plus `start` in each lane, modulo 2^32.

@@ -1,14 +1,19 @@
 //! Merkle trees, numbered as in `twenty-first`: the root is node 1, and node i has the children 2i and 2i + 1.
 
-use super::layers::{MOST_LEVELS, Pass};
-use super::work::Work;
-use super::{DIGEST, Digest, Elements, Sink, cpu};
-use crate::engine::Engine;
+use std::cell::RefCell;
+
+use super::elements::WIDTH;
+use super::layer::layers;
+use super::permutation::{DIGEST, Digest, hash_pair};
 use crate::error::{Error, Result};
-use crate::run::Control;
+use crate::run::memory;
+use crate::vector::{Evaluator, Source, WordSink};
+
+/// The most layers that are hashed before their highest comes back to the host.
+const MOST_LEVELS: u32 = 8;
 
 /// The height of the tree over `leaves`.
-pub fn height(leaves: &dyn Elements) -> Result<u32> {
+pub fn height(leaves: &dyn Source) -> Result<u32> {
     let count = leaves.count() / DIGEST;
     if count.is_power_of_two() {
         return Ok(count.ilog2());
@@ -18,35 +23,26 @@ pub fn height(leaves: &dyn Elements) -> Result<u32> {
 }
 
 /// Gives the root, and hands every node to `nodes` if there is one.
-pub async fn build(
-    engine: &Engine,
-    control: &Control,
-    leaves: &dyn Elements,
-    mut nodes: Option<Sink<'_>>,
-) -> Result<Digest> {
-    let work = Work::new(engine, control);
-    let mut height = height(leaves)?;
-    let mut layer: Option<Vec<u64>> = None;
+pub async fn build(evaluator: &Evaluator<'_>, leaves: &dyn Source, nodes: Option<WordSink<'_>>) -> Result<Digest> {
+    let (mut height, mut layer) = (height(leaves)?, None::<Vec<u64>>);
     while height > 0 {
         let levels = height.min(MOST_LEVELS);
-        let lowest = if nodes.is_some() { 0 } else { levels };
-        let mut top = Vec::new();
-        let emit = &mut |level: u32, first: usize, digests: &[u64]| {
-            if let Some(nodes) = &mut nodes {
-                nodes(DIGEST * ((1usize << (height - level)) + first), digests);
+        let top = RefCell::new(memory::zeros(DIGEST << (height - levels))?);
+        let sink = |level: u32, first: usize, digests: &[u32]| {
+            if let Some(nodes) = nodes {
+                nodes(((DIGEST * WIDTH) << (height - level)) + first, digests);
             }
             if level == levels {
-                top.extend_from_slice(digests);
+                bytemuck::cast_slice_mut(&mut top.borrow_mut())[first..][..digests.len()].copy_from_slice(digests);
             }
         };
-        let leaves = layer.as_ref().map_or(leaves, |layer| layer);
-        Pass { leaves, levels, lowest, emit, done: 0 }.run(&work).await?;
-        (layer, height) = (Some(top), height - levels);
+        layers(evaluator, layer.as_ref().map_or(leaves, |layer| layer), (levels, nodes.is_some()), &sink).await?;
+        (layer, height) = (Some(top.into_inner()), height - levels);
     }
     let mut root = [0; DIGEST];
-    layer.as_ref().map_or(leaves, |layer| layer).read(0, &mut root)?;
+    layer.as_ref().map_or(leaves, |layer| layer).read(0, bytemuck::cast_slice_mut(&mut root))?;
     if let Some(nodes) = nodes {
-        nodes(DIGEST, &root);
+        nodes(DIGEST * WIDTH, bytemuck::cast_slice(&root));
     }
     Ok(root)
 }
@@ -90,6 +86,6 @@ pub fn structure_nodes(height: u32, indices: &[u64]) -> Vec<u64> {
 pub fn verify(root: &Digest, height: u32, leaves: &[(u64, Digest)], structure: &[Digest]) -> bool {
     let mut structure = structure.iter().copied();
     leaves.iter().all(|(index, _)| index >> height == 0)
-        && climb(height, leaves.iter().copied(), |_| structure.next(), cpu::hash_pair) == Some(*root)
+        && climb(height, leaves.iter().copied(), |_| structure.next(), hash_pair) == Some(*root)
         && structure.next().is_none()
 }

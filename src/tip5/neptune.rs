@@ -1,6 +1,7 @@
 //! The proof of work of Neptune Cash, by the rule that holds since its hard fork Beta.
 
-use super::{Chain, DIGEST, Digest};
+use super::chain::Chain;
+use super::permutation::{DIGEST, Digest};
 use crate::error::Result;
 use crate::run::Control;
 

@@ -1,89 +1,101 @@
 //! Finds the lowest counter whose digest meets a target.
 
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::rc::Rc;
 
-use super::kernel::{Kernel, UNIT, best_limbs, race, samples};
-use super::shader::{self, THREADS, words};
-use super::{Chain, DIGEST, Digest, P};
+use super::chain::{Chain, ChainData, SET, SHIFT};
+use super::elements::{PRIME, samples};
+use super::permutation::{DIGEST, Digest, P, STEP};
+use super::shader::{self, RACE};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::field::choose::Choice;
-use crate::field::limbs::Limbs;
-use crate::gpu::{Batch, Buffer, Commands, Device, Flow, Job, Stint};
+use crate::field::choose::{self, Choice};
+use crate::field::limbs::{Layout, Limbs};
+use crate::gpu::{Batch, Buffer, Commands, Device, Flow, Job, Pipeline, Race, Stint};
 use crate::run::Control;
+use crate::uniform;
+use crate::wgsl::{Wgsl, files};
 
+const THREADS: usize = 128;
+/// The permutations in one unit of the driver loop.
+const UNIT: usize = 1024;
 /// The most counters in one batch, so that an offset fits 32 bits.
 const MOST_COUNTERS: u64 = 1 << 31;
 /// The most workgroups in a row of a dispatch.
 const ROW: u64 = 1 << 15;
 
+uniform! {
+    /// The counters of one batch.
+    struct CounterSpan { first: u64, count: u32, padding: u32 }
+}
+
 #[derive(Clone, Copy)]
-pub enum Target {
+pub enum DigestTarget {
     /// The first element is below this, which is at most p.
     FirstBelow(u64),
     /// The digest is at most this, with the last element the most significant.
     AtMost(Digest),
 }
 
-impl Target {
+impl DigestTarget {
     /// The element that the kernel tests, and what it is below in every hit.
     fn filter(&self) -> (usize, u64) {
         match self {
-            Target::FirstBelow(bound) => (0, *bound),
-            Target::AtMost(digest) => (DIGEST - 1, digest[DIGEST - 1] + 1),
+            DigestTarget::FirstBelow(bound) => (0, *bound),
+            DigestTarget::AtMost(digest) => (DIGEST - 1, digest[DIGEST - 1] + 1),
         }
     }
 
     fn is_met(&self, digest: &Digest) -> bool {
         match self {
-            Target::FirstBelow(bound) => digest[0] < *bound,
-            Target::AtMost(most) => digest.iter().rev().le(most.iter().rev()),
+            DigestTarget::FirstBelow(bound) => digest[0] < *bound,
+            DigestTarget::AtMost(most) => digest.iter().rev().le(most.iter().rev()),
         }
     }
 
     /// The chance that one guess hits.
     fn chance(&self) -> f64 {
         match self {
-            Target::FirstBelow(bound) => *bound as f64 / P as f64,
-            Target::AtMost(most) => most.iter().fold(1.0, |lower, &element| (element as f64 + lower) / P as f64),
+            DigestTarget::FirstBelow(bound) => *bound as f64 / P as f64,
+            DigestTarget::AtMost(most) => most.iter().fold(1.0, |lower, &element| (element as f64 + lower) / P as f64),
         }
     }
 }
 
 /// The counters from `first` up to `end`, which is at most p.
 #[derive(Clone, Copy)]
-pub struct Range {
+pub struct Counters {
     first: u64,
     end: u64,
 }
 
-impl Range {
+impl Counters {
     /// `first` is at most p. Without a count, the range runs to the end of the field.
-    pub fn new(first: u64, count: Option<u64>) -> Result<Range> {
+    pub fn new(first: u64, count: Option<u64>) -> Result<Counters> {
         let most = P - first;
         match count.unwrap_or(most) {
-            count if count <= most => Ok(Range { first, end: first + count }),
+            count if count <= most => Ok(Counters { first, end: first + count }),
             _ => Err(Error::invalid("count", format!("runs past p - 1, and nonces do not wrap. Give at most {most}."))),
         }
     }
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Hit {
+pub struct NonceHit {
     pub counter: u64,
     pub digest: Digest,
 }
 
-struct Search<'a> {
+struct NonceSearch<'a> {
     chain: &'a Chain,
-    target: Target,
-    range: Range,
+    target: DigestTarget,
+    range: Counters,
     /// No counter below this is a hit.
     next: u64,
     on_advance: &'a dyn Fn(u64),
 }
 
-impl Search<'_> {
+impl NonceSearch<'_> {
     fn advance(&mut self, next: u64, control: &Control) {
         self.next = next;
         if control.is_due() {
@@ -99,18 +111,16 @@ impl Search<'_> {
         (UNIT / self.chain.permutations()) as u64
     }
 
-    async fn on_cpu(&mut self, control: &Control) -> Result<Option<Hit>> {
-        while self.next < self.range.end {
-            let end = self.range.end.min(self.next + self.unit());
-            let mut guesses = (self.next..end).map(|counter| Hit { counter, digest: self.chain.digest(counter) });
-            if let Some(hit) = guesses.find(|guess| self.target.is_met(&guess.digest)) {
-                self.advance(hit.counter, control);
-                return Ok(Some(hit));
-            }
-            self.advance(end, control);
-            control.breathe().await?;
+    /// The kernel's twin, for one step.
+    fn step(&mut self, control: &Control) -> ControlFlow<Option<NonceHit>> {
+        if self.next == self.range.end {
+            return Break(None);
         }
-        Ok(None)
+        let end = self.range.end.min(self.next + (STEP / self.chain.permutations()) as u64);
+        let mut guesses = (self.next..end).map(|counter| NonceHit { counter, digest: self.chain.digest(counter) });
+        let hit = guesses.find(|guess| self.target.is_met(&guess.digest));
+        self.advance(hit.as_ref().map_or(end, |hit| hit.counter), control);
+        if hit.is_some() { Break(hit) } else { Continue(()) }
     }
 
     /// About how many counters are still to test, unless the range is done.
@@ -122,20 +132,27 @@ impl Search<'_> {
     async fn on_gpu(
         &mut self,
         device: &Device,
-        kernel: &Kernel,
+        kernel: &SearchKernel,
         stint: &mut Stint,
         control: &Control,
-    ) -> Result<Option<Hit>> {
+    ) -> Result<Option<NonceHit>> {
         let (tested, bound) = self.target.filter();
-        let buffers = [device.upload(&self.chain.encode(tested, bound)), device.storage(16), device.storage(4)];
+        let buffers = [device.upload(&[self.chain.data(tested, bound)]), device.storage(16), device.storage(4)];
         while self.next < self.range.end {
-            let mut job =
-                Sweep { device, kernel, buffers: &buffers, stint, sent: self.next, stopped: false, search: self };
+            let mut job = NonceBatches {
+                device,
+                kernel,
+                buffers: &buffers,
+                stint,
+                sent: self.next,
+                stopped: false,
+                search: self,
+            };
             device.drive(control, &mut job).await?;
             if !job.stopped {
                 break;
             }
-            let hit = Hit { counter: self.next, digest: self.chain.digest(self.next) };
+            let hit = NonceHit { counter: self.next, digest: self.chain.digest(self.next) };
             if hit.digest[tested] >= bound {
                 return Err(Error::self_test("this GPU reported a Tip5 hit that the CPU does not confirm"));
             }
@@ -150,10 +167,10 @@ impl Search<'_> {
 }
 
 /// Advances a search to the next counter that passes the kernel's test.
-struct Sweep<'a, 'b> {
+struct NonceBatches<'a, 'b> {
     device: &'a Device,
-    kernel: &'a Kernel,
-    search: &'a mut Search<'b>,
+    kernel: &'a SearchKernel,
+    search: &'a mut NonceSearch<'b>,
     /// Bindings 1 to 3.
     buffers: &'a [Buffer; 3],
     stint: &'a mut Stint,
@@ -161,18 +178,18 @@ struct Sweep<'a, 'b> {
     stopped: bool,
 }
 
-impl Job for Sweep<'_, '_> {
+impl Job for NonceBatches<'_, '_> {
     /// The counters in the batch.
     type Ticket = u64;
 
     fn encode(&mut self, commands: &mut Commands, units: u64) -> Result<Option<Batch<'_, u64>>> {
-        let Sweep { device, kernel, buffers: [chain, range, found], .. } = *self;
+        let NonceBatches { device, kernel, buffers: [chain, range, found], .. } = *self;
         let unit = self.search.unit();
         let count = units.saturating_mul(unit).min(MOST_COUNTERS).min(self.search.range.end - self.sent);
         if count == 0 || self.stint.is_over() {
             return Ok(None);
         }
-        device.write(range, 0, &[words(self.sent), words(count)]);
+        device.write(range, 0, &[CounterSpan { first: self.sent, count: count as u32, padding: 0 }]);
         self.sent += count;
         let workgroups = count.div_ceil(THREADS as u64);
         let rows = workgroups.div_ceil(ROW);
@@ -191,30 +208,53 @@ impl Job for Sweep<'_, '_> {
     }
 }
 
-pub async fn kernel(device: &Device, limbs: Choice) -> Result<Rc<Kernel>> {
-    // The lowest digest of a range must be found with the tightest bound, and not with the one below it.
-    let is_right = async |kernel: &Kernel| {
+pub fn search_source(limbs: Limbs) -> String {
+    let wgsl = Wgsl::default().file(&files::TIP5_SEARCH).uniform::<ChainData>().uniform::<CounterSpan>();
+    shader::link(wgsl.constant("THREADS", THREADS).constant("SET", SET).constant("SHIFT", SHIFT), limbs)
+}
+
+pub struct SearchKernel {
+    pipeline: Pipeline,
+    tables: Buffer,
+}
+
+impl SearchKernel {
+    /// The kernel on the first arithmetic of `choice` that gives its known answers.
+    pub async fn tested(device: &Device, choice: Choice) -> Result<Rc<SearchKernel>> {
+        let name = "Tip5 search kernel";
+        let build = async |Layout { limbs, .. }: Layout| {
+            let pipeline = device.pipeline(name, &search_source(limbs), "main").await?;
+            let kernel = SearchKernel { pipeline, tables: device.upload(&shader::tables()) };
+            if kernel.is_right(device).await? {
+                return Ok(kernel);
+            }
+            Err(Error::self_test(format!("this GPU gives wrong answers in the {name} with {} limbs", limbs.name())))
+        };
+        choose::kernel(device, PRIME, choice, name, build).await
+    }
+
+    /// The lowest digest of a range must be found with the tightest bound, and not with the one below it.
+    async fn is_right(&self, device: &Device) -> Result<bool> {
         let (control, elements) = (Control::default(), samples(19));
         let sibling = std::array::from_fn(|at| elements[at]);
         let chain = async |length: usize| Chain::varlen(&elements[..length].to_vec(), &[], &control).await;
         let linked = chain(19).await?.pair_with_left(&sibling).rehash().pair_with_right(&sibling);
         for (chain, tested) in [(chain(3).await?, 0), (linked, DIGEST - 1)] {
-            let range = Range::new((1 << 32) - 80, Some(160))?;
-            let guesses = (range.first..range.end).map(|counter| Hit { counter, digest: chain.digest(counter) });
+            let range = Counters::new((1 << 32) - 80, Some(160))?;
+            let guesses = (range.first..range.end).map(|counter| NonceHit { counter, digest: chain.digest(counter) });
             let lowest = guesses.min_by_key(|guess| guess.digest[tested]).expect("the range is not empty");
             let element = lowest.digest[tested];
             for (bound, expected) in [(element + 1, Some(lowest)), (element, None)] {
                 let most = [P - 1, P - 1, P - 1, P - 1, bound - 1];
-                let target = if tested == 0 { Target::FirstBelow(bound) } else { Target::AtMost(most) };
-                let mut search = Search { chain: &chain, target, range, next: range.first, on_advance: &|_| () };
-                if search.on_gpu(device, kernel, &mut Stint::default(), &control).await? != expected {
+                let target = if tested == 0 { DigestTarget::FirstBelow(bound) } else { DigestTarget::AtMost(most) };
+                let mut search = NonceSearch { chain: &chain, target, range, next: range.first, on_advance: &|_| () };
+                if search.on_gpu(device, self, &mut Stint::default(), &control).await? != expected {
                     return Ok(false);
                 }
             }
         }
         Ok(true)
-    };
-    Kernel::tested(device, limbs, "Tip5 search kernel", shader::SEARCH, is_right).await
+    }
 }
 
 /// The lowest hit in `range`, as the CPU has recomputed it. Before each report of progress, `on_advance` is given the
@@ -223,21 +263,22 @@ pub async fn search(
     engine: &Engine,
     control: &Control,
     chain: &Chain,
-    target: Target,
-    range: Range,
+    target: DigestTarget,
+    range: Counters,
     on_advance: &dyn Fn(u64),
-) -> Result<Option<Hit>> {
-    let mut search = Search { chain, target, range, next: range.first, on_advance };
-    let Some(gpu) = &engine.gpu else { return search.on_cpu(control).await };
+) -> Result<Option<NonceHit>> {
+    let mut search = NonceSearch { chain, target, range, next: range.first, on_advance };
+    let Some(gpu) = &engine.gpu else { return control.steps(|| Ok(search.step(control))).await };
     let job = async |device: &Rc<Device>| {
-        let mut hit = None;
+        let (race, mut hit) = (device.memo::<Race>(RACE).await?, None);
         let run = async |layout: usize, stint: &mut Stint| {
-            let limbs = if layout == 0 { best_limbs(device, engine).await? } else { Choice::Only(Limbs::ALL[layout]) };
-            hit = search.on_gpu(device, &*kernel(device, limbs).await?, stint, control).await?;
+            let best = engine.limbs.map_or(Choice::First(Limbs::ALL[race.winner()]), Choice::Only);
+            let limbs = if layout == 0 { best } else { Choice::Only(Limbs::ALL[layout]) };
+            hit = search.on_gpu(device, &*SearchKernel::tested(device, limbs).await?, stint, control).await?;
             Ok(search.left().filter(|_| hit.is_none()))
         };
         let layouts = if engine.limbs.is_some() { 1 } else { Limbs::ALL.len() };
-        race(device).await?.run(layouts, run).await?;
+        race.run(layouts, run).await?;
         Ok(hit)
     };
     gpu.run(control, job).await

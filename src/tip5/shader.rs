@@ -1,53 +1,67 @@
 //! Joins a kernel to the permutation and its arithmetic.
 
-use super::cpu::{LOOKUP, ROUND_CONSTANTS, to_montgomery};
+use std::ops::ControlFlow;
+
 use super::mds;
-use crate::field::limbs::Limbs;
+use super::permutation::{LANES, LOOKUP, ROUND_CONSTANTS, to_montgomery};
+use crate::field::limbs::{Layout, Limbs};
+use crate::uniform;
+use crate::wgsl::{Data, Vec4, Wgsl, files};
 
-pub const LAYER: &str = include_str!("../../shaders/tip5/layer.wgsl");
-pub const SPONGE: &str = include_str!("../../shaders/tip5/sponge.wgsl");
-pub const SEARCH: &str = include_str!("../../shaders/tip5/search.wgsl");
-const WORDS: &str = include_str!("../../shaders/tip5/words.wgsl");
-const FLOAT: &str = include_str!("../../shaders/tip5/float.wgsl");
-const INTEGER: &str = include_str!("../../shaders/tip5/integer.wgsl");
-const PERMUTATION: &str = include_str!("../../shaders/tip5/permutation.wgsl");
+/// Tip5's arithmetic is its own, so other products do not tell which limbs suit it. Long searches race `Limbs::ALL`.
+pub const RACE: &str = "Tip5 race";
+/// What a permutation costs on the GPU, in Goldilocks products.
+pub const PRODUCTS: usize = 256;
 
-/// As in `permutation.wgsl`.
-pub const THREADS: usize = 128;
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
+struct Vec2f([f32; 2]);
 
-/// The blocks of a line such as `for (var i = 0u; i < 4u; i++) { … }`, one for each `i`.
-fn unroll(line: &str) -> Option<String> {
-    let (from, rest) = line.trim().strip_prefix("for (var i = ")?.split_once("u; i < ")?;
-    let (to, body) = rest.split_once("u; i++) {")?;
-    let range = from.parse::<u32>().ok()?..to.parse().ok()?;
-    body.ends_with('}').then(|| range.map(|i| format!("  {{ const i = {i}u;{body}\n")).collect())
+impl Data for Vec2f {
+    const ALIGN: usize = 8;
+
+    fn type_name() -> String {
+        "vec2f".into()
+    }
 }
 
-/// The whole source of a kernel. Its binding 0 is [`tables`].
-pub fn link(kernel: &str, limbs: Limbs) -> String {
-    let (arithmetic, convolutions) = match limbs {
+uniform! {
+    /// An element in Montgomery form, with each word also as an `f32`.
+    pub struct Constant { words: u64, size: Vec2f }
+}
+
+impl From<u64> for Constant {
+    fn from(value: u64) -> Constant {
+        let words = to_montgomery(value);
+        Constant { words, size: Vec2f([words as u32 as f32, (words >> 32) as f32]) }
+    }
+}
+
+uniform! {
+    /// Binding 0 of every kernel.
+    pub struct PermutationTables { constants: [[Constant; LANES]; 5], lookup: [Vec4; 64] }
+}
+
+pub fn tables() -> [PermutationTables; 1] {
+    let constants = ROUND_CONSTANTS.map(|round| round.map(Constant::from));
+    [PermutationTables { constants, lookup: bytemuck::cast(LOOKUP.map(u32::from)) }]
+}
+
+/// The same for an operation on vectors.
+pub fn table(_: &Layout, words: &mut Vec<u32>) -> ControlFlow<()> {
+    words.extend_from_slice(bytemuck::cast_slice(&tables()));
+    ControlFlow::Break(())
+}
+
+/// The whole source of `kernel`.
+pub fn link(kernel: Wgsl, limbs: Limbs) -> String {
+    let wgsl = kernel.file(&files::TIP5_PERMUTATION).uniform::<PermutationTables>();
+    let wgsl = match limbs {
         Limbs::Float => {
             let column = mds::column(mds::CENTRE);
-            (FLOAT, mds::wrapping(&column) + &mds::approximate(&column))
+            wgsl.file(&files::TIP5_FLOAT).code(&mds::wrapping(&column)).code(&mds::approximate(&column))
         }
-        Limbs::Integer => (INTEGER, mds::wrapping(&mds::column(0))),
+        Limbs::Integer => wgsl.file(&files::TIP5_INTEGER).code(&mds::wrapping(&mds::column(0))),
     };
-    let lines = [WORDS, arithmetic, &convolutions, PERMUTATION, kernel].into_iter().flat_map(str::lines);
-    lines.map(|line| unroll(line).unwrap_or_else(|| format!("{line}\n"))).collect()
-}
-
-pub fn words(value: u64) -> [u32; 2] {
-    [value as u32, (value >> 32) as u32]
-}
-
-/// `value` as a `Constant`.
-pub fn constant(value: u64) -> [u32; 4] {
-    let [low, high] = words(to_montgomery(value));
-    [low, high, (low as f32).to_bits(), (high as f32).to_bits()]
-}
-
-/// The `Tables` of `permutation.wgsl`.
-pub fn tables() -> Vec<u32> {
-    let constants = ROUND_CONSTANTS.as_flattened().iter().flat_map(|&value| constant(value));
-    constants.chain(LOOKUP.iter().map(|&byte| byte.into())).collect()
+    wgsl.unrolled().to_string()
 }

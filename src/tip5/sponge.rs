@@ -1,245 +1,173 @@
 //! `hash_varlen` on a batch of messages of any lengths.
 //!
-//! A message is sequential work, so it is cut into pieces, and the batch into waves: wave n absorbs piece n of every
-//! message that has one. Only the capacity has to be kept in between.
+//! A message is sequential work, and may be longer than any buffer. So it is cut into pieces, and the batch into waves:
+//! each wave absorbs the next piece of every message that has one. Only the capacity has to be kept in between.
 
+use std::cell::RefCell;
+use std::ops::ControlFlow::Break;
 use std::ops::Range;
-use std::rc::Rc;
 
-use super::kernel::{Kernel, UNIT, best_limbs, samples};
-use super::shader::{self, THREADS};
-use super::work::Work;
-use super::{DIGEST, Elements, LANES, RATE, Sink, cpu};
-use crate::engine::Engine;
+use super::elements::{PRIME, WIDTH, elements, sample_words};
+use super::permutation::{self, DIGEST, LANES, RATE, STEP};
+use super::shader::{self, PRODUCTS};
+use crate::engine::Forecast;
 use crate::error::Result;
-use crate::gpu::{Batch, Buffer, Commands, Device, Flow, Job};
-use crate::run::Control;
+use crate::run::memory;
+use crate::vector::{
+    Absorb, Evaluator, Expression, Messages, Shader, Source, Sponge, SpongeSpan, Trial, Vector, WordSink,
+    with_bindings, with_messages,
+};
+use crate::wgsl::files;
 
 const CAPACITY: usize = LANES - RATE;
-const PIECE_BLOCKS: usize = 32;
-/// The elements in a piece that does not end its message.
-const WHOLE: usize = PIECE_BLOCKS * RATE;
-/// The most permutations in one batch on the GPU, give or take a piece.
-const MOST_BLOCKS: usize = 1 << 17;
-/// Under this many long messages, one CPU thread is quicker than as many threads of a GPU.
-const FEW: usize = 16;
+/// The blocks in a piece that does not end its message: on the GPU, and on the CPU.
+const GPU_BLOCKS: usize = 32;
+const CPU_BLOCKS: usize = 1 << 13;
+/// The most blocks in a slab, give or take a piece: 10 MB.
+const SLAB_BLOCKS: usize = 1 << 17;
+/// The pieces that one step takes in.
+const STEP_PIECES: usize = 1 << 14;
 
-pub struct Messages<'a> {
-    pub elements: &'a dyn Elements,
-    /// Message i is the elements from `borders[i]` up to `borders[i + 1]`.
-    pub borders: &'a [usize],
+pub static SHADER: Shader = Shader {
+    name: "Tip5 sponge",
+    entries: &[(&files::TIP5_SPONGE, "main")],
+    link: |wgsl, layout| {
+        let wgsl = with_messages(wgsl).constant("WHOLE", GPU_BLOCKS * RATE);
+        Ok(shader::link(with_bindings::<SpongeSpan>(wgsl), layout.limbs))
+    },
+    table: shader::table,
+    trials: |_| {
+        let trial = |lengths: &[usize], inputs: usize| {
+            let (messages, len) = (Messages::of(lengths), CAPACITY * lengths.len());
+            let inputs = [messages.total(), len][..inputs].iter().map(|&count| sample_words(count)).collect();
+            let absorb = Absorb { sponge: &SPONGE, messages, most_blocks: GPU_BLOCKS, operations: 0, times: [0.0; 2] };
+            Trial { operation: Box::new(absorb), inputs, len }
+        };
+        let whole = GPU_BLOCKS * RATE;
+        vec![trial(&Vec::from_iter(0..32), 1), trial(&[whole - 1, 0], 2), trial(&[11, whole], 2)]
+    },
+    race: Some(shader::RACE),
+};
+
+/// It gives six elements, of which a digest is the first five.
+static SPONGE: Sponge = Sponge {
+    shader: &SHADER,
+    rate: RATE,
+    state: LANES,
+    digest: CAPACITY,
+    products: PRODUCTS,
+    blocks_a_pass: GPU_BLOCKS,
+    blocks_a_step: STEP,
+    twin: |state, block| {
+        let mut lanes = elements(state);
+        permutation::absorb(&mut lanes, &elements(block));
+        state.copy_from_slice(bytemuck::cast_slice(&lanes));
+    },
+};
+
+type PieceOutcome = [u32; CAPACITY * WIDTH];
+/// A message that has more pieces, and its capacity.
+type Unfinished = (usize, PieceOutcome);
+
+struct Wave<'a> {
+    messages: &'a Messages,
+    /// The first wave has all messages, and no such list.
+    open: Vec<Unfinished>,
+    /// The elements of each message that are absorbed, and the blocks in a piece.
+    absorbed: usize,
+    blocks: usize,
 }
 
-/// What a piece leaves: the capacity, or the digest and one element more.
-type Outcome = [u64; CAPACITY];
-
-struct Wave<'a, 'b> {
-    messages: &'a Messages<'a>,
-    sink: Sink<'b>,
-    number: usize,
-    /// The messages of this wave and their capacities. The first wave has all messages, and no such list.
-    open: Vec<(usize, Outcome)>,
-    next: Vec<(usize, Outcome)>,
-    /// The pieces that are done.
-    done: usize,
-}
-
-fn blocks(length: usize) -> usize {
-    (length / RATE + 1).min(PIECE_BLOCKS)
-}
-
-impl<'a, 'b> Wave<'a, 'b> {
-    fn first(messages: &'a Messages, sink: Sink<'b>) -> Wave<'a, 'b> {
-        Wave { messages, sink, number: 0, open: Vec::new(), next: Vec::new(), done: 0 }
-    }
-
-    fn advance(&mut self) {
-        (self.open, self.number, self.done) = (std::mem::take(&mut self.next), self.number + 1, 0);
-    }
-
-    fn pieces(&self) -> usize {
-        if self.number == 0 { self.messages.borders.len() - 1 } else { self.open.len() }
-    }
-
-    fn message(&self, piece: usize) -> usize {
-        self.open.get(piece).map_or(piece, |open| open.0)
+impl Wave<'_> {
+    fn count(&self) -> usize {
+        if self.absorbed == 0 { self.messages.count() } else { self.open.len() }
     }
 
     fn elements(&self, piece: usize) -> Range<usize> {
-        let borders = &self.messages.borders[self.message(piece)..];
-        let first = borders[0] + self.number * WHOLE;
-        first..borders[1].min(first + WHOLE)
+        let Range { start, end } = self.messages.elements(self.open.get(piece).map_or(piece, |open| open.0));
+        start + self.absorbed..end.min(start + self.absorbed + self.blocks * RATE)
     }
 
-    /// Lays out the pieces from `first` on, until they come to `most` permutations. Gives them as the kernel's `Piece`s.
-    fn gather(&self, first: usize, most: usize, input: &mut Vec<u64>) -> Result<Vec<[u32; 4]>> {
-        let (mut pieces, mut permutations) = (Vec::new(), 0);
-        // The first wave's pieces share one capacity of zeros.
-        input.clear();
-        input.resize(CAPACITY, 0);
-        // Pieces that are neighbours are read together.
-        let mut unread = 0..0;
-        let read = |range: Range<usize>, input: &mut Vec<u64>| {
-            let from = input.len();
-            input.resize(from + range.len(), 0);
-            self.messages.elements.read(range.start, &mut input[from..])
-        };
-        for piece in first..self.pieces() {
-            let (elements, mut capacity) = (self.elements(piece), 0);
-            if elements.start != unread.end || self.number > 0 {
-                read(std::mem::replace(&mut unread, elements.start..elements.start), input)?;
+    /// On the CPU and on the GPU. Under 16 long messages, one CPU thread is quicker than as many threads of a GPU.
+    fn times(&self) -> [f64; 2] {
+        [self.count() as f64, if self.absorbed > 0 { 15.0 } else { 0.0 }]
+    }
+
+    /// The pieces of the slab that starts with this one, and the runs of elements that they take.
+    fn cut(&self, first: usize) -> (Absorb, Vec<Range<usize>>) {
+        let (mut messages, mut operations, mut runs) = (Messages::of(&[]), 0, Vec::<Range<usize>>::new());
+        for elements in (first..self.count()).map(|piece| self.elements(piece)) {
+            messages.push(elements.len());
+            operations += self.blocks.min(elements.len() / RATE + 1);
+            match runs.last_mut() {
+                Some(run) if run.end == elements.start => run.end = elements.end,
+                _ => runs.push(elements),
             }
-            if let Some((_, kept)) = self.open.get(piece) {
-                capacity = input.len();
-                input.extend_from_slice(kept);
-            }
-            pieces.push([input.len() + unread.len(), elements.len(), capacity, piece - first].map(|at| at as u32));
-            unread.end = elements.end;
-            permutations += blocks(elements.len());
-            if permutations >= most {
+            if operations >= SLAB_BLOCKS {
                 break;
             }
         }
-        read(unread, input)?;
-        Ok(pieces)
+        (Absorb { sponge: &SPONGE, messages, most_blocks: self.blocks, operations, times: self.times() }, runs)
     }
 
-    /// Takes in what the next pieces left.
-    fn finish(&mut self, outcomes: &[Outcome], work: &Work) {
-        let (mut digests, mut permutations) = (Vec::new(), 0);
-        for (outcome, piece) in outcomes.iter().zip(self.done..) {
-            let (message, length) = (self.message(piece), self.elements(piece).len());
-            if length == WHOLE {
-                self.next.push((message, *outcome));
+    /// Takes in what the pieces from `first` on have left.
+    fn finish(
+        &self,
+        first: usize,
+        outcomes: &[PieceOutcome],
+        next: &mut Vec<Unfinished>,
+        sink: WordSink,
+    ) -> Result<()> {
+        let mut digests = Vec::new();
+        for (outcome, piece) in outcomes.iter().zip(first..) {
+            let (message, digest) = (self.open.get(piece).map_or(piece, |open| open.0), &outcome[..DIGEST * WIDTH]);
+            if self.elements(piece).len() == self.blocks * RATE {
+                memory::grow(next, 1)?;
+                next.push((message, *outcome));
+            } else if self.absorbed > 0 {
+                sink(message * digest.len(), digest);
             }
-            if self.number == 0 {
-                digests.extend_from_slice(&outcome[..DIGEST]);
-            } else if length < WHOLE {
-                (self.sink)(DIGEST * message, &outcome[..DIGEST]);
-            }
-            permutations += blocks(length);
+            digests.extend_from_slice(digest);
         }
-        if self.number == 0 {
-            (self.sink)(DIGEST * self.done, &digests);
-        }
-        self.done += outcomes.len();
-        work.add(permutations);
-    }
-
-    async fn on_cpu(&mut self, work: &Work<'_>) -> Result<()> {
-        let mut input = Vec::new();
-        while self.done < self.pieces() {
-            let pieces = self.gather(self.done, UNIT, &mut input)?;
-            let outcomes: Vec<Outcome> = pieces.iter().map(|&piece| absorb(piece, &input)).collect();
-            self.finish(&outcomes, work);
-            work.control.breathe().await?;
+        // The first wave's messages are neighbours. A later wave writes over what is not yet a digest.
+        if self.absorbed == 0 {
+            sink(first * DIGEST * WIDTH, &digests);
         }
         Ok(())
     }
-
-    async fn on_gpu(&mut self, device: &Device, kernel: &Kernel, work: &Work<'_>) -> Result<()> {
-        let pieces = self.pieces().min(MOST_BLOCKS);
-        let elements = (pieces * WHOLE).min(MOST_BLOCKS * RATE + WHOLE) + (pieces + 1) * CAPACITY;
-        let buffers = [16, 16 * pieces, 8 * elements, 8 * CAPACITY * pieces].map(|size| device.storage(size as u64));
-        let mut job = Pieces { device, kernel, work, buffers, input: Vec::new(), sent: self.done, wave: self };
-        device.drive(work.control, &mut job).await
-    }
 }
 
-/// What `sponge.wgsl` does with one piece.
-fn absorb(piece: [u32; 4], input: &[u64]) -> Outcome {
-    let [first, length, capacity, _] = piece.map(|at| at as usize);
-    let mut state = [0; LANES];
-    state[RATE..].copy_from_slice(&input[capacity..][..CAPACITY]);
-    let (blocks, rest) = input[first..][..length].as_chunks();
-    for block in blocks.iter().chain([&cpu::pad(rest)]).take(PIECE_BLOCKS) {
-        cpu::absorb(&mut state, block);
-    }
-    std::array::from_fn(|lane| state[if length == WHOLE { RATE + lane } else { lane }])
-}
-
-/// Threads that run in step all take as long as the slowest, so pieces of one length go together.
-fn by_length(pieces: &[[u32; 4]]) -> Vec<[u32; 4]> {
-    let mut classes = vec![Vec::new(); PIECE_BLOCKS];
-    for piece in pieces {
-        classes[PIECE_BLOCKS - blocks(piece[1] as usize)].push(*piece);
-    }
-    classes.concat()
-}
-
-struct Pieces<'a, 'b, 'c> {
-    device: &'a Device,
-    kernel: &'a Kernel,
-    work: &'a Work<'a>,
-    wave: &'a mut Wave<'b, 'c>,
-    /// Bindings 1 to 4.
-    buffers: [Buffer; 4],
-    input: Vec<u64>,
-    sent: usize,
-}
-
-impl Job for Pieces<'_, '_, '_> {
-    type Ticket = ();
-
-    fn encode(&mut self, commands: &mut Commands, units: u64) -> Result<Option<Batch<'_, ()>>> {
-        let Pieces { device, kernel, buffers: [batch, list, input, output], .. } = self;
-        let units = units.min((MOST_BLOCKS / UNIT) as u64);
-        let pieces = self.wave.gather(self.sent, units as usize * UNIT, &mut self.input)?;
-        if pieces.is_empty() {
-            return Ok(None);
-        }
-        self.sent += pieces.len();
-        device.write(batch, 0, &[pieces.len() as u32, WHOLE as u32]);
-        device.write(list, 0, &by_length(&pieces));
-        device.write(input, 0, &self.input);
-        let bindings = device.bind(&kernel.pipeline, &[&kernel.tables, batch, list, input, output]);
-        commands.dispatch(&kernel.pipeline, &bindings, pieces.len().div_ceil(THREADS) as u32);
-        Ok(Some(Batch { units, output: (output, (8 * CAPACITY * pieces.len()) as u64), ticket: () }))
-    }
-
-    fn absorb(&mut self, (): (), output: &[u32], _: &Control) -> Result<Flow> {
-        self.wave.finish(&bytemuck::pod_collect_to_vec(output), self.work);
-        Ok(Flow::Continue)
-    }
-}
-
-pub async fn kernel(device: &Device, engine: &Engine) -> Result<Rc<Kernel>> {
-    let is_right = async |kernel: &Kernel| {
-        let mut borders = vec![0];
-        for length in (0..32).chain([WHOLE - 1, WHOLE, WHOLE + 11]) {
-            borders.push(borders[borders.len() - 1] + length);
-        }
-        let (elements, control) = (samples(borders[borders.len() - 1]), Control::default());
-        let expected: Vec<u64> = borders.windows(2).flat_map(|at| cpu::hash_varlen(&elements[at[0]..at[1]])).collect();
-        let mut found = vec![0; expected.len()];
-        let sink = &mut |first: usize, digests: &[u64]| found[first..][..digests.len()].copy_from_slice(digests);
-        let messages = Messages { elements: &elements, borders: &borders };
-        let mut wave = Wave::first(&messages, sink);
-        while wave.pieces() > 0 {
-            wave.on_gpu(device, kernel, &Work::new(engine, &control)).await?;
-            wave.advance();
-        }
-        Ok(found == expected)
-    };
-    Kernel::tested(device, best_limbs(device, engine).await?, "Tip5 sponge kernel", shader::SPONGE, is_right).await
-}
-
-pub async fn hash_varlen(engine: &Engine, control: &Control, messages: &Messages<'_>, sink: Sink<'_>) -> Result<()> {
-    let work = Work::new(engine, control);
-    let mut wave = Wave::first(messages, sink);
-    while wave.pieces() > 0 {
-        let is_tail = engine.auto && wave.number > 0 && wave.pieces() < FEW;
-        match engine.gpu.as_ref().filter(|_| !is_tail) {
-            Some(gpu) => {
-                let job = async |device: &Rc<Device>| {
-                    let kernel = kernel(device, engine).await?;
-                    wave.on_gpu(device, &kernel, &work).await
-                };
-                gpu.run(control, job).await?;
+pub async fn hash_varlen(
+    evaluator: &Evaluator<'_>,
+    elements: &dyn Source,
+    messages: &Messages,
+    sink: WordSink<'_>,
+) -> Result<()> {
+    let (control, mut wave) = (evaluator.control, Wave { messages, open: Vec::new(), absorbed: 0, blocks: 0 });
+    while wave.count() > 0 {
+        let [cpu, gpu] = wave.times();
+        let gpu = evaluator.engine.gpu_for(async |_| Ok(Forecast { cpu, gpu })).await?;
+        wave.blocks = if gpu.is_some() { GPU_BLOCKS } else { CPU_BLOCKS };
+        let (unfinished, mut sent) = (RefCell::new(Vec::new()), 0);
+        let next = async || {
+            if sent == wave.count() {
+                return Ok(None);
             }
-            None => wave.on_cpu(&work).await?,
-        }
-        wave.advance();
+            let (pieces, runs) = control.steps(|| Ok(Break(wave.cut(sent)))).await?;
+            let (first, count) = (sent, pieces.messages.count());
+            sent += count;
+            let mut inputs = vec![Vector::load(control, PRIME, elements, &runs).await?.into()];
+            let capacities = wave.open.get(first..sent).map(|open| open.iter().flat_map(|open| open.1).collect());
+            inputs.extend(capacities.map(|words| Vector::new(PRIME, "", words).into()));
+            Ok(Some((Expression::apply(pieces, inputs, CAPACITY * count), first)))
+        };
+        let finish = async |first: usize, outcomes: &[u32]| {
+            let parts = outcomes.as_chunks().0.chunks(STEP_PIECES).zip((first..).step_by(STEP_PIECES));
+            control.each(parts, |(part, first)| wave.finish(first, part, &mut unfinished.borrow_mut(), sink)).await
+        };
+        evaluator.slabs(next, finish).await?;
+        (wave.open, wave.absorbed) = (unfinished.into_inner(), wave.absorbed + wave.blocks * RATE);
     }
-    Ok(())
+    // A source that was taken away in the meantime says so now.
+    elements.read(0, &mut [])
 }

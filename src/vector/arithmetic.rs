@@ -2,8 +2,10 @@
 
 use num_bigint::BigUint;
 
+use super::elements::Vector;
 pub use super::elementwise::{Elementwise, SHADERS};
-use super::{Expression, Vector, expect};
+use super::evaluator::Evaluator;
+use super::expression::Expression;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::field::{Prime, to_words};
@@ -11,7 +13,8 @@ use crate::run::Control;
 
 /// `operation` on each element of `a`. [`Elementwise::Multiply`] squares.
 pub fn unary(operation: Elementwise, a: Vector) -> Expression {
-    if a.is_empty() { a.into() } else { Expression::apply(operation, [a.into()]) }
+    let len = a.len();
+    Expression::apply(operation, [a.into()], len)
 }
 
 /// `operation` on each element of `a` with its partner in `b`, or with the one element of a `scalar` b.
@@ -20,7 +23,8 @@ pub fn binary(operation: Elementwise, a: Vector, b: Vector, scalar: bool) -> Res
         let lengths = format!("has the length {}, but {} has the length {}", b.len(), a.name, a.len());
         return Err(Error::invalid(b.name, format!("{lengths}. Give as many elements, or a single bigint.")));
     }
-    Ok(if a.is_empty() { a.into() } else { Expression::apply(operation, [a.into(), b.into()]) })
+    let len = a.len();
+    Ok(Expression::apply(operation, [a.into(), b.into()], len))
 }
 
 pub fn pow(a: Vector, exponent: &BigUint) -> Expression {
@@ -32,32 +36,30 @@ pub fn pow(a: Vector, exponent: &BigUint) -> Expression {
 
 /// The smaller square root of each element.
 pub fn sqrt(a: Vector, or_zero: bool) -> Expression {
-    if a.is_empty() {
-        return a.into();
-    }
-    let modulus = a.prime.modulus();
+    let (modulus, len) = (a.prime.modulus(), a.len());
     let find = if modulus.bit(1) { Elementwise::Power((modulus + 1u8) >> 2) } else { Elementwise::FindRoot };
-    Expression::apply(Elementwise::SettleRoot { or_zero }, [a.clone().into(), unary(find, a)])
+    Expression::apply(Elementwise::SettleRoot { or_zero }, [a.clone().into(), unary(find, a)], len)
 }
 
 /// Runs every kernel of every field, each of which passes its trials first, on numbers whose answers are plain.
 pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
+    let evaluator = Evaluator::new(engine, control);
     for prime in Prime::ALL {
         let words = |value: BigUint| to_words(&value, prime.words());
         let (modulus, small) = (prime.modulus(), |value: u8| words(value.into()));
         let four = || Vector::new(prime, "a", small(4));
         let cases = [
-            (unary(Elementwise::Negate, four()?), words(&modulus - 4u8)),
-            (unary(Elementwise::Multiply, four()?), small(16)),
-            (pow(four()?, &3u8.into()), small(64)),
+            (unary(Elementwise::Negate, four()), words(&modulus - 4u8)),
+            (unary(Elementwise::Multiply, four()), small(16)),
+            (pow(four(), &3u8.into()), small(64)),
             (
-                unary(Elementwise::Invert { or_zero: false }, Vector::new(prime, "a", words((modulus + 1u8) >> 1))?),
+                unary(Elementwise::Invert { or_zero: false }, Vector::new(prime, "a", words((modulus + 1u8) >> 1))),
                 small(2),
             ),
-            (sqrt(four()?, false), small(2)),
+            (sqrt(four(), false), small(2)),
         ];
         for (expression, expected) in cases {
-            expect(engine, control, expression, &expected).await?;
+            evaluator.expect(expression, &expected).await?;
         }
     }
     Ok(())

@@ -6,24 +6,12 @@ use std::rc::{Rc, Weak};
 
 use gloo_timers::callback::Timeout;
 
-use crate::error::{Code, Error, Result};
 use crate::gpu::{Buffer, Device};
-use crate::run::Control;
 
 /// Smaller buffers are cheap to make.
-const LEAST_POOLED: u64 = 1 << 20;
+pub(super) const LEAST_POOLED: u64 = 1 << 20;
 /// How long a buffer waits for another use before its memory is freed.
 const LINGER_MS: u32 = 1000;
-/// The words that move to or from the GPU at a time.
-const PIECE: usize = 1 << 22;
-
-/// Room for `count` items, or an error in place of running out of memory.
-pub fn reserve<T>(count: usize) -> Result<Vec<T>> {
-    let mut items = Vec::new();
-    let message = "WebAssembly is out of memory. Use smaller vectors, or dispose of some.";
-    items.try_reserve_exact(count).map_err(|_| Error::new(Code::Limit, message))?;
-    Ok(items)
-}
 
 /// Buffers that were dropped a moment ago. Making a large one takes longer than most operations on it.
 #[derive(Default)]
@@ -35,7 +23,7 @@ pub struct Pool {
 
 impl Pool {
     /// A buffer of `size` bytes, with any content.
-    pub fn take(self: &Rc<Pool>, device: &Device, size: u64) -> Rc<Block> {
+    fn take(self: &Rc<Pool>, device: &Device, size: u64) -> Rc<Block> {
         let mut idle = self.idle.borrow_mut();
         let (id, buffer) = match idle.iter().position(|(_, buffer)| buffer.size() == size) {
             Some(at) => idle.swap_remove(at),
@@ -97,40 +85,55 @@ impl Resident {
         self.chunks.iter().zip(bases).map(|(chunk, base)| (chunk, base, self.chunk_len.min(self.len - base)))
     }
 
-    pub fn truncate(&mut self, len: usize) {
+    /// The part of `range` that is in each chunk: the chunk, the part's first byte in it, and the part.
+    pub(super) fn runs(&self, range: Range<usize>) -> impl Iterator<Item = (&Rc<Block>, u64, Range<usize>)> {
+        self.parts().filter_map(move |(chunk, base, count)| {
+            let run = range.start.max(base)..range.end.min(base + count);
+            (!run.is_empty()).then(|| (chunk, self.bytes(run.start - base), run))
+        })
+    }
+
+    /// The chunk that element `index` is in, and the one after it.
+    pub fn chunks_from(&self, index: usize) -> [Option<Rc<Block>>; 2] {
+        [0, 1].map(|later| self.chunks.get(index / self.chunk_len + later).cloned())
+    }
+
+    pub(super) fn bytes(&self, elements: usize) -> u64 {
+        (4 * self.width * elements) as u64
+    }
+
+    pub(super) fn truncate(&mut self, len: usize) {
         self.len = len;
         self.chunks.truncate(len.div_ceil(self.chunk_len));
     }
+}
 
-    pub(super) fn is_lost(&self) -> bool {
-        self.device.is_lost()
+/// Gives out a device's memory for the elements of one field.
+#[derive(Clone)]
+pub struct Allocator {
+    pub(super) device: Rc<Device>,
+    pub(super) pool: Rc<Pool>,
+    pub(super) width: usize,
+    pub(super) chunk_len: usize,
+}
+
+impl Allocator {
+    /// One binding with room for `len` elements.
+    pub fn block(&self, len: usize) -> Rc<Block> {
+        self.pool.take(&self.device, (4 * self.width * len) as u64)
     }
 
-    pub(super) async fn fill(&self, words: &[u32], control: &Control) -> Result<()> {
-        for (chunk, words) in self.chunks.iter().zip(words.chunks(self.chunk_len * self.width)) {
-            for (index, piece) in words.chunks(PIECE).enumerate() {
-                control.check()?;
-                self.device.write(chunk, (4 * index * PIECE) as u64, piece);
-                // Waiting keeps the browser's own copy small, and tells whether the GPU had room.
-                if chunk.size() >= LEAST_POOLED {
-                    self.device.read_part::<u32>(self.device.commands(), chunk, 0, 4).await?;
-                }
-            }
-        }
-        Ok(())
+    /// One binding that holds `words`.
+    pub fn constant(&self, words: &[u32]) -> Rc<Block> {
+        let block = self.pool.take(&self.device, size_of_val(words) as u64);
+        self.device.write(&block, 0, words);
+        block
     }
 
-    pub(super) async fn download(&self, range: Range<usize>, control: &Control) -> Result<Vec<u32>> {
-        let mut words = reserve(range.len() * self.width)?;
-        let mut next = range.start;
-        while next < range.end {
-            control.check()?;
-            let (chunk, first) = (&self.chunks[next / self.chunk_len], next % self.chunk_len);
-            let count = (range.end - next).min(self.chunk_len - first).min(PIECE / self.width);
-            let [offset, size] = [first, count].map(|elements| (4 * self.width * elements) as u64);
-            words.append(&mut self.device.read_part(self.device.commands(), chunk, offset, size).await?);
-            next += count;
-        }
-        Ok(words)
+    /// A vector with any content.
+    pub fn vector(&self, len: usize) -> Resident {
+        let Allocator { width, chunk_len, .. } = *self;
+        let chunks = (0..len).step_by(chunk_len).map(|base| self.block(chunk_len.min(len - base))).collect();
+        Resident { device: self.device.clone(), width, len, chunk_len, chunks }
     }
 }

@@ -3,6 +3,7 @@
 use num_bigint::BigUint;
 
 use crate::field::limbs::Layout;
+use crate::wgsl::Wgsl;
 
 const WINDOW: u64 = 4;
 /// Slot k, below this one, holds the power 2k + 1.
@@ -15,10 +16,10 @@ const NONE: u32 = SLOT_SQUARE + 3;
 /// A slot to load, a number of squarings, a slot to multiply by, and a slot to store in.
 pub type Step = [u32; 4];
 
-pub fn prelude(layout: &Layout) -> String {
+pub fn constants(wgsl: Wgsl, layout: &Layout) -> Wgsl {
     let inverse = layout.encode(&1u8.into()).modinv(&layout.modulus).expect("R is a power of two");
-    let slots = format!("const SLOTS = {NONE}u;\nconst SLOT_R = {SLOT_R}u;\nconst SLOT_R_INVERSE = {SLOT_R_INVERSE}u;");
-    format!("{slots}\nconst FE_R_INVERSE = {};", layout.constant(&inverse))
+    let wgsl = wgsl.constant("SLOTS", NONE).constant("SLOT_R", SLOT_R).constant("SLOT_R_INVERSE", SLOT_R_INVERSE);
+    wgsl.constant("FE_R_INVERSE", layout.constant(&inverse))
 }
 
 /// The exponent's windows from the top: each one's lowest bit, and the slot of its odd value.

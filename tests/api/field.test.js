@@ -244,3 +244,27 @@ describe("the exported WGSL", () => {
     for (const engine of Object.values(engines)) assert.deepEqual(await run(engine, ...Object.values(scope)), expected);
   });
 });
+
+test("long arrays are converted in steps, between which the thread handles its events", async () => {
+  const f = engines.cpu.field("csidh512");
+  const values = new Array(2 ** 17).fill(f.modulus - 1n);
+  const seen = [];
+  const watch = (name, promise) => {
+    setTimeout(() => seen.push("timer"));
+    return promise.finally(() => seen.push(name));
+  };
+  const x = await watch("upload", f.upload(values));
+  assert.deepEqual(await watch("toArray", x.toArray()), values);
+  assert.deepEqual(seen, ["timer", "upload", "timer", "toArray"]);
+  await assertFails(() => f.upload(values.with(99_999, -1n)), "invalid-input", /^values\[99999\] is negative/);
+  const bytes = (await x.toBytes()).fill(255, 64 * 99_999);
+  await assertFails(() => f.upload(bytes), "invalid-input", /^values\[99999\] is not below/);
+  x.dispose();
+});
+
+test("a detached buffer is refused, not taken for an empty one", async () => {
+  const gone = new Uint8Array(64);
+  structuredClone(gone.buffer, { transfer: [gone.buffer] });
+  await assertFails(() => engines.cpu.field("stark252").neg(gone), "invalid-input", /^a is detached/);
+  await assertFails(() => engines.cpu.stark.poseidon(gone), "invalid-input", /^pairs is detached/);
+});

@@ -2,7 +2,7 @@
 // here, beside published answers.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { assertFails, BACKENDS, openEngine, watchedGpu } from "../support/engine.js";
+import { assertFails, BACKENDS, disguisedGpu, openEngine, watchedGpu } from "../support/engine.js";
 
 const P = 2n ** 64n - 2n ** 32n + 1n;
 const { tip5: cpu } = await openEngine({ backend: "cpu" });
@@ -345,4 +345,79 @@ test("bad input is refused by name and index, and never reduced", async () => {
   structuredClone(moved.buffer, { transfer: [moved.buffer] });
   await assertFails(() => call, "invalid-input", /^elements was transferred/);
   assert.deepEqual(await tip5.hash10([range(10).map(Number)]), await cpu.hash10([range(10)]));
+});
+
+test("a batch of several slabs keeps its order, counts its permutations, and names its first bad element", async () => {
+  const { tip5 } = engines["float limbs"];
+  const rows = elements(10 * 7);
+  const count = 2 ** 17 + 5;
+  const inputs = BigUint64Array.from({ length: 10 * count }, (_, at) => rows[at % rows.length]);
+  const expected = await cpu.hash10(rows);
+  const reports = [];
+  const digests = await tip5.hash10(inputs, { onProgress: ({ operations }) => reports.push(operations) });
+  assert.equal(digests.length, 5 * count);
+  assert.ok(digests.every((element, at) => element === expected[at % expected.length]));
+  assert.ok(reports.every((operations, at) => operations >= (reports[at - 1] ?? 1) && operations <= count));
+  assert.ok(reports.at(-1) > count / 2);
+
+  inputs[10 * 2 ** 17 - 1] = inputs[10 * 2 ** 17] = P;
+  await assertFails(() => tip5.hash10(inputs), "invalid-input", /^inputs\[131071\]\[9\] is not below p/);
+});
+
+test("messages of more than a slab in all are hashed as each is alone", async () => {
+  const lengths = [...Array(2 ** 17).fill(0), 3, 700, 0, 82_000, 9];
+  const all = elements(lengths.reduce((sum, length) => sum + length));
+  const digests = await cpu.hashVarlen({ elements: all, lengths });
+  let end = 0;
+  for (const [at, length] of [...lengths.entries()].filter(([, length]) => length > 0)) {
+    const message = all.subarray(end, end + length - 1);
+    end += length;
+    const { digest } = await cpu.mine({ message, firstNonce: all[end - 1], target: P });
+    assert.deepEqual([...digests.subarray(5 * at, 5 * at + 5)], digest, `message ${at}`);
+  }
+  assert.deepEqual(digests.subarray(-15, -10), digests.subarray(0, 5));
+});
+
+test("with auto, the GPU starts long messages and the CPU finishes the last few", async () => {
+  let submissions = 0;
+  const count = ({ queue }) => {
+    const submit = queue.submit.bind(queue);
+    queue.submit = (commands) => {
+      submissions++;
+      submit(commands);
+    };
+  };
+  const { tip5 } = await openEngine({ backend: "auto", gpu: await disguisedGpu(count), limbs: "float" });
+  const messages = [elements(320 * 30), elements(5)];
+  await tip5.hashVarlen([[]]);
+  submissions = 0;
+  assert.deepEqual(await tip5.hashVarlen(messages), await cpu.hashVarlen(messages));
+  assert.equal(submissions, 1);
+});
+
+test("rows of every form may be mixed, and are read as they were at the call", async () => {
+  const digests = chunks(elements(5 * 8), 5);
+  const forms = [(row) => [...row], cpu.toHex.bind(cpu), (row) => BigUint64Array.from(row), (row) => [...row]];
+  const mixed = digests.map((row, at) => forms[at % 4](row));
+  const pairs = [...chunks(mixed, 2), [mixed[3], mixed[4]]];
+  const calls = Promise.all([cpu.merkleRoot(mixed), cpu.hashPairs(pairs)]);
+  for (const row of mixed) row.fill?.(0n);
+  const plain = [...chunks(digests, 2), [digests[3], digests[4]]];
+  assert.deepEqual(await calls, [await cpu.merkleRoot(digests), await cpu.hashPairs(plain)]);
+  const bad = [["00".repeat(40), range(5)], plain[0], [range(5), range(5, P - 2n)]];
+  await assertFails(() => cpu.hashPairs(bad), "invalid-input", /^pairs\[2\]\[1\]\[2\] is not below p/);
+});
+
+test("a detached buffer is refused wherever it is given", async () => {
+  const gone = elements(10);
+  structuredClone(gone.buffer, { transfer: [gone.buffer] });
+  const cases = [
+    [() => cpu.hash10(gone), /^inputs is detached/],
+    [() => cpu.hashVarlen([[1n], gone]), /^messages\[1\] is detached/],
+    [() => cpu.hashVarlen({ elements: gone, lengths: 1 }), /^elements is detached/],
+    [() => cpu.hashVarlen({ elements: new Uint8Array(), lengths: gone }), /^lengths is detached/],
+    [() => cpu.mine({ message: gone, target: P }), /^message is detached/],
+    [() => cpu.merklePath({ nodes: gone }, 0), /^nodes is detached/],
+  ];
+  for (const [call, message] of cases) await assertFails(call, "invalid-input", message);
 });

@@ -1,13 +1,15 @@
 //! One Tip5 round on the GPU, on states that are built to strain its carries. No hash can steer a round like this.
 
 use fieldhop::field::limbs::Limbs;
-use fieldhop::tip5::cpu::{self, from_montgomery, to_montgomery};
+use fieldhop::tip5::permutation::{self, from_montgomery, to_montgomery};
 use fieldhop::tip5::{P, State, shader};
+use fieldhop::wgsl::Wgsl;
 use num_bigint::BigUint;
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use crate::support::{device, engine, stressing};
 
+const THREADS: usize = 128;
 /// The linear layer, and then the S-boxes, each with its result in Montgomery form.
 const KERNEL: &str = "
 @group(0) @binding(1) var<storage, read_write> states: array<array<vec2u, 32>>;
@@ -34,8 +36,8 @@ fn mul(a: u64, b: u64) -> u64 {
 /// Changes lane 0 of `terms` so that `lane` comes out of the linear layer as `wanted`.
 fn steer(mut terms: State, lane: usize, wanted: u64) -> State {
     terms[0] = 0;
-    let missing = (u128::from(wanted) + u128::from(P - cpu::diffuse(&terms, 0)[lane])) % u128::from(P);
-    let inverse = BigUint::from(cpu::mds_entry(lane, 0)).modinv(&P.into()).unwrap();
+    let missing = (u128::from(wanted) + u128::from(P - permutation::diffuse(&terms, 0)[lane])) % u128::from(P);
+    let inverse = BigUint::from(permutation::mds_entry(lane, 0)).modinv(&P.into()).unwrap();
     terms[0] = mul(missing as u64, inverse.try_into().unwrap());
     terms
 }
@@ -51,7 +53,7 @@ fn states() -> Vec<State> {
     // The largest sums that each row can make, either way.
     let mut states = vec![[extreme(true); 16], [extreme(false); 16]];
     for (row, sign) in (0..16).flat_map(|row| [(row, true), (row, false)]) {
-        states.push(std::array::from_fn(|column| extreme((cpu::mds_entry(row, column) >= 1 << 15) == sign)));
+        states.push(std::array::from_fn(|column| extreme((permutation::mds_entry(row, column) >= 1 << 15) == sign)));
     }
     // Each edge as the input of a lookup and of a power, out of large sums.
     for &word in &words {
@@ -69,16 +71,19 @@ async fn a_tip5_round_is_exact_at_the_edges() {
     let input: Vec<[State; 2]> = states.iter().map(|state| [state.map(to_montgomery), [u64::MAX; 16]]).collect();
     for limbs in Limbs::ALL {
         let device = device(&engine(limbs)).await;
-        let pipeline = device.pipeline("round", &shader::link(KERNEL, limbs), "main").await.unwrap();
+        let pipeline = device
+            .pipeline("round", &shader::link(Wgsl::default().code(KERNEL).constant("THREADS", THREADS), limbs), "main")
+            .await
+            .unwrap();
         let buffers = [device.upload(&shader::tables()), device.upload(&input)];
         let mut commands = device.commands();
-        let workgroups = (states.len() / shader::THREADS) as u32;
+        let workgroups = (states.len() / THREADS) as u32;
         commands.dispatch(&pipeline, &device.bind(&pipeline, &buffers.each_ref()), workgroups);
         let output: Vec<[State; 2]> = device.read(commands, &buffers[1]).await.unwrap();
         assert_eq!(output.len(), states.len());
         for (terms, found) in states.iter().zip(output) {
-            let sums = cpu::diffuse(terms, 0);
-            let expected = [sums, std::array::from_fn(|lane| cpu::sbox(lane, sums[lane]))];
+            let sums = permutation::diffuse(terms, 0);
+            let expected = [sums, std::array::from_fn(|lane| permutation::sbox(lane, sums[lane]))];
             assert_eq!(found, expected.map(|state| state.map(to_montgomery)), "{terms:x?} with {limbs:?} limbs");
         }
     }

@@ -4,7 +4,7 @@ use fieldhop::field::limbs::Limbs;
 use fieldhop::field::{Prime, to_words};
 use fieldhop::run::Control;
 use fieldhop::vector::arithmetic::{self, Elementwise};
-use fieldhop::vector::{Vector, expect};
+use fieldhop::vector::{Evaluator, Vector};
 use num_bigint::BigUint;
 use wasm_bindgen_test::wasm_bindgen_test;
 
@@ -18,8 +18,8 @@ async fn squares_agree_with_big_integers() {
             let raised = |value: &BigUint| to_words(&(value.pow(power) % prime.modulus()), prime.words());
             values.iter().flat_map(raised).collect()
         };
-        let squares = arithmetic::unary(Elementwise::Multiply, Vector::new(prime, "a", words(1)).unwrap());
-        expect(&engine(Limbs::Float), &Control::default(), squares, &words(2)).await.unwrap();
+        let squares = arithmetic::unary(Elementwise::Multiply, Vector::new(prime, "a", words(1)));
+        Evaluator::new(&engine(Limbs::Float), &Control::default()).expect(squares, &words(2)).await.unwrap();
     }
 }
 

@@ -5,8 +5,8 @@ use fieldhop::field::Prime;
 use fieldhop::field::cpu::{Field, Stark252};
 use fieldhop::field::limbs::{Layout, Limbs};
 use fieldhop::run::Control;
-use fieldhop::stark::{self, Hash, Transform};
-use fieldhop::vector::{self, Destination, Expression, Shader, Vector, arithmetic};
+use fieldhop::stark::{self, PEDERSEN, POSEIDON, POSEIDON_SINGLE, Transform};
+use fieldhop::vector::{self, Evaluator, Expression, Messages, Shader, Vector, arithmetic};
 use futures_util::FutureExt;
 use lambdaworks_math::field::element::FieldElement;
 use lambdaworks_math::field::fields::fft_friendly::stark_252_prime_field::Stark252PrimeField;
@@ -32,7 +32,8 @@ fn naga_accepts_every_vector_kernel_and_export() {
         // The other primes differ only in the generated arithmetic, which has its own test.
         for prime in [Prime::Stark252, Prime::Goldilocks] {
             validate(&arithmetic::SHADERS, &Layout::new(prime, limbs));
-            validate_wgsl(&vector::wgsl(prime, limbs).unwrap());
+            let exported = vector::wgsl(&Engine::default(), &Control::default(), prime, Some(limbs)).now_or_never();
+            validate_wgsl(&exported.unwrap().unwrap());
         }
     }
 }
@@ -53,13 +54,13 @@ fn lambda(element: Stark252) -> FieldElement<Stark252PrimeField> {
 }
 
 fn vector(elements: &[Stark252]) -> Vector {
-    Vector::new(Prime::Stark252, "a", elements.iter().flat_map(|element| element.to_words()).collect()).unwrap()
+    Vector::new(Prime::Stark252, "a", elements.iter().flat_map(|element| element.to_words()).collect())
 }
 
 fn on_cpu(expression: Expression) -> Vec<Stark252> {
     let (engine, control) = (Engine::default(), Control::default());
-    let result = vector::evaluate(&engine, &control, &expression, Destination::Host).now_or_never().unwrap().unwrap();
-    result.words().unwrap().chunks(8).map(|words| Stark252::from_words(words).unwrap()).collect()
+    let result = Evaluator::new(&engine, &control).fetch(&expression).now_or_never().unwrap().unwrap();
+    result.chunks(8).map(|words| Stark252::from_words(words).unwrap()).collect()
 }
 
 proptest! {
@@ -68,15 +69,15 @@ proptest! {
     #[test]
     fn hashes_of_one_and_two_elements_agree(x in element(), y in element()) {
         let hash = |hash, inputs: &[Stark252]| felt(on_cpu(stark::hash(hash, vector(inputs)).unwrap())[0]);
-        prop_assert_eq!(hash(Hash::Poseidon, &[x, y]), starknet_crypto::poseidon_hash(felt(x), felt(y)));
-        prop_assert_eq!(hash(Hash::PoseidonSingle, &[x]), starknet_crypto::poseidon_hash_single(felt(x)));
-        prop_assert_eq!(hash(Hash::Pedersen, &[x, y]), starknet_crypto::pedersen_hash(&felt(x), &felt(y)));
+        prop_assert_eq!(hash(&POSEIDON, &[x, y]), starknet_crypto::poseidon_hash(felt(x), felt(y)));
+        prop_assert_eq!(hash(&POSEIDON_SINGLE, &[x]), starknet_crypto::poseidon_hash_single(felt(x)));
+        prop_assert_eq!(hash(&PEDERSEN, &[x, y]), starknet_crypto::pedersen_hash(&felt(x), &felt(y)));
     }
 
     #[test]
     fn the_sponge_agrees(message in prop::collection::vec(element(), 0..7)) {
         let expected = starknet_crypto::poseidon_hash_many(&message.iter().copied().map(felt).collect::<Vec<_>>());
-        prop_assert_eq!(felt(on_cpu(stark::poseidon_many(vector(&message), vec![message.len()]))[0]), expected);
+        prop_assert_eq!(felt(on_cpu(stark::poseidon_many(vector(&message), Messages::of(&[message.len()])))[0]), expected);
     }
 
     #[test]

@@ -160,7 +160,7 @@ impl Arg {
         }
     }
 
-    fn array(&self, most: usize) -> Result<&Array> {
+    pub fn array(&self, most: usize) -> Result<&Array> {
         let array = self.value.dyn_ref::<Array>().ok_or_else(|| self.mismatch("an array"))?;
         let length = array.length();
         if length as usize > most {

@@ -1,6 +1,9 @@
-//! The calls behind `engine.tip5`.
+//! `engine.tip5`.
 
-mod hash;
-mod merkle;
-mod mine;
-mod values;
+mod batches;
+mod class;
+mod digests;
+mod proofs;
+mod searches;
+
+pub use self::class::Tip5Class;

@@ -3,8 +3,8 @@
 //! It assumes only what WGSL promises: each `f32` operation rounds to either neighbour, `fma` may be unfused, and the
 //! terms of a sum may be added in any order.
 
-use fieldhop::tip5::cpu::MDS;
 use fieldhop::tip5::mds::{self, BLOCK, CENTRE};
+use fieldhop::tip5::permutation::MDS;
 
 const TWO_15: f64 = 32768.0;
 const TWO_16: f64 = 65536.0;

@@ -1,7 +1,10 @@
+use std::cell::RefCell;
+
 use fieldhop::engine::Engine;
 use fieldhop::run::Control;
 use fieldhop::tip5::neptune::{MastPaths, Pow, Vary};
-use fieldhop::tip5::{self, Chain, Digest, Hit, Messages, P, Range, Target, cpu, merkle};
+use fieldhop::tip5::{self, Chain, Counters, Digest, DigestTarget, NonceHit, P, merkle, permutation};
+use fieldhop::vector::{Evaluator, Messages, WordSink};
 use futures_util::FutureExt;
 use proptest::array::uniform;
 use proptest::collection::vec;
@@ -34,6 +37,18 @@ fn run<T>(job: impl AsyncFnOnce(&Engine, &Control) -> fieldhop::error::Result<T>
     job(&Engine::default(), &Control::default()).now_or_never().expect("the job never waits").unwrap()
 }
 
+/// Runs a job that writes `count` digests.
+fn digests_of<T>(
+    count: usize,
+    job: impl AsyncFnOnce(&Evaluator, WordSink) -> fieldhop::error::Result<T>,
+) -> (T, Vec<Digest>) {
+    let digests = RefCell::new(vec![[0; 5]; count]);
+    let sink = |at: usize, part: &[u32]| {
+        bytemuck::cast_slice_mut(&mut digests.borrow_mut())[at..][..part.len()].copy_from_slice(part)
+    };
+    (run(async |engine, control| job(&Evaluator::new(engine, control), &sink).await), digests.take())
+}
+
 proptest! {
     #![proptest_config(seeded(24))]
 
@@ -42,7 +57,7 @@ proptest! {
         for mut state in states {
             let mut theirs = Tip5 { state: state.map(BFieldElement::new) };
             theirs.permutation();
-            cpu::permute(&mut state);
+            permutation::permute(&mut state);
             prop_assert_eq!(state, theirs.state.map(|element| element.value()));
         }
     }
@@ -50,8 +65,8 @@ proptest! {
     #[test]
     fn fixed_length_hashes_match(left in digest(), right in digest()) {
         let input: [u64; 10] = [left, right].concat().try_into().unwrap();
-        prop_assert_eq!(their(&cpu::hash10(&input)).values(), Tip5::hash_10(&input.map(BFieldElement::new)));
-        prop_assert_eq!(their(&cpu::hash_pair(&left, &right)), Tip5::hash_pair(their(&left), their(&right)));
+        prop_assert_eq!(their(&permutation::hash10(&input)).values(), Tip5::hash_10(&input.map(BFieldElement::new)));
+        prop_assert_eq!(their(&permutation::hash_pair(&left, &right)), Tip5::hash_pair(their(&left), their(&right)));
     }
 
     #[test]
@@ -61,22 +76,22 @@ proptest! {
     ) {
         let borders: Vec<usize> = (0..=lengths.len()).map(|count| lengths[..count].iter().sum()).collect();
         let elements: Vec<u64> = pool.iter().cycle().take(borders[lengths.len()]).copied().collect();
-        let mut digests = vec![[0; 5]; lengths.len()];
-        let sink = &mut |at: usize, part: &[u64]| digests.as_flattened_mut()[at..][..part.len()].copy_from_slice(part);
-        let messages = Messages { elements: &elements, borders: &borders };
-        run(async |engine, control| tip5::hash_varlen(engine, control, &messages, sink).await);
+        let hash = async |evaluator: &Evaluator<'_>, sink: WordSink<'_>| {
+            tip5::hash_varlen(evaluator, &elements, &Messages::of(&lengths), sink).await
+        };
+        let ((), digests) = digests_of(lengths.len(), hash);
         for (digest, at) in digests.iter().zip(borders.windows(2)) {
             prop_assert_eq!(their(digest), their_hash(&elements[at[0]..at[1]]));
-            prop_assert_eq!(*digest, cpu::hash_varlen(&elements[at[0]..at[1]]));
+            prop_assert_eq!(*digest, permutation::hash_varlen(&elements[at[0]..at[1]]));
         }
     }
 
     #[test]
     fn trees_match_and_their_proofs_are_accepted(height in 0..=9u32, seed in digest(), picks in vec(0..512u64, 1..7)) {
-        let leaves: Vec<Digest> = (0..1 << height).map(|index| cpu::hash_pair(&seed, &[index; 5])).collect();
-        let mut nodes = vec![[0; 5]; 2 << height];
-        let sink = &mut |at: usize, part: &[u64]| nodes.as_flattened_mut()[at..][..part.len()].copy_from_slice(part);
-        let root = run(async |engine, control| merkle::build(engine, control, &leaves.concat(), Some(sink)).await);
+        let leaves: Vec<Digest> = (0..1 << height).map(|index| permutation::hash_pair(&seed, &[index; 5])).collect();
+        let (root, nodes) = digests_of(2 << height, async |evaluator, sink| {
+            merkle::build(evaluator, &leaves.concat(), Some(sink)).await
+        });
         let tree = MerkleTree::sequential_new(&leaves.iter().map(their).collect::<Vec<_>>()).unwrap();
         prop_assert_eq!(their(&root), tree.root());
         prop_assert!((1..nodes.len()).all(|node| tree.node(node) == Some(their(&nodes[node]))));
@@ -105,11 +120,11 @@ proptest! {
         let bound = P / 32;
         let hit = run(async |engine, control| {
             let chain = Chain::varlen(&message, &[], control).await?;
-            tip5::search(engine, control, &chain, Target::FirstBelow(bound), Range::new(first, Some(40))?, &|_| ()).await
+            tip5::search(engine, control, &chain, DigestTarget::FirstBelow(bound), Counters::new(first, Some(40))?, &|_| ()).await
         });
         let guesses = (first..first + 40).map(|nonce| (nonce, their_hash(&[&message[..], &[nonce]].concat())));
         let expected = guesses.into_iter().find(|(_, digest)| digest.values()[0].value() < bound);
-        prop_assert_eq!(hit.map(|Hit { counter, digest }| (counter, their(&digest))), expected);
+        prop_assert_eq!(hit.map(|NonceHit { counter, digest }| (counter, their(&digest))), expected);
     }
 
     #[test]
@@ -129,10 +144,10 @@ proptest! {
             let kernel = pair(pair(Tip5::hash_varlen(&header.values()), sibling(63)), sibling(64));
             pair(Tip5::hash_varlen(&kernel.values()), sibling(65))
         }).collect();
-        let target = Target::AtMost(hashes[3].values().map(|element| element.value()));
-        let range = Range::new(0, Some(4)).unwrap();
+        let target = DigestTarget::AtMost(hashes[3].values().map(|element| element.value()));
+        let range = Counters::new(0, Some(4)).unwrap();
         let hit = run(async |engine, control| tip5::search(engine, control, &chain, target, range, &|_| ()).await);
         let expected = (0..).zip(hashes.clone()).find(|(_, hash)| *hash <= hashes[3]);
-        prop_assert_eq!(hit.map(|Hit { counter, digest }| (counter, their(&digest))), expected);
+        prop_assert_eq!(hit.map(|NonceHit { counter, digest }| (counter, their(&digest))), expected);
     }
 }

@@ -1,8 +1,17 @@
-//! The CPU twin: Tip5 as its paper gives it, on canonical elements.
+//! The permutation on the CPU: Tip5 as its paper gives it, on canonical elements.
 
 use std::array::from_fn;
 
-use super::{DIGEST, Digest, LANES, P, RATE, State};
+pub const P: u64 = 0xffff_ffff_0000_0001;
+pub const DIGEST: usize = 5;
+pub const RATE: usize = 10;
+pub const LANES: usize = 16;
+/// The permutations in one step.
+pub const STEP: usize = 256;
+
+/// Canonical elements.
+pub type Digest = [u64; DIGEST];
+pub type State = [u64; LANES];
 
 /// The lanes that go through the lookup table. The others are raised to the seventh power.
 pub const LOOKUP_LANES: usize = 4;

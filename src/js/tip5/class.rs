@@ -1,0 +1,191 @@
+//! The calls of `engine.tip5`.
+
+use std::rc::Rc;
+
+use wasm_bindgen::JsValue;
+
+use super::batches::{self, INPUTS, LEAVES, PAIRS};
+use super::digests::{OneDigest, digests};
+use super::proofs::{GivenTree, IndexedLeaf, MOST_PROVED, MerkleProof, MerkleTree, TALLEST_PROVED, leaf_index};
+use super::searches::{MineHit, MineOptions, NeptuneHit, NeptuneOptions, NeptuneTemplate, saturating, search};
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::js::border::*;
+use crate::js::vector::{PackedResult, RowShape};
+use crate::tip5::neptune::Vary;
+use crate::tip5::{self, Chain, DIGEST, DigestTarget, P, PRIME, merkle};
+use crate::vector::Evaluator;
+
+/// The tallest tree that is kept whole: 1.3 GB.
+const TALLEST: u32 = 24;
+
+pub struct Tip5Class {
+    pub engine: Rc<Engine>,
+}
+
+impl Tip5Class {
+    async fn hash_rows(&self, call: &Call, rows: Arg, shape: &'static RowShape) -> Result<JsValue> {
+        let inputs = batches::source(call, &rows, Some(shape)).await?;
+        let digests = PackedResult::zeros(PRIME, inputs.count() / 2)?;
+        tip5::hash10(&Evaluator::new(&self.engine, &call.control), &*inputs, &digests.sink()).await?;
+        batches::answer(call, &rows, digests).await
+    }
+}
+
+class!(
+    /// Tip5 over Goldilocks, p = 2^64 − 2^32 + 1. Every result equals that of the Rust crate `twenty-first`.
+    #[name = "Tip5"]
+    impl Tip5Class {
+        /// Hashes messages of any lengths.
+        ///
+        /// @example
+        /// const [a, b] = await engine.tip5.hashVarlen([[1n, 2n, 3n], []]);
+        /// const rows = await engine.tip5.hashVarlen({ elements: new BigUint64Array(8000), lengths: 8 });
+        #[ts = "(messages: readonly Tip5Elements[], options?: CallOptions): Promise<Tip5Digest[]>"]
+        #[ts = "<T extends Tip5Packed>(messages: Tip5Messages<T>, options?: CallOptions): Promise<PackedLike<T>>"]
+        async fn hash_varlen(&self, call: &Call, messages: Arg, options: CallOptions) -> Result<JsValue> {
+            let (elements, messages, form) = batches::messages(call, messages).await?;
+            let digests = PackedResult::zeros(PRIME, DIGEST * messages.count())?;
+            let evaluator = Evaluator::new(&self.engine, &call.control);
+            tip5::hash_varlen(&evaluator, &*elements, &messages, &digests.sink()).await?;
+            batches::answer(call, &form, digests).await
+        }
+
+        /// Hashes inputs of exactly ten elements. This is a different hash from `hashVarlen` of the same ten.
+        ///
+        /// @example
+        /// const [digest] = await engine.tip5.hash10([Array(10).fill(0n)]);
+        #[ts = "(inputs: readonly Tip5Elements[], options?: CallOptions): Promise<Tip5Digest[]>"]
+        #[ts = "<T extends Tip5Packed>(inputs: T, options?: CallOptions): Promise<PackedLike<T>>"]
+        async fn hash10(&self, call: &Call, inputs: Arg, options: CallOptions) -> Result<JsValue> {
+            self.hash_rows(call, inputs, &INPUTS).await
+        }
+
+        /// Hashes pairs of digests as a Merkle tree does, which is `hash10` of their elements.
+        ///
+        /// @example
+        /// const [parent] = await engine.tip5.hashPairs([[left, right]]);
+        #[ts = "(pairs: readonly (readonly Tip5DigestLike[])[], options?: CallOptions): Promise<Tip5Digest[]>"]
+        #[ts = "<T extends Tip5Packed>(pairs: T, options?: CallOptions): Promise<PackedLike<T>>"]
+        async fn hash_pairs(&self, call: &Call, pairs: Arg, options: CallOptions) -> Result<JsValue> {
+            self.hash_rows(call, pairs, &PAIRS).await
+        }
+
+        /// The root over a power of two of digests.
+        ///
+        /// @example
+        /// const root = await engine.tip5.merkleRoot(await engine.tip5.hashVarlen([[1n], [2n]]));
+        async fn merkle_root(
+            &self,
+            call: &Call,
+            #[ts = "readonly Tip5DigestLike[] | Tip5Packed"] leaves: Arg,
+            options: CallOptions,
+        ) -> Result<OneDigest> {
+            let leaves = batches::source(call, &leaves, Some(&LEAVES)).await?;
+            merkle::build(&Evaluator::new(&self.engine, &call.control), &*leaves, None).await.map(OneDigest)
+        }
+
+        /// The whole tree, for paths and proofs.
+        ///
+        /// @example
+        /// const tree = await engine.tip5.merkleTree(leaves);
+        /// const path = engine.tip5.merklePath(tree, 3);
+        /// engine.tip5.verifyMerklePath(tree.root, 3, leaves[3], path); // true
+        async fn merkle_tree(
+            &self,
+            call: &Call,
+            #[ts = "readonly Tip5DigestLike[] | Tip5Packed"] leaves: Arg,
+            options: CallOptions,
+        ) -> Result<MerkleTree> {
+            let leaves = batches::source(call, &leaves, Some(&LEAVES)).await?;
+            let height = merkle::height(&*leaves)?;
+            if height > TALLEST {
+                let problem = format!("has over 2^{TALLEST} digests. Use merkleRoot, or build the subtrees apart.");
+                return Err(Error::limit("leaves", problem));
+            }
+            let nodes = PackedResult::zeros(PRIME, DIGEST << (height + 1))?;
+            let root =
+                merkle::build(&Evaluator::new(&self.engine, &call.control), &*leaves, Some(&nodes.sink())).await?;
+            Ok(MerkleTree { root: OneDigest(root), height, nodes: nodes.as_u64s() })
+        }
+
+        /// A leaf's authentication path: its sibling first, and a child of the root last.
+        fn merkle_path(&self, tree: GivenTree, #[ts = "number"] index: Arg) -> Result<Vec<OneDigest>> {
+            tree.structure(&[leaf_index(&index, tree.height)?])
+        }
+
+        /// Whether `path` leads from `leaf` at `index` to `root`. Its length is taken for the tree's height.
+        fn verify_merkle_path(
+            &self,
+            root: OneDigest,
+            #[ts = "number"] index: Arg,
+            leaf: OneDigest,
+            #[ts = "readonly Tip5DigestLike[]"] path: Arg,
+        ) -> Result<bool> {
+            let (index, path) = (leaf_index(&index, u32::MAX)?, digests(&path, TALLEST_PROVED)?);
+            Ok(merkle::verify(&root.0, path.len() as u32, &[(index, leaf.0)], &path))
+        }
+
+        /// One proof for several leaves, with no digest in it twice.
+        ///
+        /// @example
+        /// engine.tip5.verifyMerkleProof(tree.root, engine.tip5.merkleProof(tree, [0, 2, 3])); // true
+        fn merkle_proof(&self, tree: GivenTree, #[ts = "readonly number[]"] indices: Arg) -> Result<MerkleProof> {
+            tree.proof(&indices.list(MOST_PROVED, |index| leaf_index(index, tree.height))?)
+        }
+
+        /// Whether the proof's leaves are in the tree with this root. A proof of no leaves gives `false`.
+        fn verify_merkle_proof(
+            &self,
+            root: OneDigest,
+            #[ts = "MerkleProof<Tip5DigestLike>"] proof: Arg,
+        ) -> Result<bool> {
+            let height = proof.get("treeHeight").count(0, TALLEST_PROVED as u64)? as u32;
+            let leaf = |pair: &Arg| IndexedLeaf::read(pair).map(|IndexedLeaf(index, leaf)| (index, leaf));
+            let leaves = proof.get("indexedLeafs").list(MOST_PROVED, leaf)?;
+            let structure = digests(&proof.get("authenticationStructure"), MOST_PROVED * TALLEST_PROVED)?;
+            Ok(merkle::verify(&root.0, height, &leaves, &structure))
+        }
+
+        /// The lowest nonce of a range with `hashVarlen([...message, nonce])[0] < target`, or `null`.
+        ///
+        /// @example
+        /// const hit = await engine.tip5.mine({ message: [1n, 2n, 3n], target: 2n ** 58n }); // hit.nonce is 52n
+        async fn mine(&self, call: &Call, options: MineOptions) -> Result<Nullable<MineHit>> {
+            let message = batches::source(call, &options.message, None).await?;
+            let (bound, range) = (saturating(options.target.bigint()?), options.range.counters()?);
+            if bound > P {
+                let problem = "is above p = 2^64 - 2^32 + 1. Give at most p, which every nonce meets.";
+                return Err(options.target.invalid(problem));
+            }
+            let chain = Chain::varlen(&*message, &[], &call.control).await?;
+            search(&self.engine, call, &chain, DigestTarget::FirstBelow(bound), range).await.map(Nullable)
+        }
+
+        /// The lowest guess of a range that gives a Neptune block a hash of at most `target`, or `null`.
+        ///
+        /// @example
+        /// const hit = await engine.tip5.mineNeptune({ pow, mastPaths, target, vary: "root" });
+        async fn mine_neptune(&self, call: &Call, options: NeptuneOptions) -> Result<Nullable<NeptuneHit>> {
+            let ((mut pow, paths), range) = (options.template.parts(), options.range.counters()?);
+            let vary = options.vary.unwrap_or(Vary::Nonce);
+            let chain = pow.chain(&paths, vary, &call.control).await?;
+            let hit = search(&self.engine, call, &chain, DigestTarget::AtMost(options.target.0), range).await?;
+            Ok(Nullable(hit.map(|hit| {
+                *pow.counter(vary) = hit.nonce;
+                NeptuneHit { hit, pow }
+            })))
+        }
+
+        /// The hash of the Neptune block with this proof-of-work field. It is computed on the CPU.
+        async fn hash_neptune(&self, call: &Call, template: NeptuneTemplate) -> Result<OneDigest> {
+            let (pow, paths) = template.parts();
+            Ok(OneDigest(pow.chain(&paths, Vary::Nonce, &call.control).await?.digest(pow.nonce[0])))
+        }
+
+        /// A digest as `twenty-first` and Neptune print it: each element as 8 little-endian bytes.
+        fn to_hex(&self, digest: OneDigest) -> Result<String> {
+            Ok(hex::encode(bytemuck::cast_slice(&digest.0)))
+        }
+    }
+);

@@ -1,0 +1,203 @@
+//! The three forms that the vectors of a field come in, and those that an engine keeps for its caller.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::ops::{Deref, Range};
+use std::rc::Rc;
+
+use js_sys::{Array, Uint8Array};
+use wasm_bindgen::JsValue;
+
+use super::elements::{ElementReader, Packed, PackedResult};
+use super::listed::Listed;
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::field::Prime;
+use crate::js::border::*;
+use crate::run::memory;
+use crate::vector::{Evaluator, Expression, MAX_BYTES, Vector};
+
+aliases!(
+    pub const FieldName: Ts = r#""stark252" | "csidh512" | "goldilocks" | "secp256k1""#;
+    /// An array of elements, their packed little-endian bytes, or a vector that stays on the GPU.
+    pub const Elements: Ts = "readonly bigint[] | Uint8Array | FieldVector";
+    /// A result comes in the form of the call's first argument.
+    #[name = "SameForm<T>"]
+    pub const SameForm: Ts = "T extends FieldVector ? FieldVector : T extends Uint8Array ? Bytes : bigint[]";
+);
+
+reads!(Prime, "FieldName", |arg| arg.choice(&Prime::ALL.map(|prime| (prime.name(), prime))));
+writes!(Prime, "FieldName", |prime| prime.name());
+
+options!(
+    #[extends(call: CallOptions)]
+    pub struct ReadOptions {
+        /// The first index to read. The default is 0.
+        #[ts = "number"]
+        start: Option<Arg>,
+        /// The index after the last. The default is the length.
+        #[ts = "number"]
+        end: Option<Arg>,
+    }
+);
+
+/// An argument as it was at the call.
+pub enum Operand {
+    Listed(&'static str, Listed),
+    /// Its elements are yet to be checked.
+    Packed(&'static str, Vec<u32>),
+    Ready(Vector),
+}
+
+impl Operand {
+    pub async fn vector(self, call: &Call, reader: &ElementReader) -> Result<Vector> {
+        match self {
+            Operand::Listed(name, listed) => Ok(listed.read(&call.control, reader, name).await?.0),
+            Operand::Packed(name, words) => Vector::checked(&call.control, reader.prime, name, words).await,
+            Operand::Ready(vector) => Ok(vector),
+        }
+    }
+}
+
+/// An engine, with the vectors that it keeps until they are disposed of or it closes.
+pub struct VectorStore {
+    engine: Rc<Engine>,
+    kept: RefCell<BTreeMap<u64, Vector>>,
+    last_id: Cell<u64>,
+}
+
+impl Deref for VectorStore {
+    type Target = Engine;
+
+    fn deref(&self) -> &Engine {
+        &self.engine
+    }
+}
+
+impl VectorStore {
+    pub fn new(engine: Rc<Engine>) -> Rc<VectorStore> {
+        Rc::new(VectorStore { engine, kept: RefCell::default(), last_id: Cell::new(0) })
+    }
+
+    pub fn clear(&self) {
+        self.kept.take();
+    }
+
+    fn find(&self, object: &FieldVectorClass, name: &'static str) -> Result<Vector> {
+        let vector = self.kept.borrow().get(&object.id).filter(|_| std::ptr::eq(self, &*object.engine)).cloned();
+        let gone = || Error::invalid(name, "was disposed of, or is another engine's. Upload its values again.");
+        let mut vector = vector.ok_or_else(gone)?;
+        vector.name = name;
+        Ok(vector)
+    }
+
+    /// An array of elements, packed bytes, or a vector that the engine keeps.
+    pub fn operand(&self, reader: &ElementReader, name: &'static str, arg: &Arg) -> Result<Operand> {
+        if arg.value.is_array() {
+            return Ok(Operand::Listed(name, Listed::flat(arg)?));
+        }
+        if let Some(object) = arg.object::<FieldVectorClass>() {
+            let (vector, found, wanted) = (self.find(&object, name)?, object.prime.name(), reader.prime.name());
+            let foreign = || arg.invalid(format!("is a vector of {found}. Give one of {wanted}."));
+            return if found == wanted { Ok(Operand::Ready(vector)) } else { Err(foreign()) };
+        }
+        let bytes = arg.bytes_or("an array of bigints, a Uint8Array or an uploaded vector")?;
+        let (size, each) = (arg.get("byteLength").value.as_f64().unwrap_or_default(), 4 * reader.prime.words());
+        if size > MAX_BYTES as f64 {
+            return Err(Error::limit(name, format!("has {size} bytes. Give at most {MAX_BYTES} in one call.")));
+        }
+        let size = size as usize;
+        if !size.is_multiple_of(each) {
+            return Err(arg.invalid(format!("has {size} bytes. Give {each} for each element, lowest byte first.")));
+        }
+        let mut words = memory::zeros(size / 4)?;
+        Packed { reader: reader.clone(), bytes, size, place: name.into(), row: 1 }.copy(0, &mut words)?;
+        Ok(Operand::Packed(name, words))
+    }
+
+    pub async fn keep(self: &Rc<Self>, call: &Call, expression: &Expression) -> Result<JsValue> {
+        let vector = Evaluator::new(self, &call.control).keep(expression).await?;
+        call.control.check()?;
+        self.last_id.update(|id| id + 1);
+        let object =
+            FieldVectorClass { engine: self.clone(), id: self.last_id.get(), prime: vector.prime, len: vector.len() };
+        self.kept.borrow_mut().insert(object.id, vector);
+        Ok(Rc::new(object).write())
+    }
+
+    async fn packed(&self, call: &Call, expression: &Expression, range: Range<usize>) -> Result<PackedResult> {
+        let result = PackedResult::zeros(expression.prime(), range.len())?;
+        Evaluator::new(self, &call.control).read(expression, range, &result.sink()).await?;
+        call.control.check().map(|()| result)
+    }
+
+    pub async fn list(&self, call: &Call, expression: &Expression) -> Result<Array> {
+        self.packed(call, expression, 0..expression.count()).await?.list(&call.control, 0).await
+    }
+
+    /// The result of `expression`, in the form of the argument `first`.
+    pub async fn answer(self: &Rc<Self>, call: &Call, first: &Arg, expression: Expression) -> Result<JsValue> {
+        if first.value.is_array() {
+            self.list(call, &expression).await.map(JsValue::from)
+        } else if first.object::<FieldVectorClass>().is_some() {
+            self.keep(call, &expression).await
+        } else {
+            Ok(self.packed(call, &expression, 0..expression.count()).await?.bytes.into())
+        }
+    }
+}
+
+struct FieldVectorClass {
+    engine: Rc<VectorStore>,
+    id: u64,
+    prime: Prime,
+    len: usize,
+}
+
+impl Drop for FieldVectorClass {
+    fn drop(&mut self) {
+        _ = self.dispose();
+    }
+}
+
+impl FieldVectorClass {
+    async fn read(&self, call: &Call, options: ReadOptions) -> Result<PackedResult> {
+        let index = |arg: Option<Arg>, most: usize| arg.map(|arg| arg.count(0, most as u64)).transpose();
+        let vector = self.engine.find(self, "vector")?;
+        let end = index(options.end, self.len)?.map_or(self.len, |end| end as usize);
+        let start = index(options.start, end)?.unwrap_or(0) as usize;
+        self.engine.packed(call, &vector.into(), start..end).await
+    }
+}
+
+typescript!("export interface FieldVector { [Symbol.dispose](): void }");
+
+class!(
+    /// Elements that stay on the GPU between calls, and never change. `field.upload()` makes one.
+    #[name = "FieldVector"]
+    impl FieldVectorClass {
+        const fn field(&self) -> Result<Prime> {
+            Ok(self.prime)
+        }
+
+        const fn length(&self) -> Result<usize> {
+            Ok(self.len)
+        }
+
+        /// Copies the elements to the host.
+        async fn to_array(&self, call: &Call, options: ReadOptions) -> Result<Written<Vec<u64>>> {
+            Ok(Written::new(self.read(call, options).await?.list(&call.control, 0).await?.into()))
+        }
+
+        /// Copies the elements to the host, packed and little-endian.
+        async fn to_bytes(&self, call: &Call, options: ReadOptions) -> Result<Uint8Array> {
+            Ok(self.read(call, options).await?.bytes)
+        }
+
+        /// Frees the memory, once the calls that already use the vector have ended. Later ones reject.
+        fn dispose(&self) -> Result<()> {
+            self.engine.kept.borrow_mut().remove(&self.id);
+            Ok(())
+        }
+    }
+);

@@ -1,0 +1,118 @@
+//! A vector's elements, and where they come from.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::transfer::{STEP_WORDS, Storage};
+use crate::error::{Error, Result};
+use crate::field::{Prime, to_words};
+use crate::run::{Control, memory};
+
+/// The most bytes in one vector.
+pub const MAX_BYTES: usize = 1 << 30;
+
+/// The most elements in one vector.
+pub const fn max_length(prime: Prime) -> usize {
+    MAX_BYTES / 4 / prime.words()
+}
+
+/// The error for a value at `place` that is not below the modulus.
+pub fn outside(prime: Prime, place: &str) -> Error {
+    Error::invalid(place, format!("is not below the modulus of {}. Reduce it first, if that is meant.", prime.name()))
+}
+
+/// The index of the first element that is not below `modulus`.
+pub fn first_outside(modulus: &[u32], words: &[u32]) -> Option<usize> {
+    // The top word nearly always tells.
+    let (width, top) = (modulus.len(), modulus[modulus.len() - 1]);
+    let mut at = width - 1;
+    while at < words.len() {
+        if words[at] >= top && words[..=at].iter().rev().ge(modulus.iter().rev()) {
+            return Some(at / width);
+        }
+        at += width;
+    }
+    None
+}
+
+/// Elements that are read a part at a time, so that they need not fit in this module's memory.
+pub trait Source {
+    fn count(&self) -> usize;
+
+    /// Fills `words` with the elements from `first` on. It refuses one that is not below the modulus.
+    fn read(&self, first: usize, words: &mut [u32]) -> Result<()>;
+
+    /// The words that it reads in one step.
+    fn step_words(&self) -> usize {
+        STEP_WORDS
+    }
+}
+
+/// Elements that never change, as true values in little-endian words. A clone shares them.
+#[derive(Clone)]
+pub struct Vector {
+    pub prime: Prime,
+    /// The argument that it came as, for errors.
+    pub name: &'static str,
+    pub(super) storage: Storage,
+}
+
+impl Vector {
+    /// `words` holds whole elements, which are known to be below the modulus.
+    pub fn new(prime: Prime, name: &'static str, words: Vec<u32>) -> Vector {
+        Vector { prime, name, storage: Storage::Host(Rc::new(words)) }
+    }
+
+    /// The same for elements that are yet to be checked.
+    pub async fn checked(control: &Control, prime: Prime, name: &'static str, words: Vec<u32>) -> Result<Vector> {
+        let (modulus, step) = (to_words(&prime.modulus(), prime.words()), STEP_WORDS / prime.words());
+        let check = |(part, first): (&[u32], usize)| match first_outside(&modulus, part) {
+            Some(index) => Err(outside(prime, &format!("{name}[{}]", first + index))),
+            None => Ok(()),
+        };
+        control.each(words.chunks(step * prime.words()).zip((0..).step_by(step)), check).await?;
+        Ok(Vector::new(prime, name, words))
+    }
+
+    /// These `runs` of `source`, one after another.
+    pub async fn load(control: &Control, prime: Prime, source: &dyn Source, runs: &[Range<usize>]) -> Result<Vector> {
+        let (width, step) = (prime.words(), source.step_words() / prime.words());
+        let mut words = memory::reserve(width * runs.iter().map(Range::len).sum::<usize>())?;
+        let parts = runs.iter().flat_map(|run| run.clone().step_by(step).map(|first| first..run.end.min(first + step)));
+        let read = |part: Range<usize>| {
+            let from = words.len();
+            words.resize(from + width * part.len(), 0);
+            source.read(part.start, &mut words[from..])
+        };
+        control.each(parts, read).await?;
+        Ok(Vector::new(prime, "values", words))
+    }
+
+    pub fn len(&self) -> usize {
+        match &self.storage {
+            Storage::Host(words) => words.len() / self.prime.words(),
+            Storage::Device(resident) => resident.len,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The elements, unless they are on the GPU.
+    pub fn words(&self) -> Option<&[u32]> {
+        self.storage.host()
+    }
+}
+
+/// For a vector on the host.
+impl Source for Vector {
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn read(&self, first: usize, words: &mut [u32]) -> Result<()> {
+        words.copy_from_slice(&self.words().unwrap_or_default()[first * self.prime.words()..][..words.len()]);
+        Ok(())
+    }
+}
