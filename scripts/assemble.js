@@ -19,10 +19,6 @@ rmSync(pkg, { recursive: true, force: true });
 mkdirSync(pkg);
 writeGlue("index", sitePackage, minify);
 runNodeTool("typescript/bin/tsc", ["-p", "src/host"]);
-for (const folder of ["host", "js"]) {
-  cpSync(join(pkg, folder), pkg, { recursive: true });
-  rmSync(join(pkg, folder), { recursive: true });
-}
 rmSync(sitePackage, { recursive: true });
 cpSync(pkg, sitePackage, { recursive: true, filter: (path) => !path.endsWith(".d.ts") });
 

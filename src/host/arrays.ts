@@ -22,14 +22,27 @@ export function copy(value: unknown, depth: number): unknown {
   return depth > 0 && typeof value[0] === "object" ? value.map((item) => copy(item, depth - 1)) : value.slice();
 }
 
-/** Copies a list and the arrays within it. Keys of one size share a buffer, which is many times quicker. */
+const isSmall = (value: unknown) => typeof value === "number" && value === (value << 24) >> 24;
+
+/** Copies a list and the arrays within it. Keys like the first share one buffer, which is many times quicker. */
 export function snapshot(list: unknown[]): (at: number) => unknown {
-  const size = list[0] instanceof Uint8Array && list[0].length <= 256 ? list[0].length : 0;
-  const pool = new Uint8Array(size * list.length);
+  const Kind = [Uint8Array, Int8Array, Array].find((kind) => list[0] instanceof kind);
+  const width = Kind ? (list[0] as unknown[]).length : 0;
+  const pool = new (Kind === Uint8Array ? Uint8Array : Int8Array)(width <= 128 ? width * list.length : 0);
+  const fits = (item: unknown): item is number[] =>
+    Kind !== undefined && item instanceof Kind && (item as unknown[]).length === width;
   const items = list.map((item, at) => {
-    if (size === 0 || !(item instanceof Uint8Array) || item.length !== size) return copy(item, 1);
-    pool.set(item, at * size);
+    if (pool.length === 0 || !fits(item)) return copy(item, 1);
+    if (Kind !== Array) pool.set(item, at * width);
+    for (let index = 0; Kind === Array && index < width; index++) {
+      if (!isSmall(item[index])) return copy(item, 1);
+      pool[at * width + index] = item[index] as number;
+    }
     return pool;
   });
-  return (at) => (items[at] === pool ? pool.subarray(at * size, (at + 1) * size) : items[at]);
+  return (at) => {
+    if (items[at] !== pool) return items[at];
+    const part = pool.subarray(at * width, (at + 1) * width);
+    return Kind === Array ? [...part] : part;
+  };
 }

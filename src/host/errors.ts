@@ -14,7 +14,3 @@ export class FieldhopError extends Error {
     this.argument = argument;
   }
 }
-
-/** For the classes that have not moved to Rust yet. */
-export const now = <T>(call: () => unknown) => call() as T;
-export const later = <T>(promise: Promise<unknown>) => promise as Promise<T>;

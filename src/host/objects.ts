@@ -1,25 +1,17 @@
 // The objects that the caller holds. Each stands for one in a WASM module, which also lists its members.
 
-/** What all of them inherit from. */
-export class EngineObject {}
-
-/** Tells an engine, a job or a resident vector from plain data. Its `Symbol.toStringTag` names its class. */
-export function isEngineObject(value: unknown): value is object {
-  return value instanceof EngineObject;
-}
-
 type Invoke = (id: number, member: number, values: unknown[], kind: "long" | "plain" | "release") => unknown;
 
 /** The classes and objects of one instance of a module. */
 export function objectsOf(invoke: Invoke, release: (id: number) => void) {
-  const classes = new Map<string, typeof EngineObject>();
+  const classes = new Map<string, new () => object>();
   const ids = new WeakMap<object, number>();
   const collected = new FinalizationRegistry(release);
 
-  function classOf(name: string): typeof EngineObject {
+  function classOf(name: string): new () => object {
     const known = classes.get(name);
     if (known) return known;
-    const made = Object.defineProperty(class extends EngineObject {}, "name", { value: name });
+    const made = Object.defineProperty(class {}, "name", { value: name });
     Object.defineProperty(made.prototype, Symbol.toStringTag, { value: name });
     classes.set(name, made);
     return made;

@@ -6,7 +6,6 @@ import { isDetached, snapshot } from "./arrays.js";
 import * as bigints from "./bigints.js";
 import { Caller } from "./caller.js";
 import { type ErrorCode, FieldhopError } from "./errors.js";
-import { legacy } from "./legacy.js";
 import { objectsOf } from "./objects.js";
 import { findAdapter, type Gpu, type GpuDevice } from "./webgpu.js";
 
@@ -81,7 +80,6 @@ export class Runtime {
     return {
       ...objects,
       ...bigints,
-      legacy,
       isDetached,
       snapshot,
       isField: (name: string) => fields.includes(name),

@@ -5,8 +5,6 @@ use std::rc::Rc;
 use wasm_bindgen::JsValue;
 
 use super::border::*;
-pub use super::call::Core;
-use super::call::legacy;
 #[cfg(feature = "csidh")]
 use super::csidh::CsidhClass;
 #[cfg(feature = "keys")]
@@ -45,7 +43,6 @@ pub struct EngineClass {
     info: JsValue,
     #[cfg(feature = "keys")]
     last_table: Rc<crate::kangaroo::table::LastTable>,
-    core: Core,
     #[cfg(feature = "zk")]
     vectors: Rc<VectorStore>,
 }
@@ -53,7 +50,6 @@ pub struct EngineClass {
 impl EngineClass {
     pub fn new(engine: Engine, info: JsValue) -> EngineClass {
         let engine = Rc::new(engine);
-        let core = Core { engine: engine.clone() };
         EngineClass {
             #[cfg(feature = "zk")]
             vectors: VectorStore::new(engine.clone()),
@@ -61,12 +57,7 @@ impl EngineClass {
             info,
             #[cfg(feature = "keys")]
             last_table: Rc::default(),
-            core,
         }
-    }
-
-    fn legacy(&self, class: &str, argument: JsValue) -> Result<JsValue> {
-        Ok(legacy(class, self.core.clone(), argument).expect("the class is in legacy.ts"))
     }
 }
 
@@ -151,7 +142,6 @@ class!(
             self.engine.close();
             #[cfg(feature = "keys")]
             self.last_table.forget();
-
             #[cfg(feature = "zk")]
             self.vectors.clear();
             Ok(())

@@ -1,9 +1,9 @@
 //! The border: the only Rust that knows `JsValue`. Each job has a class here that declares its calls, options and
 //! results by the means of `border`.
 
-#[allow(dead_code, unused_imports, unused_macros)]
+// A small entry does not use all of it.
+#[cfg_attr(not(all(feature = "keys", feature = "zk")), allow(unused))]
 mod border;
-mod call;
 #[cfg(feature = "csidh")]
 mod csidh;
 mod engine;
@@ -20,5 +20,3 @@ mod tip5;
 mod vanity;
 #[cfg(feature = "zk")]
 mod vector;
-
-use self::border::{read, write};
