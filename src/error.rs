@@ -45,7 +45,7 @@ impl Error {
     /// `place` names an argument, perhaps with an index, as in `keys[3]`. `problem` goes on from there with the cause
     /// and the mend.
     fn at(code: Code, place: &str, problem: &str) -> Error {
-        let argument = place.split(['[', ' ']).next().map(str::to_owned);
+        let argument = place.split(['[', '.', ' ']).next().map(str::to_owned);
         Error { code, argument, message: format!("{place} {problem}") }
     }
 

@@ -83,10 +83,8 @@ export class Runtime {
       isDetached,
       snapshot,
       isField: (name: string) => fields.includes(name),
-      error(code: ErrorCode, message: string, place = "") {
-        const [name = ""] = place.split(".");
-        return new FieldhopError(code, message, fields.includes(name) || parameters.includes(name) ? name : undefined);
-      },
+      error: (code: ErrorCode, message: string, name = "") =>
+        new FieldhopError(code, message, fields.includes(name) || parameters.includes(name) ? name : undefined),
       panicked: (message: string) => {
         this.#panic = message;
       },

@@ -171,3 +171,14 @@ test("a long list is read as it was at the call", async () => {
   assert.deepEqual(await call, Array(3).fill(expected));
   await busy;
 });
+
+test("a work file that is transferred during its call fails that call alone", async () => {
+  const table = await kangaroo.makeTable({ bits: 25, operations: 1e4 });
+  const stop = new AbortController();
+  const busy = assert.rejects(tip5.mine({ message: [], target: 1n, signal: stop.signal }), { name: "AbortError" });
+  const call = kangaroo.merge([table]);
+  structuredClone(table, { transfer: [table.buffer] });
+  await assertFails(() => call, "invalid-input", /^works\[0\]/);
+  stop.abort();
+  await busy;
+});

@@ -10,7 +10,7 @@ const endless = (engine, options) => engine.vanity.search({ prefix: "bc1qqqqqqqq
 async function assertRecovers(code, message, trap, options = { backend: "cpu" }) {
   const [engine, other] = [await openEngine(options), await openEngine({ backend: "cpu" })];
   const vector = await other.field("goldilocks").upload([1n]);
-  const pending = [endless(other), other.csidh.generateKeys(2 ** 18)];
+  const pending = [endless(other), other.tip5.mine({ message: [], target: 1n })];
   await Promise.all(
     [() => trap(engine), ...pending.map((call) => () => call)].map((call) => assertFails(call, code, message)),
   );

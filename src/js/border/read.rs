@@ -26,12 +26,6 @@ impl Arg {
         Arg { value, place: place.into() }
     }
 
-    /// An object of named options, which may be left out.
-    pub fn options(value: JsValue) -> Result<Arg> {
-        let options = Arg::new("options", value);
-        if options.value.is_object() || options.is_absent() { Ok(options) } else { Err(options.mismatch("an object")) }
-    }
-
     pub fn is_absent(&self) -> bool {
         self.value.is_undefined() || self.value.is_null()
     }
@@ -40,11 +34,6 @@ impl Arg {
     pub fn get(&self, name: &str) -> Arg {
         let value = self.value.is_object().then(|| Reflect::get(&self.value, &name.into()).ok());
         Arg::new(name, value.flatten().unwrap_or_default())
-    }
-
-    /// Reads the property `name` with `read`, unless it is `undefined` or `null`.
-    pub fn optional<T>(&self, name: &str, read: impl FnOnce(&Arg) -> Result<T>) -> Result<Option<T>> {
-        Some(self.get(name)).filter(|arg| !arg.is_absent()).map(|arg| read(&arg)).transpose()
     }
 
     pub fn invalid(&self, problem: impl AsRef<str>) -> Error {

@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 
 use super::host;
 use super::types::{Part, Ts, aliases, comment, export, ts, typescript};
-use crate::error::Error;
+use crate::error::{Code, Error};
 
 pub fn object<'a>(fields: impl IntoIterator<Item = (&'a str, JsValue)>) -> JsValue {
     let object = Object::new();
@@ -26,8 +26,19 @@ pub fn bigint(value: &BigUint) -> JsValue {
     BigInt::new(&format!("{value:#x}").into()).expect("hex is a valid bigint").into()
 }
 
-pub fn bytes(bytes: &[u8]) -> JsValue {
-    Uint8Array::from(bytes).into()
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_name = Uint8Array)]
+    type Zeros;
+    #[wasm_bindgen(catch, constructor, js_class = Uint8Array)]
+    fn new(length: f64) -> Result<Zeros, JsValue>;
+}
+
+/// Room for a large result in JavaScript's memory.
+pub fn zeros(length: f64) -> Result<Uint8Array, Error> {
+    let refusal =
+        |_| Error::new(Code::Limit, format!("The result is too large: {length} bytes. Ask for less at once."));
+    Zeros::new(length).map(JsCast::unchecked_into).map_err(refusal)
 }
 
 /// Leaves out what is `undefined`.

@@ -1,9 +1,8 @@
 //! Work files and tables at the border. They can be hundreds of megabytes, so they cross it a chunk at a time.
 
-use js_sys::{Reflect, Uint8Array};
-use wasm_bindgen::{JsCast, JsValue};
+use js_sys::Uint8Array;
 
-use crate::error::{Code, Error, Result};
+use crate::error::Result;
 use crate::js::border::*;
 use crate::kangaroo::ledger::Ledger;
 use crate::kangaroo::work::{self, Contents, Sink, WorkFile};
@@ -15,9 +14,13 @@ const MAX_FILES: usize = 1 << 20;
 pub struct GivenFile {
     place: String,
     bytes: Uint8Array,
+    /// What `bytes` had at the call.
+    length: usize,
 }
 
-reads!(GivenFile, "Uint8Array", |arg| Ok(GivenFile { place: arg.place.clone(), bytes: arg.bytes()? }));
+reads!(GivenFile, "Uint8Array", |arg| {
+    arg.bytes().map(|bytes| GivenFile { place: arg.place.clone(), length: bytes.length() as usize, bytes })
+});
 
 pub type FileList = List<GivenFile, MAX_FILES>;
 
@@ -40,11 +43,14 @@ impl WorkFile for GivenFile {
     }
 
     fn length(&self) -> usize {
-        self.bytes.length() as usize
+        self.length
     }
 
     fn copy(&self, offset: usize, to: &mut [u8]) {
-        if !to.is_empty() {
+        if self.bytes.length() as usize != self.length {
+            // The caller has transferred it since. It then reads as damaged.
+            to.fill(0xff);
+        } else if !to.is_empty() {
             self.bytes.subarray(offset as u32, (offset + to.len()) as u32).copy_to(to);
         }
     }
@@ -65,12 +71,7 @@ impl<F: FnMut(Uint8Array, Contents)> ArraySink<F> {
 
 impl<F: FnMut(Uint8Array, Contents)> Sink for ArraySink<F> {
     fn begin(&mut self, length: usize) -> Result<()> {
-        let file = Reflect::construct(
-            &self.file.constructor(),
-            &[JsValue::from(length)].into_iter().collect::<js_sys::Array>(),
-        );
-        let problem = |_| Error::new(Code::Limit, format!("There is no memory for a work file of {length} bytes."));
-        (self.file, self.written) = (file.map_err(problem)?.unchecked_into(), 0);
+        (self.file, self.written) = (write::zeros(length as f64)?, 0);
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use js_sys::{Array, BigUint64Array, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
 
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, Result};
 use crate::field::{Prime, to_words};
 use crate::js::border::{Arg, write};
 use crate::run::{Control, memory};
@@ -18,14 +18,6 @@ extern "C" {
     #[wasm_bindgen(catch)]
     fn pack(items: &Array, from: usize, zeros: &mut [u32], bytes: usize, modulus: &JsValue) -> Result<usize, JsValue>;
     fn unpack(packed: &Uint8Array, bytes: usize, width: usize, list: &Array);
-}
-
-#[wasm_bindgen]
-extern "C" {
-    #[wasm_bindgen(js_name = Uint8Array)]
-    type Zeros;
-    #[wasm_bindgen(catch, constructor, js_class = Uint8Array)]
-    fn new(length: f64) -> Result<Zeros, JsValue>;
 }
 
 /// Reads the elements of one field.
@@ -125,9 +117,7 @@ pub struct PackedResult {
 
 impl PackedResult {
     pub fn zeros(prime: Prime, count: usize) -> Result<PackedResult> {
-        let bytes = Zeros::new(4.0 * prime.words() as f64 * count as f64);
-        let bytes = bytes.map_err(|_| Error::new(Code::Limit, "The result is too large. Give a smaller batch."))?;
-        Ok(PackedResult { bytes: bytes.unchecked_into(), prime })
+        Ok(PackedResult { bytes: write::zeros(4.0 * prime.words() as f64 * count as f64)?, prime })
     }
 
     /// It is a [`WordSink`](crate::vector::WordSink).
