@@ -61,7 +61,7 @@ test("it has every member of the engine, and each property reads the same", asyn
   function compare(remote, local, path) {
     for (const name of [...Object.keys(local), ...Object.getOwnPropertyNames(Object.getPrototypeOf(local))]) {
       const [value, place] = [local[name], `${path}.${name}`];
-      if (name === "constructor" || name.startsWith("_")) continue;
+      if (name === "constructor") continue;
       if (typeof value === "function") assert.equal(typeof remote[name], "function", place);
       else if ([Object, Array, String, BigInt, Number].includes(value.constructor))
         assert.deepEqual(remote[name], value);

@@ -65,8 +65,9 @@ function member(owner: object, name: string): object {
   return Reflect.get(owner, name);
 }
 
-type Methods<T> = { readonly [K in keyof T as T[K] extends (...args: never[]) => unknown ? K : never]: T[K] };
-type Job = "kangaroo" | "vanity" | "tip5" | "stark" | "csidh";
+type Method = (...args: never[]) => unknown;
+type Methods<T> = { readonly [K in keyof T as T[K] extends Method ? K : never]: T[K] };
+type Calls<T> = { readonly [K in keyof T]: T[K] extends Method ? T[K] : Methods<T[K]> };
 
 /** The methods of whichever engine is in use. A call waits for it to open. */
-export const engine = forward([]) as Omit<Methods<WorkerEngine>, "field"> & { [J in Job]: Methods<WorkerEngine[J]> };
+export const engine = forward([]) as Calls<Omit<WorkerEngine, "field" | "info">>;

@@ -1,5 +1,6 @@
 // The worker's script: holds the engine, and makes the calls that `Connection` sends. It knows no job.
 import { FieldhopError, type OpenOptions, open } from "../index.js";
+import { isEngineObject } from "../objects.js";
 import {
   type ArgumentStandIn,
   type CallRequest,
@@ -26,13 +27,12 @@ const running = new Map<number, { controller: AbortController; end: Promise<void
 let lastInnerHandle = MODULE;
 let post: (reply: Reply, transfer: ArrayBuffer[]) => void;
 
-/** Packs values for the caller. Objects with methods stay here, and a result that is one gets its call's number. */
+/** Packs values for the caller. The engine's own objects stay here, and a result that is one gets its call's number. */
 function parcelFor(call?: number) {
   const parcel: Parcel<Description> = new Parcel((value, _, depth) => {
-    if (!isObject(value) || Array.isArray(value) || ArrayBuffer.isView(value)) return undefined;
-    const names = memberNames(value).filter((name) => !name.startsWith("_"));
+    if (!isObject(value) || !isEngineObject(value)) return undefined;
+    const names = memberNames(value);
     const methods = names.filter((name) => typeof value[name] === "function");
-    if (methods.length === 0) return undefined;
     const handle = (depth === 1 && call) || --lastInnerHandle;
     call = undefined;
     objects.set(handle, value);
