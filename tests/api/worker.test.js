@@ -19,7 +19,7 @@ import { node, temporaryFolder } from "../support/project.js";
 const P = 2n ** 64n - 2n ** 32n + 1n;
 const PUBLIC_KEY = "0209c58240e50e3ba3f833c82655e8725c037a2294e14cf5d73a5df8d56159de69";
 const ENDLESS_MINING = { message: [1n], target: 0n };
-const ENDLESS_SEARCH = { publicKey: PUBLIC_KEY, bits: 100 };
+const ENDLESS_SEARCH = { publicKey: PUBLIC_KEY, bits: 100, herd: 256 };
 const inPackage = (file) => pathToFileURL(join(root, "pkg", file));
 
 const engines = [];
@@ -105,6 +105,8 @@ test("bad arguments get the engine's own errors, whether or not they can be copi
     (on) => on.stark.ntt([1n, 2n], { inverse: new WeakMap() }),
     (on) => on.stark.ntt([1n, 2n], { signal: "stop", onProgress() {} }),
     (on) => on.vanity.search({ prefix: "0xa", onresult() {} }),
+    (on) => on.stark.ntt([1n, 2n], { invers: true }),
+    (on) => on.kangaroo.solve({ publicKey: PUBLIC_KEY, bits: 32, onCheckPoint() {} }),
     (on) => on.setLoad(2),
   ];
   for (const call of calls) {
@@ -140,10 +142,17 @@ test("an abort rejects with its own reason, after the last checkpoint, and leave
   const [controller, reason] = [new AbortController(), { mine: true }];
   const { signal } = controller;
   let work;
-  const calls = Array.from({ length: 12 }, () => engine.tip5.mine({ ...ENDLESS_MINING, signal }));
-  const onProgress = ({ operations }) => operations > 0 && controller.abort(reason);
-  calls.push(engine.kangaroo.solve({ ...ENDLESS_SEARCH, signal, onProgress, onCheckpoint: (file) => (work = file) }));
-  await Promise.all(calls.map((call) => assert.rejects(call, is(reason))));
+  let others;
+  function onProgress({ operations }) {
+    if (operations === 0 || others) return;
+    const calls = Array.from({ length: 12 }, () => engine.tip5.mine({ ...ENDLESS_MINING, signal }));
+    others = Promise.all(calls.map((call) => assert.rejects(call, is(reason))));
+    assert.equal(getEventListeners(signal, "abort").length, 1);
+    controller.abort(reason);
+  }
+  const onCheckpoint = (file) => (work = file);
+  await assert.rejects(engine.kangaroo.solve({ ...ENDLESS_SEARCH, signal, onProgress, onCheckpoint }), is(reason));
+  await others;
   assert.ok((await engine.kangaroo.inspect(work)).operations > 0);
   await assert.rejects(f.neg([1n], { signal }), is(reason));
 
