@@ -61,11 +61,13 @@ impl<'a> Saver<'a> {
         self.unsaved = entries.filter(is_held).flatten().copied().collect();
     }
 
-    /// Saves the new points, if it is time: each second at first and after a meeting, and later every 15.
-    pub fn tick(&mut self, ledger: &Ledger, control: &Control) -> Result<()> {
+    /// Saves the new points, if it is time: each second at first and after a meeting, and later every 15. A
+    /// piece follows a report of progress, so that the caller knows how much work it completes.
+    pub fn tick(&mut self, ledger: &Ledger, has_reported: bool, control: &Control) -> Result<()> {
         let (at, meetings) = self.last_points;
         let wait = if ledger.keys.meetings().len() > meetings { 1.0 } else { (at / 10.0).clamp(1.0, 15.0) };
-        let is_due = self.pieces.is_some() && (self.unsaved.len() >= PIECE_BYTES || control.seconds() - at >= wait);
+        let is_due = self.pieces.is_some()
+            && (self.unsaved.len() >= PIECE_BYTES || has_reported && control.seconds() - at >= wait);
         if is_due { self.save_points(ledger, control.seconds()) } else { Ok(()) }
     }
 

@@ -278,6 +278,6 @@ impl Shepherd for KeySearch<'_> {
             return Ok(Flow::Stop);
         }
         self.check_memory()?;
-        self.saver.tick(&self.ledger, self.control).map(|()| Flow::Continue)
+        self.saver.tick(&self.ledger, is_due, self.control).map(|()| Flow::Continue)
     }
 }

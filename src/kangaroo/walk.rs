@@ -9,7 +9,7 @@ use num_bigint::BigUint;
 use sha2::{Digest, Sha256};
 
 use super::multiples::Multiples;
-use crate::curve::secp256k1::{Words, coordinates, scalar};
+use crate::curve::secp256k1::{FieldElement, Words, bytes, coordinates, scalar};
 use crate::error::Result;
 use crate::field::to_words;
 use crate::run::{Control, memory};
@@ -47,6 +47,10 @@ impl Jump {
 
     pub fn point(&self) -> [Words; 2] {
         bytemuck::cast([self.x, self.y])
+    }
+
+    pub fn elements(&self) -> [FieldElement; 2] {
+        self.point().map(|words| FieldElement::from_bytes(&bytes(&words)).expect("a coordinate is in the field"))
     }
 
     pub fn distance(&self) -> [u32; 6] {
@@ -93,12 +97,14 @@ async fn add_points(
 struct Walk {
     bits: u32,
     jumps: Vec<Jump>,
+    points: Rc<[[FieldElement; 2]]>,
     /// What the start jumps add besides the distance. It keeps them away from the point at infinity.
     start_offset: ProjectivePoint,
 }
 
 impl Walk {
     async fn new(bits: u32, control: &Control) -> Result<Walk> {
+        memory::expect_room(4 << 20)?;
         let size = distance_size(bits);
         let multiples = Multiples::new(size, control).await?;
         let least = BigUint::from(1u8) << least_jump_bits(bits);
@@ -129,7 +135,10 @@ impl Walk {
         let shifts = [offset, offset - multiples.entry(size - 1, 256)];
         let start = |at: usize| shifts[usize::from(at >= 256 * size - 128)] + multiples.entry(at / 256, at % 256);
         add_points(&mut jumps, (0..256 * size).map(start), control).await?;
-        Ok(Walk { bits, jumps, start_offset: std::iter::repeat_n(offset, size).sum() })
+        let points =
+            control.collect(jumps.chunks(8 * CHUNK).map(|jumps| jumps.iter().map(Jump::elements).collect::<Vec<_>>()));
+        let points = points.await?.concat().into();
+        Ok(Walk { bits, jumps, points, start_offset: std::iter::repeat_n(offset, size).sum() })
     }
 }
 
@@ -138,6 +147,8 @@ pub struct Course {
     /// The bytes of a distance. Starting takes a step for each.
     pub size: usize,
     pub jumps: Vec<Jump>,
+    /// The points of the jumps before the base points, as the CPU computes with them.
+    pub points: Rc<[[FieldElement; 2]]>,
 }
 
 impl Course {
@@ -153,7 +164,7 @@ impl Course {
         let mut jumps = memory::reserve(walk.jumps.len() + herds.len())?;
         jumps.extend_from_slice(&walk.jumps);
         add_points(&mut jumps, herds.iter().map(|key| key - &walk.start_offset), control).await?;
-        Ok(Course { size: distance_size(bits), jumps })
+        Ok(Course { size: distance_size(bits), jumps, points: walk.points.clone() })
     }
 
     pub fn base(&self, herd: u16) -> &Jump {

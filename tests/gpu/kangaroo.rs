@@ -8,7 +8,7 @@ use fieldhop::kangaroo::herd::{CpuHerd, GpuHerd, Herd, SMALL_WORKGROUP, Shape, W
 use fieldhop::kangaroo::outcome::Verdict;
 use fieldhop::kangaroo::position::{LOST_LEVEL, Position, Report, Start};
 use fieldhop::kangaroo::range::KeyRange;
-use fieldhop::kangaroo::solve::{Quarry, Terrain, solve};
+use fieldhop::kangaroo::solve::{Quarry, Terrain, self_test, solve};
 use fieldhop::kangaroo::walk::Course;
 use fieldhop::run::Control;
 use k256::elliptic_curve::point::AffineCoordinates;
@@ -104,6 +104,13 @@ async fn a_walker_that_lands_on_infinity_is_lost_alone() {
     assert_eq!(lost.iter().map(Report::level).collect::<Vec<_>>(), [LOST_LEVEL]);
     assert!(sound.len() > 300);
     sound.iter().for_each(assert_true_to_k256);
+}
+
+#[wasm_bindgen_test]
+async fn every_kernel_that_can_be_chosen_passes_the_self_test() {
+    for limbs in [Limbs::Float, Limbs::Integer] {
+        self_test(&engine(limbs), &Control::default()).await.unwrap();
+    }
 }
 
 #[wasm_bindgen_test]

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::shepherd::{Herd, Orders, Shepherd};
-use crate::curve::secp256k1::{FieldElement, Words, bytes, chord, words};
+use crate::curve::secp256k1::{FieldElement, Words, chord, words};
 use crate::error::Result;
 use crate::gpu::Flow;
 use crate::kangaroo::position::{LOST_LEVEL, Position, Report, Start};
@@ -11,7 +11,7 @@ use crate::kangaroo::walk::{COOLING_STEPS, Course, ESCAPES, FIRST_START_JUMP, JU
 use crate::run::{Control, memory};
 
 /// The walkers that move in one turn, with one inversion.
-const GROUP: usize = 512;
+const GROUP: usize = 1024;
 /// A mark is kept for this many steps, so cycles of up to one more are found.
 const OLDEST: u32 = 15;
 const TOO_HOT: u32 = 8;
@@ -60,31 +60,22 @@ impl Walker {
 
 pub struct CpuHerd<'a> {
     course: &'a Course,
-    /// The course's points, as the CPU computes with them.
-    jumps: Vec<[FieldElement; 2]>,
     walkers: Vec<Walker>,
     /// The steps that all the walkers have taken, and the walkers that have taken one more.
     steps: u32,
     moved: usize,
 }
 
-fn element(words: &Words) -> FieldElement {
-    FieldElement::from_bytes(&bytes(words)).expect("a coordinate is in the field")
-}
-
 impl<'a> CpuHerd<'a> {
     pub fn new(course: &'a Course, size: usize) -> Result<CpuHerd<'a>> {
         let mut walkers = memory::reserve(size)?;
         walkers.resize(size, Walker::default());
-        let mut jumps = memory::reserve(course.jumps.len())?;
-        jumps.extend(course.jumps.iter().map(|jump| jump.point().each_ref().map(element)));
-        Ok(CpuHerd { course, jumps, walkers, steps: 0, moved: 0 })
+        Ok(CpuHerd { course, walkers, steps: 0, moved: 0 })
     }
 
     pub fn place(&mut self, starts: &[Start]) {
         for &Start { walker, position } in starts {
-            let ([x, y], windows_left) =
-                (self.course.base(position.herd()).point().each_ref().map(element), self.course.size - 1);
+            let ([x, y], windows_left) = (self.course.base(position.herd()).elements(), self.course.size - 1);
             let fresh = Walker { x, y, position, windows_left, age: OLDEST, ..Walker::default() };
             self.walkers[walker as usize] = Walker { next_jump: fresh.start_jump(), ..fresh };
         }
@@ -95,7 +86,7 @@ impl<'a> CpuHerd<'a> {
         let (first, end, course) = (self.moved, self.walkers.len().min(self.moved + GROUP), self.course);
         let (walkers, mut product) = (&mut self.walkers[first..end], FieldElement::ONE);
         let wind = |walker: &Walker| {
-            let (before, jump) = (product, self.jumps[walker.next_jump as usize]);
+            let (before, jump) = (product, course.points[walker.next_jump as usize]);
             product *= jump[0] + walker.x.negate(1);
             before
         };
@@ -103,7 +94,7 @@ impl<'a> CpuHerd<'a> {
         let mut inverse = product.invert_vartime().expect("no walker adds a point to itself or its negative");
 
         for (index, (walker, prefix)) in walkers.iter_mut().zip(prefixes).enumerate().rev() {
-            let jump @ [jump_x, jump_y] = self.jumps[walker.next_jump as usize];
+            let jump @ [jump_x, jump_y] = course.points[walker.next_jump as usize];
             let slope = (jump_y + walker.y.negate(1)) * (inverse * prefix);
             inverse *= jump_x + walker.x.negate(1);
             [walker.x, walker.y] = chord(slope, jump, walker.x);
@@ -151,7 +142,7 @@ impl Herd for CpuHerd<'_> {
 
     async fn start(&mut self, starts: &[Start]) -> Result<()> {
         Control::default()
-            .each(starts.chunks(8 * GROUP), |starts| {
+            .each(starts.chunks(4 * GROUP), |starts| {
                 self.place(starts);
                 Ok(())
             })
@@ -161,7 +152,7 @@ impl Herd for CpuHerd<'_> {
     async fn walk(&mut self, shepherd: &mut dyn Shepherd, control: &Control) -> Result<()> {
         let (mut current, mut reports) = (None::<Orders>, Vec::new());
         let step = || {
-            let next = || shepherd.orders(8 * GROUP, 1).inspect(|orders| self.place(&orders.starts));
+            let next = || shepherd.orders(4 * GROUP, 1).inspect(|orders| self.place(&orders.starts));
             let Some(orders) = current.take().or_else(next) else { return Ok(ControlFlow::Break(())) };
             reports.clear();
             let is_done = self.advance(shepherd.distinguished_bits(), &mut reports);

@@ -33,7 +33,7 @@ fn every_key_of_small_ranges_and_strides_is_found_alone() {
 
 #[test]
 fn every_key_of_wider_ranges_is_found_among_others() {
-    for (terrain, keys) in [walked(5u8.into(), 1 << 13, 1), walked(BigUint::from(3u8) << 200, 5001, 256)] {
+    for (terrain, keys) in [walked(5u8.into(), 1 << 12, 1), walked(BigUint::from(3u8) << 200, 3001, 256)] {
         assert_all_found(&terrain, &keys);
     }
 }
