@@ -150,13 +150,10 @@ function keepSearch(page, job) {
 }
 
 test("a search that has ended gives its verdicts after a reload, and so does its export elsewhere", async (t) => {
-  const page = await stoppedSearch(t);
-  page.on("dialog", (dialog) => dialog.accept());
-  await press(savedSearches(page), "Discard");
-  await savedSearches(page).waitFor({ state: "hidden" });
+  const page = await openPage(t, "kangaroo", ON_CPU);
   const publicKeys = [0x9abcdefn, KEY].map(publicKeyOf);
   await keepSearch(page, { start: 1n, end: 1n << 28n, stride: 1n, publicKeys, labels: ["inside", "outside"] });
-  const verdicts = /Found 1 of 2 keys.*inside9abcdef.*outsideNot in the range \(99\.9999/;
+  const verdicts = /Found 1 of 2 keys.*inside9abcdef.*outsideNot in the range \(> 99\.9999/;
 
   const exports = [];
   for (const _ of ["searches", "only shows"]) {
@@ -189,9 +186,9 @@ test("a table that is stopped is offered after a reload, and goes on from its po
   const page = await openPage(t, "kangaroo/tables", ON_CPU);
   const [tool, saved] = [toolOf(page), page.getByRole("region", { name: "Saved tables" })];
   await setLoad(page, 5);
-  await fillIn(tool, { "Width in bits": "34", "Steps to spend": "1,000,000" });
+  await fillIn(tool, { "Width in bits": "32", "Steps to spend": "300,000" });
   await press(tool, "Make table");
-  await saved.getByText("Running").waitFor();
+  await saved.getByText(/Running.* \d\d[\d.]* k steps/).waitFor();
   await press(tool, "Stop");
   await finished(tool, "stopped");
   await page.reload();

@@ -48,7 +48,7 @@ async function solveRandom(engine, bits, count, options) {
 
 /**
  * Searches for `seconds`, and gives the progress once it is up to speed. The search itself has the CPU compute a
- * point of the GPU's again every 50 ms; here the number of points must also fit the number of steps.
+ * point of the GPU's again every 20 ms; here the number of points must also fit the number of steps.
  * @param {Engine} engine
  * @param {number} bits
  * @param {number} seconds

@@ -178,12 +178,25 @@ pub fn summary(file: &dyn WorkFile) -> Result<Summary> {
 }
 
 /// A hash of all of `file` under a secret `key`. Unlike a CRC, it cannot be mended after a change.
+///
+/// Each block goes through UMAC's NH, at one product for 8 bytes, and two blocks collide with a chance of 2^−32.
 pub async fn digest(file: &dyn WorkFile, key: u64, control: &Control) -> Result<u64> {
-    let mut hasher = DefaultHasher::new();
-    hasher.write_u64(key);
-    control
-        .each(Input::new(file).chunks(file.length(), CHUNK), |chunk| chunk.map(|chunk| hasher.write(&chunk)))
-        .await?;
+    const BLOCK: usize = 2048;
+    let (mut random, mut hasher) = (fastrand::Rng::with_seed(key), DefaultHasher::new());
+    let pads: [[u32; 2]; BLOCK / 8] = std::array::from_fn(|_| [random.u32(..), random.u32(..)]);
+    let product = |(bytes, [a, b]): (&[u8; 8], &[u32; 2])| {
+        let word = u64::from_le_bytes(*bytes);
+        u64::from((word as u32).wrapping_add(*a)) * u64::from(((word >> 32) as u32).wrapping_add(*b))
+    };
+    hasher.write_u64(key ^ file.length() as u64);
+    let absorb = |chunk: Result<Vec<u8>>| {
+        for (words, rest) in chunk?.chunks(BLOCK).map(<[u8]>::as_chunks) {
+            hasher.write_u64(words.iter().zip(&pads).map(product).fold(0, u64::wrapping_add));
+            hasher.write(rest);
+        }
+        Ok(())
+    };
+    control.each(Input::new(file).chunks(file.length(), CHUNK), absorb).await?;
     Ok(hasher.finish())
 }
 
