@@ -32,6 +32,8 @@ export function flatten(
   return items;
 }
 
+export const copyList = (list: unknown[]) => list.slice();
+
 /** Fills `zeros` with the items from `from` on, and gives how many it did before one that is no element. */
 export function pack(items: unknown[], from: number, zeros: Uint32Array, bytes: number, modulus: bigint): number {
   const view = new DataView(zeros.buffer, zeros.byteOffset, zeros.byteLength);

@@ -6,7 +6,7 @@ use num_bigint::BigUint;
 use wasm_bindgen::JsValue;
 
 use super::border::*;
-use super::vector::{ElementReader, Operand, VectorStore};
+use super::vector::{ElementReader, VectorStore};
 use crate::error::Result;
 use crate::field::Prime;
 use crate::field::limbs::Limbs;
@@ -39,7 +39,7 @@ impl FieldClass {
     }
 
     async fn vector(&self, call: &Call, name: &'static str, arg: &Arg) -> Result<Vector> {
-        self.engine.operand(&self.reader, name, arg)?.vector(call, &self.reader).await
+        self.engine.vectors(call, &self.reader, [(name, arg)]).await.map(|[vector]| vector)
     }
 
     async fn unary(&self, call: &Call, operation: Elementwise, a: Arg) -> Result<JsValue> {
@@ -48,12 +48,10 @@ impl FieldClass {
 
     async fn binary(&self, call: &Call, operation: Elementwise, a: Arg, b: Arg) -> Result<JsValue> {
         let (FieldClass { engine, reader }, is_scalar) = (self, b.value.is_bigint());
-        let left = engine.operand(reader, "a", &a)?;
-        let right = match is_scalar {
-            true => Operand::Ready(Vector::new(reader.prime, "b", reader.element(&b)?)),
-            false => engine.operand(reader, "b", &b)?,
+        let [left, right] = match is_scalar {
+            true => [self.vector(call, "a", &a).await?, Vector::new(reader.prime, "b", reader.element(&b)?)],
+            false => engine.vectors(call, reader, [("a", &a), ("b", &b)]).await?,
         };
-        let (left, right) = (left.vector(call, reader).await?, right.vector(call, reader).await?);
         engine.answer(call, &a, arithmetic::binary(operation, left, right, is_scalar)?).await
     }
 }

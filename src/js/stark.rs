@@ -5,7 +5,7 @@ use std::rc::Rc;
 use wasm_bindgen::JsValue;
 
 use super::border::*;
-use super::vector::{ElementReader, Listed, MOST_LISTED, Operand, RowShape, VectorStore, even_messages};
+use super::vector::{ElementReader, Listed, MOST_LISTED, RowShape, VectorStore, even_messages};
 use crate::error::{Error, Result};
 use crate::field::Prime;
 use crate::field::cpu::{Field, Stark252};
@@ -81,15 +81,15 @@ impl StarkClass {
     }
 
     async fn vector(&self, call: &Call, name: &'static str, arg: &Arg) -> Result<Vector> {
-        self.engine.operand(&self.reader, name, arg)?.vector(call, &self.reader).await
+        self.engine.vectors(call, &self.reader, [(name, arg)]).await.map(|[vector]| vector)
     }
 
     async fn hash_pairs(&self, call: &Call, hash: &'static Hash, pairs: Arg) -> Result<JsValue> {
-        let operand = match pairs.value.is_array() {
-            true => Operand::Listed("pairs", Listed::rows(&pairs, &PAIRS)?),
-            false => self.engine.operand(&self.reader, "pairs", &pairs)?,
+        let elements = match pairs.value.is_array() {
+            true => Listed::rows(&pairs, &PAIRS)?.read(&call.control, &self.reader, "pairs").await?.0,
+            false => self.vector(call, "pairs", &pairs).await?,
         };
-        self.engine.answer(call, &pairs, stark::hash(hash, operand.vector(call, &self.reader).await?)?).await
+        self.engine.answer(call, &pairs, stark::hash(hash, elements)?).await
     }
 
     /// An array of messages, or a vector of messages that all have one `length`.
@@ -137,10 +137,8 @@ class!(
         /// await engine.stark.multiplyPolynomials([1n, 1n], [1n, 2n, 1n]); // [1n, 3n, 3n, 1n]
         #[ts = "<T extends Elements>(a: T, b: Elements, options?: CallOptions): Promise<SameForm<T>>"]
         async fn multiply_polynomials(&self, call: &Call, a: Arg, b: Arg, options: CallOptions) -> Result<JsValue> {
-            let StarkClass { engine, reader } = self;
-            let (left, right) = (engine.operand(reader, "a", &a)?, engine.operand(reader, "b", &b)?);
-            let (left, right) = (left.vector(call, reader).await?, right.vector(call, reader).await?);
-            engine.answer(call, &a, stark::multiply_polynomials(left, right)?).await
+            let [left, right] = self.engine.vectors(call, &self.reader, [("a", &a), ("b", &b)]).await?;
+            self.engine.answer(call, &a, stark::multiply_polynomials(left, right)?).await
         }
 
         /// Starknet's `poseidon_hash` of each pair. It is not `poseidonMany` of the two elements.

@@ -1,5 +1,7 @@
 //! Hashes digests in pairs, for one layer or several. That is both `hash10` and the work of a Merkle tree.
 
+use std::ops::Range;
+
 use super::elements::{PRIME, WIDTH, elements, sample_words};
 use super::permutation::{self, DIGEST, RATE, STEP};
 use super::shader::{self, PRODUCTS};
@@ -48,7 +50,7 @@ pub async fn layers(
         }
         Ok(Some((Layers { hash: &HASH10, levels, keeps_all }.above(input), slab)))
     };
-    let finish = async |slab: std::ops::Range<usize>, mut words: &[u32]| {
+    let finish = async |slab: Range<usize>, mut words: &[u32]| {
         for level in if keeps_all { 1 } else { levels }..=levels {
             let (layer, higher) = words.split_at((WIDTH * slab.len()) >> level);
             emit(level, slab.start, layer).await?;

@@ -4,7 +4,6 @@
 //! each wave absorbs the next piece of every message that has one. Only the capacity has to be kept in between.
 
 use std::cell::RefCell;
-use std::ops::ControlFlow::Break;
 use std::ops::Range;
 
 use super::elements::{PRIME, WIDTH, elements, sample_words};
@@ -153,7 +152,7 @@ pub async fn hash_varlen(
             if sent == wave.count() {
                 return Ok(None);
             }
-            let (pieces, runs) = control.steps(|| Ok(Break(wave.cut(sent)))).await?;
+            let (pieces, runs) = control.step(|| wave.cut(sent)).await?;
             let (first, count) = (sent, pieces.messages.count());
             sent += count;
             let mut inputs = vec![Vector::load(control, PRIME, elements, &runs).await?.into()];

@@ -9,7 +9,7 @@ use super::planner::{Pass, Planner};
 use crate::error::Result;
 use crate::field::limbs::Layout;
 use crate::gpu::{Batch, Buffer, Commands, Device, Flow, Job, Pipeline};
-use crate::run::Control;
+use crate::run::{Control, memory};
 
 const MAX_THREADS: usize = 65_535 * Pass::WORKGROUP_SIZE;
 /// The most dispatches in a batch. Each has its own `Span`, at WebGPU's spacing for uniforms.
@@ -179,7 +179,7 @@ impl Job for PassBatches<'_> {
 
     fn absorb(&mut self, (products, is_result): (f64, bool), output: &[u32], _: &Control) -> Result<Flow> {
         if is_result {
-            self.answer.words = crate::run::memory::reserve(output.len())?;
+            self.answer.words = memory::reserve(output.len())?;
             self.answer.words.extend_from_slice(output);
         } else if output[0] != 0 {
             let index = !output[0] as usize;

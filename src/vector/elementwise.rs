@@ -12,9 +12,10 @@ use super::power;
 use super::shader::with_field;
 use crate::error::Error;
 use crate::field::cpu::{Csidh512, Field, Goldilocks, Secp256k1, Stark252, invert_all};
+use crate::field::limbs::Layout;
 use crate::field::{Prime, to_words};
 use crate::span;
-use crate::wgsl::files;
+use crate::wgsl::{Wgsl, files};
 
 /// The elements that share one inversion.
 const INVERSION_BATCH: usize = 32;
@@ -63,7 +64,7 @@ macro_rules! shader {
             name: $name,
             entries: &[(&files::$file, "main")],
             link: |wgsl, layout| {
-                let constants: fn(crate::wgsl::Wgsl, &crate::field::limbs::Layout) -> _ = $constants;
+                let constants: fn(Wgsl, &Layout) -> _ = $constants;
                 with_field::<ElementSpan>(constants(wgsl, layout), layout)
             },
             table: |_, _| ControlFlow::Break(()),

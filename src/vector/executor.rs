@@ -112,7 +112,7 @@ impl Executor {
     async fn build(&self, shader: &Shader, layout: Layout, name: &str) -> Result<CompiledShader> {
         let (device, control, mut pipelines) = (&self.memory.device, &Control::default(), Vec::new());
         for (index, (_, entry)) in shader.entries.iter().enumerate() {
-            let source = control.steps(|| shader.source(&layout, index).map(Break)).await?;
+            let source = control.step(|| shader.source(&layout, index)).await??;
             pipelines.push(device.pipeline(name, &source, entry).await?);
         }
         let mut table = Vec::new();
@@ -122,7 +122,7 @@ impl Executor {
 
         let mut executor = self.clone();
         executor.memory.chunk_len = TRIAL_CHUNK_LEN;
-        for Trial { operation, inputs, len } in control.steps(|| Ok(Break((shader.trials)(self.prime)))).await? {
+        for Trial { operation, inputs, len } in control.step(|| (shader.trials)(self.prime)).await? {
             let task = Task { operation: &*operation, len, control, report: &|_| () };
             let inputs: Vec<_> = inputs.into_iter().map(|words| Storage::Host(Rc::new(words))).collect();
             let mut residents = Vec::new();

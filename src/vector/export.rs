@@ -1,7 +1,5 @@
 //! The WGSL that developers build their own kernels on.
 
-use std::ops::ControlFlow::Break;
-
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::field::limbs::{Layout, Limbs};
@@ -22,5 +20,5 @@ pub async fn wgsl(engine: &Engine, control: &Control, prime: Prime, limbs: Optio
         }
         _ => limbs.or(engine.limbs).unwrap_or(Limbs::Integer),
     };
-    control.steps(|| Ok(Break(Layout::new(prime, limbs).items("", PROMISED)?))).await
+    Ok(control.step(|| Layout::new(prime, limbs).items("", PROMISED)).await??)
 }

@@ -63,14 +63,14 @@ pub struct Layers {
 
 impl Layers {
     /// The elements in each layer above an input of `len`.
-    pub fn lengths(self, len: usize) -> impl Iterator<Item = usize> {
+    fn lengths(self, len: usize) -> impl Iterator<Item = usize> {
         let above = move |len: &usize| Some(len / self.hash.arity * self.hash.digest);
         std::iter::successors(above(&len), above).take(self.levels as usize)
     }
 
-    fn of(self, len: usize) -> (LayersOf, usize) {
+    fn of(self, len: usize) -> (LayeredHash, usize) {
         let (all, highest) = (self.lengths(len).sum(), self.lengths(len).last().unwrap_or(len));
-        (LayersOf { layers: self, hashes: all / self.hash.digest }, if self.keeps_all { all } else { highest })
+        (LayeredHash { layers: self, hashes: all / self.hash.digest }, if self.keeps_all { all } else { highest })
     }
 
     /// Each layer of `input` must be whole rows.
@@ -86,12 +86,12 @@ impl Layers {
 }
 
 /// The layers of an input that takes this many `hashes`.
-struct LayersOf {
+struct LayeredHash {
     layers: Layers,
     hashes: usize,
 }
 
-impl Operation for LayersOf {
+impl Operation for LayeredHash {
     fn shader(&self) -> &'static Shader {
         self.layers.hash.shader
     }

@@ -183,7 +183,7 @@ impl Operation for Absorb {
     fn twin<'a>(&'a self, prime: Prime, inputs: &'a [&[u32]]) -> Twin<'a> {
         let (sponge, width) = (self.sponge, prime.words());
         let [rate, digest, size] = [sponge.rate, sponge.digest, sponge.state].map(|elements| elements * width);
-        let (mut state, mut block, mut absorbed) = (vec![0; size], Vec::new(), 0);
+        let (mut state, mut padded, mut absorbed) = (vec![0; size], vec![0; rate], 0);
         Box::new(move |answer| {
             for _ in 0..sponge.blocks_a_step {
                 let message = answer.words.len() / digest;
@@ -197,9 +197,12 @@ impl Operation for Absorb {
                     state[rate..][..capacity.len()].copy_from_slice(capacity);
                 }
                 let rest = &inputs[0][elements.start * width + absorbed * rate..elements.end * width];
-                block.clear();
-                block.extend(rest.iter().chain(&[1]).chain(std::iter::repeat(&0)).take(rate));
-                (sponge.twin)(&mut state, &block);
+                if rest.len() < rate {
+                    padded.fill(0);
+                    padded[..rest.len()].copy_from_slice(rest);
+                    padded[rest.len()] = 1;
+                }
+                (sponge.twin)(&mut state, rest.get(..rate).unwrap_or(&padded));
                 absorbed += 1;
                 if absorbed == self.blocks(elements.len()) {
                     answer.words.extend_from_slice(&state[if rest.len() < rate { 0 } else { rate }..][..digest]);

@@ -3,6 +3,7 @@
 use js_sys::Uint8Array;
 use wasm_bindgen::JsValue;
 
+use crate::curve::secp256k1::bare_hex;
 use crate::error::{Error, Result};
 use crate::js::border::*;
 use crate::js::vector::{ElementReader, MOST_LISTED, Packed};
@@ -74,7 +75,7 @@ reads!(OneDigest, "Tip5DigestLike", |arg| {
         return append(arg, Some(DIGEST), &mut words)
             .map(|()| OneDigest(bytemuck::pod_read_unaligned(bytemuck::cast_slice(&words))));
     };
-    hex::decode_to_slice(crate::curve::secp256k1::bare_hex(&text), bytemuck::cast_slice_mut(&mut digest))
+    hex::decode_to_slice(bare_hex(&text), bytemuck::cast_slice_mut(&mut digest))
         .map_err(|_| arg.invalid("is no digest. Give five bigints, or 80 hex digits."))?;
     let beyond = digest.iter().position(|&element| element >= P);
     beyond.map_or(Ok(OneDigest(digest)), |at| Err(not_canonical(&format!("{}[{at}]", arg.place))))

@@ -19,6 +19,8 @@ const STEP_ROWS: usize = 1 << 14;
 // See src/host/bigints.ts.
 #[wasm_bindgen(js_namespace = host)]
 extern "C" {
+    #[wasm_bindgen(catch, js_name = copyList)]
+    fn copy_list(list: &JsValue) -> Result<Array, JsValue>;
     #[wasm_bindgen(catch)]
     fn flatten(
         rows: &Array,
@@ -50,17 +52,21 @@ pub struct Listed {
     rows: Option<(Int32Array, &'static RowShape)>,
 }
 
+fn uncopied(arg: &Arg) -> Error {
+    Error::limit(&arg.place, "could not be copied. Give less.")
+}
+
 impl Listed {
     pub fn flat(arg: &Arg) -> Result<Listed> {
-        let array = arg.array(MOST_LISTED)?;
-        Ok(Listed { place: arg.place.clone(), items: array.slice(0, array.length()), rows: None })
+        let items = copy_list(arg.array(MOST_LISTED)?).map_err(|_| uncopied(arg))?;
+        Ok(Listed { place: arg.place.clone(), items, rows: None })
     }
 
     pub fn rows(arg: &Arg, shape: &'static RowShape) -> Result<Listed> {
         let array = arg.array(shape.rows)?;
         let lengths = Int32Array::new_with_length(array.length());
         let items = flatten(array, &lengths, shape.least, shape.most, shape.inner, shape.room);
-        let items = items.map_err(|_| Error::limit(&arg.place, "could not be copied. Give less."))?;
+        let items = items.map_err(|_| uncopied(arg))?;
         Ok(Listed { place: arg.place.clone(), items, rows: Some((lengths, shape)) })
     }
 

@@ -42,21 +42,11 @@ options!(
 );
 
 /// An argument as it was at the call.
-pub enum Operand {
-    Listed(&'static str, Listed),
+enum Operand {
+    Listed(Listed),
     /// Its elements are yet to be checked.
-    Packed(&'static str, Vec<u32>),
+    Packed(Vec<u32>),
     Ready(Vector),
-}
-
-impl Operand {
-    pub async fn vector(self, call: &Call, reader: &ElementReader) -> Result<Vector> {
-        match self {
-            Operand::Listed(name, listed) => Ok(listed.read(&call.control, reader, name).await?.0),
-            Operand::Packed(name, words) => Vector::checked(&call.control, reader.prime, name, words).await,
-            Operand::Ready(vector) => Ok(vector),
-        }
-    }
 }
 
 /// An engine, with the vectors that it keeps until they are disposed of or it closes.
@@ -91,10 +81,29 @@ impl VectorStore {
         Ok(vector)
     }
 
-    /// An array of elements, packed bytes, or a vector that the engine keeps.
-    pub fn operand(&self, reader: &ElementReader, name: &'static str, arg: &Arg) -> Result<Operand> {
+    /// Reads arrays of elements, packed bytes, or vectors that the engine keeps. It copies them all before it first waits.
+    pub async fn vectors<const N: usize>(
+        &self,
+        call: &Call,
+        reader: &ElementReader,
+        args: [(&'static str, &Arg); N],
+    ) -> Result<[Vector; N]> {
+        let operands: Vec<_> =
+            args.iter().map(|&(name, arg)| self.operand(reader, name, arg)).collect::<Result<_>>()?;
+        let mut vectors = Vec::new();
+        for (operand, (name, _)) in operands.into_iter().zip(args) {
+            vectors.push(match operand {
+                Operand::Listed(listed) => listed.read(&call.control, reader, name).await?.0,
+                Operand::Packed(words) => Vector::checked(&call.control, reader.prime, name, words).await?,
+                Operand::Ready(vector) => vector,
+            });
+        }
+        Ok(std::array::from_fn(|at| vectors[at].clone()))
+    }
+
+    fn operand(&self, reader: &ElementReader, name: &'static str, arg: &Arg) -> Result<Operand> {
         if arg.value.is_array() {
-            return Ok(Operand::Listed(name, Listed::flat(arg)?));
+            return Ok(Operand::Listed(Listed::flat(arg)?));
         }
         if let Some(object) = arg.object::<FieldVectorClass>() {
             let (vector, found, wanted) = (self.find(&object, name)?, object.prime.name(), reader.prime.name());
@@ -112,12 +121,14 @@ impl VectorStore {
         }
         let mut words = memory::zeros(size / 4)?;
         Packed { reader: reader.clone(), bytes, size, place: name.into(), row: 1 }.copy(0, &mut words)?;
-        Ok(Operand::Packed(name, words))
+        Ok(Operand::Packed(words))
     }
 
     pub async fn keep(self: &Rc<Self>, call: &Call, expression: &Expression) -> Result<JsValue> {
         let vector = Evaluator::new(self, &call.control).keep(expression).await?;
         call.control.check()?;
+        // What is kept must not take the room that small calls need.
+        memory::expect_room(4 << 20)?;
         self.last_id.update(|id| id + 1);
         let object =
             FieldVectorClass { engine: self.clone(), id: self.last_id.get(), prime: vector.prime, len: vector.len() };
