@@ -54,15 +54,15 @@ const POINTS: [[&str; 2]; 5] = [
 ];
 
 /// X and Y.
-type Point = [Felt; 2];
+type PedersenPoint = [Felt; 2];
 
 thread_local! {
     /// Entry `BYTES` b + i is what byte i of a pair adds when it is b. Zero adds nothing, so those hold the start.
-    static TABLE: RefCell<Vec<Point>> = RefCell::default();
+    static TABLE: RefCell<Vec<PedersenPoint>> = RefCell::default();
 }
 
 /// Takes one step to make the table, unless it is whole.
-fn is_made(table: &mut Vec<Point>) -> bool {
+fn is_made(table: &mut Vec<PedersenPoint>) -> bool {
     let point = |index: usize| POINTS[index].map(from_hex);
     let (len, place) = (table.len(), table.len() % BYTES);
     match len / BYTES {
@@ -97,7 +97,7 @@ fn pedersen() -> HashTwin {
             let pairs = bytemuck::cast_slice::<u32, u8>(rows).chunks(BYTES).take(TOGETHER);
             sums.resize(pairs.len(), table[0]);
             let bytes = pairs.map(|pair| usize::from(pair[place])).enumerate().filter(|&(_, byte)| byte != 0);
-            let (mut moved, others): (Vec<Point>, Vec<Point>) =
+            let (mut moved, others): (Vec<PedersenPoint>, Vec<PedersenPoint>) =
                 bytes.clone().map(|(index, byte)| (sums[index], table[BYTES * byte + place])).unzip();
             add_all(&mut moved, &others, Felt::ONE);
             bytes.zip(moved).for_each(|((index, _), sum)| sums[index] = sum);
@@ -111,10 +111,10 @@ fn pedersen() -> HashTwin {
 
 /// The kernel has the 256 points of each place together.
 fn table(layout: &Layout, words: &mut Vec<u32>) -> ControlFlow<()> {
-    let place = size_of_val(&words[..]) / (256 * size_of::<Point>());
+    let place = size_of_val(&words[..]) / (256 * size_of::<PedersenPoint>());
     TABLE.with_borrow_mut(|table| {
         if is_made(table) {
-            let points: Vec<Point> = table.iter().copied().skip(place).step_by(BYTES).collect();
+            let points: Vec<PedersenPoint> = table.iter().copied().skip(place).step_by(BYTES).collect();
             words.extend(held_words(layout, points.as_flattened()));
         }
     });

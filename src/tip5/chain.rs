@@ -9,7 +9,7 @@ use super::shader::Constant;
 use crate::error::Result;
 use crate::run::Control;
 use crate::uniform;
-use crate::vector::Source;
+use crate::vector::ElementSource;
 use crate::wgsl::Vec4;
 
 /// Neptune's chain has 38.
@@ -58,7 +58,7 @@ pub struct Chain {
 
 impl Chain {
     /// `hash_varlen` of `before`, the counter and `after`. The full blocks of `before` are absorbed here, once.
-    pub async fn varlen(before: &dyn Source, after: &[u64], control: &Control) -> Result<Chain> {
+    pub async fn varlen(before: &dyn ElementSource, after: &[u64], control: &Control) -> Result<Chain> {
         let lane = before.count() % RATE;
         let full = before.count() - lane;
         let mut start = [0; LANES];

@@ -3,7 +3,7 @@
 use super::permutation::{P, from_montgomery};
 use crate::error::{Error, Result};
 use crate::field::Prime;
-use crate::vector::Source;
+use crate::vector::ElementSource;
 
 pub const PRIME: Prime = Prime::Goldilocks;
 /// Words in an element.
@@ -21,7 +21,7 @@ pub fn elements<const N: usize>(words: &[u32]) -> [u64; N] {
 }
 
 /// Elements that are known to be canonical.
-impl Source for Vec<u64> {
+impl ElementSource for Vec<u64> {
     fn count(&self) -> usize {
         self.len()
     }

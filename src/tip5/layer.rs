@@ -6,7 +6,9 @@ use super::elements::{PRIME, WIDTH, elements, sample_words};
 use super::permutation::{self, DIGEST, RATE, STEP};
 use super::shader::{self, PRODUCTS};
 use crate::error::Result;
-use crate::vector::{Answer, Evaluator, Hash, HashSpan, Layers, Shader, Source, Vector, WordSink, pour, with_bindings};
+use crate::vector::{
+    Answer, ElementSource, Evaluator, Hash, HashSpan, Layers, Shader, Vector, WordSink, pour, with_bindings,
+};
 use crate::wgsl::files;
 
 /// The elements in a slab: 10 MB.
@@ -34,7 +36,7 @@ fn layer(rows: &[u32], digests: &mut Answer) {
 /// part of it: of the highest, or with `keeps_all` of each, from the leaves as layer 0.
 pub async fn layers(
     evaluator: &Evaluator<'_>,
-    leaves: &dyn Source,
+    leaves: &dyn ElementSource,
     (levels, keeps_all): (u32, bool),
     sink: &dyn Fn(u32, usize, &[u32]),
 ) -> Result<()> {
@@ -64,6 +66,6 @@ pub async fn layers(
 }
 
 /// Hashes each ten elements of `inputs` into five.
-pub async fn hash10(evaluator: &Evaluator<'_>, inputs: &dyn Source, sink: WordSink<'_>) -> Result<()> {
+pub async fn hash10(evaluator: &Evaluator<'_>, inputs: &dyn ElementSource, sink: WordSink<'_>) -> Result<()> {
     layers(evaluator, inputs, (1, false), &|_, first, digests| sink(first, digests)).await
 }

@@ -7,13 +7,13 @@ use super::layer::layers;
 use super::permutation::{DIGEST, Digest, hash_pair};
 use crate::error::{Error, Result};
 use crate::run::memory;
-use crate::vector::{Evaluator, Source, WordSink};
+use crate::vector::{ElementSource, Evaluator, WordSink};
 
 /// The most layers that are hashed before their highest comes back to the host.
 const MOST_LEVELS: u32 = 8;
 
 /// The height of the tree over `leaves`.
-pub fn height(leaves: &dyn Source) -> Result<u32> {
+pub fn height(leaves: &dyn ElementSource) -> Result<u32> {
     let count = leaves.count() / DIGEST;
     if count.is_power_of_two() {
         return Ok(count.ilog2());
@@ -23,7 +23,11 @@ pub fn height(leaves: &dyn Source) -> Result<u32> {
 }
 
 /// Gives the root, and hands every node to `nodes` if there is one.
-pub async fn build(evaluator: &Evaluator<'_>, leaves: &dyn Source, nodes: Option<WordSink<'_>>) -> Result<Digest> {
+pub async fn build(
+    evaluator: &Evaluator<'_>,
+    leaves: &dyn ElementSource,
+    nodes: Option<WordSink<'_>>,
+) -> Result<Digest> {
     let (mut height, mut layer) = (height(leaves)?, None::<Vec<u64>>);
     while height > 0 {
         let levels = height.min(MOST_LEVELS);

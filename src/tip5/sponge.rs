@@ -13,7 +13,7 @@ use crate::engine::Forecast;
 use crate::error::Result;
 use crate::run::memory;
 use crate::vector::{
-    Absorb, Evaluator, Expression, Messages, Shader, Source, Sponge, SpongeSpan, Trial, Vector, WordSink,
+    Absorb, ElementSource, Evaluator, Expression, Messages, Shader, Sponge, SpongeSpan, Trial, Vector, WordSink,
     with_bindings, with_messages,
 };
 use crate::wgsl::files;
@@ -138,7 +138,7 @@ impl Wave<'_> {
 
 pub async fn hash_varlen(
     evaluator: &Evaluator<'_>,
-    elements: &dyn Source,
+    elements: &dyn ElementSource,
     messages: &Messages,
     sink: WordSink<'_>,
 ) -> Result<()> {

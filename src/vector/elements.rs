@@ -36,7 +36,7 @@ pub fn first_outside(modulus: &[u32], words: &[u32]) -> Option<usize> {
 }
 
 /// Elements that are read a part at a time, so that they need not fit in this module's memory.
-pub trait Source {
+pub trait ElementSource {
     fn count(&self) -> usize;
 
     /// Fills `words` with the elements from `first` on. It refuses one that is not below the modulus.
@@ -75,7 +75,12 @@ impl Vector {
     }
 
     /// These `runs` of `source`, one after another.
-    pub async fn load(control: &Control, prime: Prime, source: &dyn Source, runs: &[Range<usize>]) -> Result<Vector> {
+    pub async fn load(
+        control: &Control,
+        prime: Prime,
+        source: &dyn ElementSource,
+        runs: &[Range<usize>],
+    ) -> Result<Vector> {
         let (width, step) = (prime.words(), source.step_words() / prime.words());
         let mut words = memory::reserve(width * runs.iter().map(Range::len).sum::<usize>())?;
         let parts = runs.iter().flat_map(|run| run.clone().step_by(step).map(|first| first..run.end.min(first + step)));
@@ -106,7 +111,7 @@ impl Vector {
 }
 
 /// For a vector on the host.
-impl Source for Vector {
+impl ElementSource for Vector {
     fn count(&self) -> usize {
         self.len()
     }

@@ -21,7 +21,7 @@ mod shader;
 mod sponge;
 mod transfer;
 
-pub use self::elements::{MAX_BYTES, Source, Vector, first_outside, max_length, outside};
+pub use self::elements::{ElementSource, MAX_BYTES, Vector, first_outside, max_length, outside};
 pub use self::evaluator::Evaluator;
 pub use self::export::wgsl;
 pub use self::expression::Expression;

@@ -9,7 +9,7 @@ use crate::js::border::*;
 use crate::js::vector::{Listed, MOST_LISTED, PackedResult, RowShape, even_messages};
 use crate::run::memory;
 use crate::tip5::{DIGEST, RATE};
-use crate::vector::{Messages, Source};
+use crate::vector::{ElementSource, Messages};
 
 aliases!(
     /// Packed digests, in the kind of array that the input came in.
@@ -64,7 +64,7 @@ fn extend(words: &mut Vec<u32>, elements: &[u64]) -> Result<()> {
 }
 
 /// Packed rows, or an array of them. With no `shape`, one list of elements.
-pub async fn source(call: &Call, arg: &Arg, shape: Option<&'static RowShape>) -> Result<Box<dyn Source>> {
+pub async fn source(call: &Call, arg: &Arg, shape: Option<&'static RowShape>) -> Result<Box<dyn ElementSource>> {
     let listed = match (packed(arg, shape.map_or(1, |shape| shape.most * shape.inner.max(1)))?, shape) {
         (Some(packed), _) => return Ok(Box::new(packed)),
         (None, Some(shape)) => Listed::rows(arg, shape)?,
@@ -82,7 +82,7 @@ pub async fn answer(call: &Call, batch: &Arg, digests: PackedResult) -> Result<J
 }
 
 /// The elements of a batch of messages, where they are cut, and the argument whose form the digests take.
-pub async fn messages(call: &Call, arg: Arg) -> Result<(Box<dyn Source>, Messages, Arg)> {
+pub async fn messages(call: &Call, arg: Arg) -> Result<(Box<dyn ElementSource>, Messages, Arg)> {
     if arg.value.is_array() {
         let (elements, messages) = Listed::rows(&arg, &MESSAGES)?.read(&call.control, &reader(), "").await?;
         return Ok((Box::new(elements), messages, arg));

@@ -6,10 +6,10 @@ use wasm_bindgen::JsValue;
 use crate::curve::secp256k1::bare_hex;
 use crate::error::{Error, Result};
 use crate::js::border::*;
-use crate::js::vector::{ElementReader, MOST_LISTED, Packed};
+use crate::js::vector::{ElementReader, MOST_LISTED, PackedInput};
 use crate::run::memory;
 use crate::tip5::{DIGEST, Digest, P, PRIME, not_canonical};
-use crate::vector::Source;
+use crate::vector::ElementSource;
 
 /// The most bytes in a packed array.
 const MOST_PACKED: f64 = 2_147_483_648.0;
@@ -30,7 +30,7 @@ pub fn reader() -> ElementReader {
 }
 
 /// `arg` if it is a typed array, which has to hold whole items of `row` elements.
-pub fn packed(arg: &Arg, row: usize) -> Result<Option<Packed>> {
+pub fn packed(arg: &Arg, row: usize) -> Result<Option<PackedInput>> {
     let Some(class) = arg.typed_array()? else { return Ok(None) };
     if class != "Uint8Array" && class != "BigUint64Array" {
         return Err(arg.invalid("is the wrong kind of typed array. Give a BigUint64Array or a Uint8Array."));
@@ -44,13 +44,13 @@ pub fn packed(arg: &Arg, row: usize) -> Result<Option<Packed>> {
         return Err(arg.invalid(format!("has {size} bytes. Give {row} × 8 bytes for each item.")));
     }
     let bytes = Uint8Array::new_with_byte_offset_and_length(&arg.get("buffer").value, offset as u32, size as u32);
-    Ok(Some(Packed { reader: reader(), bytes, size, place: arg.place.clone(), row }))
+    Ok(Some(PackedInput { reader: reader(), bytes, size, place: arg.place.clone(), row }))
 }
 
 /// Adds the elements of an array, packed or not, to `words`. There must be `length` of them, if that is given.
 pub fn append(arg: &Arg, length: Option<usize>, words: &mut Vec<u32>) -> Result<()> {
     let (packed, array) = (packed(arg, 1)?, arg.array(usize::MAX).ok());
-    let count = packed.as_ref().map(Packed::count).or(array.map(|array| array.length() as usize));
+    let count = packed.as_ref().map(PackedInput::count).or(array.map(|array| array.length() as usize));
     let (count, from) = (count.ok_or_else(|| arg.mismatch("an array of bigints"))?, words.len());
     if let Some(length) = length.filter(|&length| length != count) {
         return Err(arg.invalid(format!("has {count} elements. Give {length}.")));

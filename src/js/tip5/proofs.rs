@@ -5,9 +5,9 @@ use wasm_bindgen::JsValue;
 use super::digests::{OneDigest, packed};
 use crate::error::Result;
 use crate::js::border::*;
-use crate::js::vector::Packed;
+use crate::js::vector::PackedInput;
 use crate::tip5::{DIGEST, Digest, merkle};
-use crate::vector::Source;
+use crate::vector::ElementSource;
 
 /// The tallest tree that a proof may be about, as in `twenty-first`.
 pub const TALLEST_PROVED: usize = 62;
@@ -49,12 +49,12 @@ reads!(IndexedLeaf, "[number, Tip5DigestLike]", |pair| match &pair.list(2, Arg::
 
 /// What `merkleTree` gave.
 pub struct GivenTree {
-    nodes: Packed,
+    nodes: PackedInput,
     pub height: u32,
 }
 
 reads!(GivenTree, "MerkleTree", |tree| {
-    let tree_of = |nodes: Packed| Some(GivenTree { height: merkle::height(&nodes).ok()? - 1, nodes });
+    let tree_of = |nodes: PackedInput| Some(GivenTree { height: merkle::height(&nodes).ok()? - 1, nodes });
     let nodes = tree.get("nodes");
     let nodes = nodes.typed_array()?.and_then(|_| packed(&nodes, 2 * DIGEST).ok().flatten());
     nodes.and_then(tree_of).ok_or_else(|| tree.invalid("is no Merkle tree. Give what merkleTree() returns."))

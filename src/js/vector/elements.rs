@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::field::{Prime, to_words};
 use crate::js::border::{Arg, write};
 use crate::run::{Control, memory};
-use crate::vector::{Source, first_outside, outside};
+use crate::vector::{ElementSource, first_outside, outside};
 
 /// The words of `bigint`s that one step converts.
 pub const LISTED_STEP_WORDS: usize = 1 << 14;
@@ -68,7 +68,7 @@ impl ElementReader {
 }
 
 /// The caller's little-endian elements. They are read, and checked, only as they are needed.
-pub struct Packed {
+pub struct PackedInput {
     pub reader: ElementReader,
     pub bytes: Uint8Array,
     /// What `bytes` had at the call.
@@ -78,7 +78,7 @@ pub struct Packed {
     pub row: usize,
 }
 
-impl Packed {
+impl PackedInput {
     /// Copies out the words from element `first` on, as they are.
     pub fn copy(&self, first: usize, words: &mut [u32]) -> Result<()> {
         if self.bytes.length() as usize != self.size {
@@ -92,14 +92,14 @@ impl Packed {
     }
 }
 
-impl Source for Packed {
+impl ElementSource for PackedInput {
     fn count(&self) -> usize {
         self.size / 4 / self.reader.prime.words()
     }
 
     fn read(&self, first: usize, words: &mut [u32]) -> Result<()> {
         self.copy(first, words)?;
-        let Packed { reader, place, row, .. } = self;
+        let PackedInput { reader, place, row, .. } = self;
         let place = match first_outside(&reader.modulus_words, words).map(|at| first + at) {
             None => return Ok(()),
             Some(at) if *row == 1 => format!("{place}[{at}]"),

@@ -4,6 +4,6 @@ mod elements;
 mod listed;
 mod resident;
 
-pub use self::elements::{ElementReader, Packed, PackedResult};
+pub use self::elements::{ElementReader, PackedInput, PackedResult};
 pub use self::listed::{Listed, MOST_LISTED, RowShape, even_messages};
 pub use self::resident::VectorStore;

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::JsValue;
 
-use super::elements::{ElementReader, Packed, PackedResult};
+use super::elements::{ElementReader, PackedInput, PackedResult};
 use super::listed::Listed;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
@@ -45,7 +45,7 @@ options!(
 enum Operand {
     Listed(Listed),
     /// Its elements are yet to be checked.
-    Packed(Vec<u32>),
+    Unchecked(Vec<u32>),
     Ready(Vector),
 }
 
@@ -94,7 +94,7 @@ impl VectorStore {
         for (operand, (name, _)) in operands.into_iter().zip(args) {
             vectors.push(match operand {
                 Operand::Listed(listed) => listed.read(&call.control, reader, name).await?.0,
-                Operand::Packed(words) => Vector::checked(&call.control, reader.prime, name, words).await?,
+                Operand::Unchecked(words) => Vector::checked(&call.control, reader.prime, name, words).await?,
                 Operand::Ready(vector) => vector,
             });
         }
@@ -120,8 +120,8 @@ impl VectorStore {
             return Err(arg.invalid(format!("has {size} bytes. Give {each} for each element, lowest byte first.")));
         }
         let mut words = memory::zeros(size / 4)?;
-        Packed { reader: reader.clone(), bytes, size, place: name.into(), row: 1 }.copy(0, &mut words)?;
-        Ok(Operand::Packed(words))
+        PackedInput { reader: reader.clone(), bytes, size, place: name.into(), row: 1 }.copy(0, &mut words)?;
+        Ok(Operand::Unchecked(words))
     }
 
     pub async fn keep(self: &Rc<Self>, call: &Call, expression: &Expression) -> Result<JsValue> {
