@@ -78,6 +78,13 @@ impl<'a> Outcomes<'a> {
         }
     }
 
+    /// One outcome for each key, once all have theirs. `operations` is the total, whose rest goes to the last key.
+    pub fn into_list(self, operations: f64) -> Vec<Outcome> {
+        let mut list: Vec<Outcome> = self.list.into_iter().flatten().collect();
+        list.last_mut().into_iter().for_each(|last| last.operations += operations - self.counted);
+        list
+    }
+
     /// Tells the observer of up to `most` new outcomes, and gives whether there were any.
     pub fn tell(&mut self, most: usize) -> bool {
         let count = self.untold.len().min(most);

@@ -49,6 +49,8 @@ pub struct Demand {
     pub bits: u32,
     /// The steps that it would take if no trail were left unfinished.
     pub steps: f64,
+    /// The keys besides the first. The meeting that gives each shows only at the end of its trail.
+    pub more_keys: usize,
     /// The distinguished bits of earlier work, which new points must keep to.
     pub least_bits: u32,
     /// Whether those bits are a table's, which more bits would waste.
@@ -136,7 +138,7 @@ pub fn plan(tuning: &Tuning, demand: &Demand, machine: &Machine) -> Result<HerdP
     let weigh = |shape: Shape, bits: u32| {
         let (herd, step_seconds) = (shape.size() as f64, machine.speed.step_seconds(shape));
         let trail = 2f64.powi(bits.max(memory_bits) as i32);
-        let operations = demand.steps + herd * (trail + size as f64);
+        let operations = demand.steps + herd * (trail + size as f64) + 2.0 * demand.more_keys as f64 * trail;
         let (walking, storing) = (step_seconds / herd, 1.0 / (HOST_RATE * trail));
         let rate = 1.0 / if machine.shares_host { walking + storing } else { walking.max(storing) };
         let unhurried = (demand.steps / herd / BATCHES).max(machine.round_trip / 3.0 / step_seconds);

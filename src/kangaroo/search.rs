@@ -188,7 +188,10 @@ impl<'a> KeySearch<'a> {
                 saturation = chances.saturation.max(saturation);
             }
         }
-        self.roster.share_out(saturation);
+        // Wild points of found keys serve as tame ones all over the range. Only keys that are overdue need true ones.
+        let is_early = self.plan.is_some_and(|plan| self.run.operations < 1.5 * plan.operations);
+        let is_served = is_early && !self.zones.wide_tames && self.outcomes.decided >= 32;
+        self.roster.share_out(if is_served { 16.0 * saturation } else { saturation });
         self.roster.open_only(open);
         for (index, reached) in absent {
             self.outcomes.decide(index, Verdict::Absent(reached), self.ledger.runs.operations(), self.control);

@@ -65,6 +65,7 @@ impl Terrain {
         Demand {
             bits: subject.bits,
             steps: subject.zones().expected_steps(keys, table.map_or(0.0, |table| table.tame_steps(bits))),
+            more_keys: keys - 1,
             least_bits,
             keep_bits: table.is_some(),
             // With a table, a search is a few hundred steps of a small herd, and a larger herd shortens it most.
@@ -112,17 +113,17 @@ pub async fn solve(engine: &Engine, terrain: &Terrain, quarry: Quarry<'_>, contr
         None => Vec::new(),
     };
 
-    let outcomes = if terrain.is_small() {
+    if terrain.is_small() {
         let mut outcomes = Outcomes::new(keys.len(), observer);
         let outcome = small::solve(&mut ledger, &mut outcomes, control).await;
         _ = saver.save(&ledger, &[], control.seconds(), control).await;
-        outcome.map(|()| outcomes)?
+        outcome.map(|()| outcomes.into_list(ledger.runs.operations()))
     } else {
         let demand = terrain.demand(&ledger.subject, keys.len(), ledger.working_bits());
         let mut search = KeySearch::new(ledger, walkers, Ending::Keys { confidence }, saver, observer, control)?;
-        run(engine, &mut search, &terrain.tuning, &demand).await.map(|()| search.outcomes)?
-    };
-    Ok(outcomes.list.into_iter().flatten().collect())
+        run(engine, &mut search, &terrain.tuning, &demand).await?;
+        Ok(search.outcomes.into_list(search.ledger.runs.operations()))
+    }
 }
 
 /// The plan for `keys` keys at the backend's measured speed, and whether it runs on the GPU.

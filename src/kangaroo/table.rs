@@ -60,7 +60,8 @@ pub async fn make_table(engine: &Engine, order: TableOrder<'_>, control: &Contro
     let trail = 2f64.powi(trail_bits as i32);
     let points = (steps / trail).min(most_points).ceil();
 
-    let demand = Demand { bits, steps: points * trail, least_bits: trail_bits, keep_bits: true, waste: WASTE };
+    let demand =
+        Demand { bits, steps: points * trail, more_keys: 0, least_bits: trail_bits, keep_bits: true, waste: WASTE };
     let mut search =
         KeySearch::new(ledger, walkers, Ending::Table { points: points as u64 }, saver, observer, control)?;
     run(engine, &mut search, &Tuning { memory: Some(MAX_MEMORY), ..Tuning::default() }, &demand).await?;

@@ -63,7 +63,8 @@ impl Zones {
             0 => meetings / table,
             3 => 2.0 * ((table * table / 4.0 + meetings).sqrt() - table / 2.0),
             // With many keys, the wild points of each also serve the others, but the last key is the unluckiest.
-            _ => (1.95 - 0.4 / keys as f64) * meetings.sqrt(),
+            // Each also loses a part of a walker's life to a start where there is nobody to meet.
+            _ => (1.95 - 0.4 / keys as f64) * meetings.sqrt() + 0.3 * (keys - 1) as f64 * self.longest_life(),
         }
     }
 }

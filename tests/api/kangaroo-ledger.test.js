@@ -18,10 +18,10 @@ const absentKeys = (count) => Array.from({ length: count }, (_, at) => publicKey
 async function assertEndIsSaved(job, expected, on = kangaroo) {
   const saved = {};
   const results = await on.solveAll({ ...job, ...saving(saved) });
-  assert.deepEqual(verdicts(results), expected);
+  assert.deepEqual([verdicts(results), total(results)], [expected, kangaroo.inspect(saved.work).operations]);
   for (const resume of [saved.pieces, [saved.work]]) {
     const again = await kangaroo.solveAll({ ...job, resume });
-    assert.deepEqual([verdicts(again), total(again)], [expected, kangaroo.inspect(saved.work).operations]);
+    assert.deepEqual([verdicts(again), total(again)], [expected, total(results)]);
     const { keys, confidences } = await kangaroo.merge(resume, { table: job.table });
     assert.deepEqual(keys, expected);
     assert.ok(Math.min(...confidences) >= 0.999999);

@@ -23,7 +23,7 @@ async function fill(bytes) {
   for (;;) vectors.push(await field.upload(new Uint8Array(bytes)));
 }
 const uploads = [await codeOf(fill(1 << 22)), await codeOf(fill(1 << 16))];
-const whileFull = [await search, await codeOf(kangaroo.solve(job)), await codeOf(kangaroo.merge([saved.work]))];
+const whileFull = [await search, await codeOf(fill(1 << 16)), await codeOf(kangaroo.solve(job))];
 
 for (const vector of vectors) vector.dispose();
 const pointsOf = async (works) => kangaroo.inspect((await kangaroo.merge(works)).work).points;

@@ -5,7 +5,14 @@ use fieldhop::kangaroo::herd::{Speed, WALKER_BYTES};
 use fieldhop::kangaroo::plan::{DEFAULT_MEMORY, Demand, Machine, Tuning, plan};
 
 fn demand(bits: u32) -> Demand {
-    Demand { bits, steps: 1.11 * 2f64.powf(f64::from(bits) / 2.0), least_bits: 0, keep_bits: false, waste: 0.04 }
+    Demand {
+        bits,
+        steps: 1.11 * 2f64.powf(f64::from(bits) / 2.0),
+        more_keys: 0,
+        least_bits: 0,
+        keep_bits: false,
+        waste: 0.04,
+    }
 }
 
 fn machine(speed: Speed) -> Machine {
