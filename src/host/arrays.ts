@@ -22,22 +22,29 @@ export function copy(value: unknown, depth: number): unknown {
   return depth > 0 && typeof value[0] === "object" ? value.map((item) => copy(item, depth - 1)) : value.slice();
 }
 
-const isSmall = (value: unknown) => typeof value === "number" && value === (value << 24) >> 24;
+/** Copies `numbers` to `pool` from `at` on, and tells whether each fitted. */
+function putSmall(numbers: unknown[], pool: Int8Array | Uint8Array, at: number): boolean {
+  for (let index = 0; index < numbers.length; index++) {
+    const number = numbers[index];
+    if (typeof number !== "number" || number !== (number << 24) >> 24) return false;
+    pool[at + index] = number;
+  }
+  return true;
+}
 
 /** Copies a list and the arrays within it. Keys like the first share one buffer, which is many times quicker. */
-export function snapshot(list: unknown[]): (at: number) => unknown {
+export function snapshot(list: ArrayLike<number>[]): (at: number) => unknown {
   const Kind = [Uint8Array, Int8Array, Array].find((kind) => list[0] instanceof kind);
-  const width = Kind ? (list[0] as unknown[]).length : 0;
-  const pool = new (Kind === Uint8Array ? Uint8Array : Int8Array)(width <= 128 ? width * list.length : 0);
-  const fits = (item: unknown): item is number[] =>
-    Kind !== undefined && item instanceof Kind && (item as unknown[]).length === width;
+  const width = list[0]?.length ?? 0;
+  if (!Kind || width === 0 || width > 128) {
+    const copies = list.map((item) => copy(item, 1));
+    return (at) => copies[at];
+  }
+  const pool = new (Kind === Uint8Array ? Uint8Array : Int8Array)(width * list.length);
   const items = list.map((item, at) => {
-    if (pool.length === 0 || !fits(item)) return copy(item, 1);
-    if (Kind !== Array) pool.set(item, at * width);
-    for (let index = 0; Kind === Array && index < width; index++) {
-      if (!isSmall(item[index])) return copy(item, 1);
-      pool[at * width + index] = item[index] as number;
-    }
+    if (!(item instanceof Kind) || item.length !== width) return copy(item, 1);
+    if (Array.isArray(item)) return putSmall(item, pool, at * width) ? pool : copy(item, 1);
+    pool.set(item, at * width);
     return pool;
   });
   return (at) => {

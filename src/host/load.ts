@@ -3,8 +3,8 @@ import { FieldhopError } from "./errors.js";
 import { importInNode, isNode } from "./node.js";
 import { type Glue, Runtime } from "./runtime.js";
 
-/** A `.wasm` file: its URL or, in Node, its path; its bytes; or a `WebAssembly.Module`, which has no members. */
-export type WasmSource = string | { readonly href: string } | ArrayBuffer | ArrayBufferView | object;
+/** A `.wasm` file: its URL or, in Node, its path; its bytes; or a `WebAssembly.Module`. */
+export type WasmSource = string | object;
 
 async function compile(source: WasmSource): Promise<WebAssembly.Module> {
   if (source instanceof WebAssembly.Module) return source;
