@@ -28,14 +28,18 @@ export function objectsOf(invoke: Invoke, release: (id: number) => void) {
     },
     define(name: string, method: string, member: number, isLong: boolean): void {
       const kind = isLong ? "long" : method === "close" || method === "dispose" ? "release" : "plain";
-      function value(this: object, ...values: unknown[]): unknown {
-        const id = this instanceof classOf(name) ? ids.get(this) : undefined;
-        if (id === undefined) throw new TypeError(`${method} is a method of ${name}. Call it on its object.`);
-        return invoke(id, member, values, kind);
+      // A method keeps its object, so that `keys.map(csidh.toExponents)` works. It can still be replaced.
+      function set(this: object, value: unknown): void {
+        Reflect.defineProperty(this, method, { value, writable: true, configurable: true });
       }
-      Object.defineProperty(value, "name", { value: method });
+      function get(this: object): unknown {
+        const bound = (...values: unknown[]) => invoke(ids.get(this) as number, member, values, kind);
+        if (!ids.has(this)) return undefined;
+        set.call(this, bound);
+        return bound;
+      }
       for (const key of method === "dispose" && Symbol.dispose ? [method, Symbol.dispose] : [method]) {
-        Object.defineProperty(classOf(name).prototype, key, { value, writable: true, configurable: true });
+        Object.defineProperty(classOf(name).prototype, key, { get, set, configurable: true });
       }
     },
   };
