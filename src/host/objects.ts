@@ -1,5 +1,12 @@
 // The objects that the caller holds. Each stands for one in a WASM module, which also lists its members.
 
+const ours = new WeakSet<object>();
+
+/** Tells an engine, a job or a resident vector from plain data. Its `Symbol.toStringTag` names its class. */
+export function isEngineObject(value: object): boolean {
+  return ours.has(value);
+}
+
 type Invoke = (id: number, member: number, values: unknown[], kind: "long" | "plain" | "release") => unknown;
 
 /** The classes and objects of one instance of a module. */
@@ -22,6 +29,7 @@ export function objectsOf(invoke: Invoke, release: (id: number) => void) {
     idOf: (value: object) => ids.get(value),
     create(name: string, id: number): object {
       const object = new (classOf(name))();
+      ours.add(object);
       ids.set(object, id);
       collected.register(object, id);
       return object;
