@@ -15,6 +15,7 @@ pub mod kangaroo;
 pub mod run;
 #[cfg(feature = "zk")]
 pub mod stark;
+pub mod text;
 #[cfg(feature = "zk")]
 pub mod tip5;
 #[cfg(feature = "keys")]

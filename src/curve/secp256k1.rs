@@ -7,7 +7,6 @@ use k256::elliptic_curve::{BatchNormalize, PrimeField};
 use k256::{AffinePoint, FieldBytes, ProjectivePoint, PublicKey, Scalar, Secp256k1};
 use num_bigint::BigUint;
 
-use crate::error::{Error, Result};
 use crate::uniform;
 use crate::wgsl::Vec4;
 
@@ -69,65 +68,4 @@ pub fn coordinates(points: &[ProjectivePoint]) -> Vec<[Words; 2]> {
 
 pub fn compressed(key: &PublicKey) -> [u8; 33] {
     key.to_sec1_point(true).as_bytes().try_into().expect("a compressed point has 33 bytes")
-}
-
-/// Hex as people paste it, without its spaces and `0x`.
-pub fn bare_hex(text: &str) -> String {
-    let text: String = text.chars().filter(|c| !c.is_whitespace() && !matches!(c, '\u{feff}' | '\u{200b}')).collect();
-    text.strip_prefix("0x").or(text.strip_prefix("0X")).unwrap_or(&text).to_owned()
-}
-
-/// What `text` is, if it is something that people mistake for a public key. The message never repeats the text,
-/// which may be a secret.
-fn lookalike(text: &str) -> Option<String> {
-    const ADDRESS: &str = "An address is only a hash of the public key, and the search needs the key itself. A \
-                           transaction that spends from the address reveals it.";
-    const SECRET: &str = "Keep it secret. The search needs the public key: 66 hex digits that start with 02 or 03.";
-    let is_hex = text.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| text.to_ascii_lowercase().starts_with(prefix));
-    let is_base58 = !is_hex && bs58::decode(text).into_vec().is_ok();
-    let (what, why) = match text.len() {
-        64 if is_hex => ("a private key, or an x coordinate without its 02 or 03", SECRET),
-        40 if is_hex => ("an Ethereum address or a key hash", ADDRESS),
-        51 | 52 if is_base58 && starts(&["5", "k", "l", "9", "c"]) => ("a private key in WIF", SECRET),
-        25..=35 if is_base58 && starts(&["1", "3", "m", "n", "2"]) => ("a Bitcoin address", ADDRESS),
-        _ if starts(&["bc1", "tb1"]) && !is_hex => ("a Bitcoin address", ADDRESS),
-        _ if starts(&["nsec1", "xprv", "yprv", "zprv"]) => ("a private key", SECRET),
-        _ if starts(&["npub1", "xpub", "ypub", "zpub"]) => {
-            ("an encoded key", "Give it as hex that starts with 02 or 03.")
-        }
-        _ => return None,
-    };
-    Some(format!("looks like {what}, not a public key. {why}"))
-}
-
-/// Reads a compressed or uncompressed public key in hex. `place` names it in errors.
-pub fn parse_public_key(place: &str, text: &str) -> Result<PublicKey> {
-    const SHAPE: &str = "A public key has 66 hex digits that start with 02 or 03, or 130 that start with 04.";
-    let digits = bare_hex(text);
-    let refuse = |problem: String| Err(Error::invalid(place, problem));
-    if digits.is_empty() {
-        return refuse(format!("is empty. {SHAPE}"));
-    }
-    if let Some(problem) = Some(&digits).filter(|digits| digits.len() <= 200).and_then(|digits| lookalike(digits)) {
-        return refuse(problem);
-    }
-    if let Some((at, bad)) = digits.chars().enumerate().find(|(_, c)| !c.is_ascii_hexdigit()) {
-        return refuse(format!("has {bad:?} as digit {}, which is not hex. {SHAPE}", at + 1));
-    }
-    let length = digits.len();
-    let wanted = if length > 98 { 130 } else { 66 };
-    if length != wanted {
-        let (gap, side) = (length.abs_diff(wanted), if length < wanted { "short" } else { "too long" });
-        return refuse(format!(
-            "has {length} digits: it is {gap} digit{} {side}. {SHAPE}",
-            if gap == 1 { "" } else { "s" }
-        ));
-    }
-    if !matches!((length, &digits[..2]), (66, "02" | "03") | (130, "04")) {
-        return refuse(format!("has {length} digits and starts with {}. {SHAPE}", &digits[..2]));
-    }
-    let bytes = hex::decode(digits).expect("the digits are hex");
-    PublicKey::from_sec1_bytes(&bytes)
-        .map_err(|_| Error::invalid(place, "is not on the secp256k1 curve. Check it for a mistyped digit."))
 }

@@ -9,6 +9,7 @@ use super::border::*;
 use super::csidh::CsidhClass;
 #[cfg(feature = "keys")]
 use super::kangaroo::KangarooClass;
+use super::lists::ListsClass;
 #[cfg(feature = "keys")]
 use super::vanity::VanityClass;
 #[cfg(feature = "zk")]
@@ -93,6 +94,10 @@ class!(
         #[cfg(feature = "zk")]
         const fn tip5(&self) -> Result<Rc<Tip5Class>> {
             Ok(Rc::new(Tip5Class { engine: self.engine.clone() }))
+        }
+
+        const fn lists(&self) -> Result<Rc<ListsClass>> {
+            Ok(Rc::new(ListsClass))
         }
 
         /// Arithmetic on vectors of one of the four fields.

@@ -11,6 +11,7 @@ mod engine;
 mod field;
 #[cfg(feature = "keys")]
 mod kangaroo;
+mod lists;
 mod open;
 #[cfg(feature = "zk")]
 mod stark;

@@ -9,13 +9,14 @@ use wasm_bindgen::prelude::*;
 use zeroize::Zeroizing;
 
 use super::border::*;
-use crate::curve::secp256k1::{integer, parse_public_key};
+use crate::curve::public_key::parse_public_key;
+use crate::curve::secp256k1::integer;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::vanity::kind::Kind;
 use crate::vanity::pattern::{MAX_PREFIXES, Mask, Pattern, Request, with_compression};
 use crate::vanity::search::{Found, Goal, Key, MAX_COUNT, Search};
-use crate::vanity::secret::{Secret, SecretText};
+use crate::vanity::secret::{Secret, SecretText, is_uncompressed_wif};
 use crate::vanity::split::PartialKey;
 
 aliases!(
@@ -87,7 +88,7 @@ options!(
     struct KeyOfKind {
         #[ts = "AddressKind"]
         kind: Kind,
-        private_key: Secret,
+        private_key: SpelledKey,
         compressed: Option<bool>,
     }
 );
@@ -178,6 +179,12 @@ fn guarded<T>(arg: &Arg, parse: fn(&str, &str) -> Result<T>) -> Result<T> {
     parse(&arg.place, &Zeroizing::new(arg.string()?))
 }
 reads!(Secret, "string", |arg| guarded(arg, Secret::parse));
+
+/// A private key, and whether it was given as the WIF of an uncompressed one.
+struct SpelledKey(Secret, bool);
+reads!(SpelledKey, "string", |arg| {
+    guarded(arg, |place, text| Ok(SpelledKey(Secret::parse(place, text)?, is_uncompressed_wif(text))))
+});
 reads!(PartialKey, "string", |arg| guarded(arg, PartialKey::parse));
 
 fn mask(x: &MaskPattern) -> Result<Option<Mask>> {
@@ -355,15 +362,27 @@ class!(
             Ok(whole_key(keys.partial_key.kind, &secret, &secret.public_key().to_affine()))
         }
 
-        /// The address of a private key in hex, WIF or nsec, and the key's other forms. Only `compressed: false` gives
-        /// the uncompressed P2PKH address, whatever a WIF says.
+        /// The address of a private key in hex, WIF or nsec, and the key's other forms. Unless `compressed` is given,
+        /// a WIF that starts with 5 gives the uncompressed P2PKH address, and is refused for P2WPKH, nested or not.
         ///
         /// @example
         /// engine.vanity.derive({ kind: "p2pkh", privateKey: "26eede" }).address; // "1Love5toqW4usAGrUjPZmdrHmfgo2y51K1"
         #[ts = "(key: KeyOfKind): AddressKey"]
         fn derive(&self, key: KeyOfKind) -> Result<WholeKey> {
-            let kind = with_compression(key.kind, key.compressed)?;
-            Ok(whole_key(kind, &key.private_key, &key.private_key.public_key().to_affine()))
+            let SpelledKey(secret, is_uncompressed) = &key.private_key;
+            let compressed = match key.kind {
+                _ if !is_uncompressed || key.compressed.is_some() => key.compressed,
+                Kind::P2pkh => Some(false),
+                Kind::P2wpkh | Kind::P2shP2wpkh => {
+                    let mend = "Use the kind p2pkh, or give compressed: true for the address of the compressed key.";
+                    return Err(Error::invalid(
+                        "privateKey",
+                        format!("is an uncompressed WIF, which has no SegWit address. {mend}"),
+                    ));
+                }
+                _ => None,
+            };
+            Ok(whole_key(with_compression(key.kind, compressed)?, secret, &secret.public_key().to_affine()))
         }
     }
 );

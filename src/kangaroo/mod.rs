@@ -20,6 +20,7 @@ mod small;
 pub mod solve;
 pub mod subject;
 pub mod table;
+pub mod template;
 pub mod walk;
 pub mod work;
 pub mod zones;

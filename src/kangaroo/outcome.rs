@@ -44,6 +44,11 @@ pub struct Status {
 pub trait Observer {
     fn outcome(&self, _index: usize, _outcome: &Outcome) {}
     fn status(&self, _status: Status) {}
+
+    /// Whether this key needs no outcome any more.
+    fn is_moot(&self, _index: usize) -> bool {
+        false
+    }
 }
 
 impl Observer for () {}

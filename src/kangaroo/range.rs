@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 use num_integer::Integer;
 use num_traits::{One, ToPrimitive, Zero};
 
-use crate::curve::secp256k1::{bare_hex, order};
+use crate::curve::secp256k1::order;
 use crate::error::{Error, Result};
 
 /// A range holds at most 2^this candidates.
@@ -19,7 +19,7 @@ pub struct KeyRange {
 }
 
 /// Why `count` candidates are too many, if they are.
-fn too_wide(count: &BigUint) -> Option<String> {
+pub(super) fn too_wide(count: &BigUint) -> Option<String> {
     let candidates = count.to_f64().unwrap_or(f64::MAX);
     let years = 1.15 * candidates.sqrt() / 5e9 / (365.25 * 86400.0);
     (*count > BigUint::one() << MAX_BITS).then(|| {
@@ -45,7 +45,10 @@ impl KeyRange {
             }
         }
         if start > end {
-            return Err(Error::invalid("start", format!("({start:x}) is above end ({end:x}). Swap them.")));
+            // A long number may be a private key.
+            let problem =
+                if start.bits() > 64 { "is above end".into() } else { format!("({start:x}) is above end ({end:x})") };
+            return Err(Error::invalid("start", problem + ". Swap them."));
         }
         if let Some(why) = too_wide(&count) {
             return Err(Error::limit("end", format!("is too far from start: {why}")));
@@ -60,33 +63,6 @@ impl KeyRange {
             return Err(Error::limit("bits", format!("is {bits}: {why}")));
         }
         KeyRange::new(start.clone(), start * 2u8 - 1u8, BigUint::one())
-    }
-
-    /// The keys that match hex digits with one run of `?`, such as `3f??????a1`.
-    pub fn of_template(text: &str) -> Result<KeyRange> {
-        let digits = bare_hex(text);
-        let refuse = |problem: &str| Err(Error::invalid("template", problem));
-        if let Some(bad) = digits.chars().find(|&c| !c.is_ascii_hexdigit() && c != '?') {
-            return refuse(&format!("has {bad:?}. Use hex digits, and ? for each unknown one."));
-        }
-        if !(1..=64).contains(&digits.len()) {
-            return refuse(&format!("has {} digits. A key has 1 to 64.", digits.len()));
-        }
-        let run = digits.trim_matches(|c| c != '?');
-        if run.contains(|c| c != '?') {
-            let mend = "The method needs one run: mark the digits between them as unknown too.";
-            return refuse(&format!("has separate runs of unknown digits. {mend}"));
-        }
-        let fill = |digit| BigUint::parse_bytes(digits.replace('?', digit).as_bytes(), 16).expect("the digits are hex");
-        let stride = BigUint::one() << (4 * digits.rfind('?').map_or(0, |at| digits.len() - 1 - at));
-        let (start, end) = (fill("0"), fill("f").min(order() - 1u8));
-        if start > end {
-            return refuse("matches only numbers at or above the group order. Check its first digits.");
-        }
-        if let Some(why) = too_wide(&((&end - &start) / &stride + 1u8)) {
-            return Err(Error::limit("template", format!("has too many unknown digits: {why}")));
-        }
-        KeyRange::new(start, end, stride)
     }
 
     pub fn count(&self) -> BigUint {

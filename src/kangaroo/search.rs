@@ -177,7 +177,8 @@ impl<'a> KeySearch<'a> {
         let Ending::Keys { confidence } = self.ending else { return Ok(()) };
         let (keys, odds, is_audited) = (self.outcomes.list.len(), self.ledger.odds(), !self.ledger.needs_audit());
         let (mut open, mut absent, mut probability, mut saturation) = (Vec::new(), Vec::new(), keys as f64, 0.0);
-        for herd in (1..=keys as u16).filter(|&herd| !self.ledger.keys.is_solved(herd)) {
+        let is_moot = |herd| self.outcomes.observer.is_moot(usize::from(herd) - 1);
+        for herd in (1..=keys as u16).filter(|&herd| !self.ledger.keys.is_solved(herd) && !is_moot(herd)) {
             let (chances, is_decided) = (odds.of(herd), self.outcomes.list[usize::from(herd) - 1].is_some());
             if chances.confidence >= confidence && (is_audited || is_decided) {
                 absent.push((usize::from(herd) - 1, chances.confidence));

@@ -8,6 +8,7 @@ use super::kind::Kind;
 use super::prefix::{self, MAX_SPELLINGS, Prefix, Suffix};
 use crate::error::{Error, Result};
 use crate::run::{Control, memory};
+use crate::text::trim;
 
 pub const MAX_PREFIXES: usize = 100_000;
 const DEFAULT_ONES: u32 = 36;
@@ -62,14 +63,14 @@ pub fn with_compression(kind: Kind, compressed: Option<bool>) -> Result<Kind> {
 
 impl Request {
     fn suffix(&self) -> &str {
-        prefix::trim(self.suffix.as_deref().unwrap_or_default())
+        trim(self.suffix.as_deref().unwrap_or_default())
     }
 
     fn kind(&self) -> Result<Kind> {
         let kind = match (self.kind, self.mask, self.prefixes.first()) {
             (Some(kind), ..) => kind,
             (_, Some(_), _) => Kind::XMask,
-            (.., Some((place, text))) => prefix::infer(place, prefix::trim(text))?,
+            (.., Some((place, text))) => prefix::infer(place, trim(text))?,
             _ if self.suffix().is_empty() => Kind::P2pkh,
             _ => Kind::Ethereum,
         };
@@ -156,7 +157,7 @@ impl Pattern {
             spans: BTreeSet::new(),
             share: 0.0,
         };
-        let read = move |place: &str, text| prefix::read(place, kind, prefix::trim(text), ignore_case);
+        let read = move |place: &str, text| prefix::read(place, kind, request.kind.is_some(), trim(text), ignore_case);
         let (mut reading, mut weighed) = (None, 0);
         Ok(move || {
             let pattern = reading.get_or_insert_with(empty);

@@ -19,10 +19,6 @@ pub struct Prefix {
     pub spans: Vec<Span>,
 }
 
-pub fn trim(text: &str) -> &str {
-    text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'))
-}
-
 fn strip_lead<'a>(text: &'a str, lead: &str) -> Option<&'a str> {
     text.split_at_checked(lead.len()).filter(|(start, _)| start.eq_ignore_ascii_case(lead)).map(|(_, rest)| rest)
 }
@@ -119,11 +115,24 @@ fn read_base58(place: &str, version: u8, text: &str, ignore_case: bool) -> Resul
     Ok(Prefix { text: text.to_owned(), share, spans })
 }
 
-pub fn read(place: &str, kind: Kind, text: &str, ignore_case: bool) -> Result<Prefix> {
-    let body = strip_lead(text, kind.lead()).ok_or_else(|| {
-        let (name, lead) = (kind.name(), kind.lead());
-        Error::invalid(place, format!("must start with {lead}, as every {name} address does. One search has one kind."))
-    })?;
+/// Whether `text` is what follows the lead of `kind`, and neither that lead cut short nor the start of another kind.
+/// Both hex and Bech32 have a 3, and hex has all of `bc1`.
+fn is_bare(kind: Kind, text: &str) -> bool {
+    let is_cut_lead = strip_lead(kind.lead(), text).is_some() && text.len() > 1 || text.is_empty();
+    let is_other_kind = kind != Kind::Ethereum && infer("", text).is_ok_and(|other| other != Kind::P2shP2wpkh);
+    kind.lead().len() > 1 && !is_cut_lead && !is_other_kind
+}
+
+/// If the kind `is_named`, and not inferred, the prefix may lack the lead that all its addresses share.
+pub fn read(place: &str, kind: Kind, is_named: bool, text: &str, ignore_case: bool) -> Result<Prefix> {
+    let body =
+        strip_lead(text, kind.lead()).or((is_named && is_bare(kind, text)).then_some(text)).ok_or_else(|| {
+            let (name, lead) = (kind.name(), kind.lead());
+            Error::invalid(
+                place,
+                format!("must start with {lead}, as every {name} address does. One search has one kind."),
+            )
+        })?;
     match kind {
         Kind::P2pkh | Kind::P2pkhUncompressed => read_base58(place, 0, text, ignore_case),
         Kind::P2shP2wpkh => read_base58(place, 5, text, ignore_case),

@@ -10,8 +10,8 @@ use k256::{FieldBytes, ProjectivePoint, Scalar};
 use zeroize::{Zeroize, Zeroizing};
 
 use super::kind::Kind;
-use super::prefix::trim;
 use crate::error::{Error, Result};
+use crate::text::{trim, without_0x};
 
 /// Far more than the deepest call below takes.
 const STACK_WORDS: usize = 64 * 1024 / 8;
@@ -127,10 +127,15 @@ impl Secret {
 }
 
 fn read_hex(text: &str) -> Option<FieldBytes> {
-    let digits = text.strip_prefix("0x").or(text.strip_prefix("0X")).unwrap_or(text);
+    let digits = without_0x(text).unwrap_or(text);
     let (mut padded, mut key) = ([b'0'; 64], FieldBytes::default());
     padded[64usize.checked_sub(digits.len()).filter(|&zeros| zeros < 64)?..].copy_from_slice(digits.as_bytes());
     hex::decode_to_slice(padded, &mut key).ok().map(|()| key)
+}
+
+/// Whether `text`, which is a private key, is the WIF of an uncompressed one.
+pub fn is_uncompressed_wif(text: &str) -> bool {
+    trim(text).len() == 51 && scrubbed(|| read_wif(trim(text)).is_some())
 }
 
 fn read_wif(text: &str) -> Option<FieldBytes> {

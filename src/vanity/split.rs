@@ -7,9 +7,9 @@ use k256::{AffinePoint, FieldBytes, Scalar};
 
 use super::grid::Symmetry;
 use super::kind::{Digest, Kind};
-use super::prefix::trim;
 use super::secret::{PARTIAL_LABEL, Secret};
 use crate::error::{Error, Result};
+use crate::text::trim;
 
 /// The private key is `symmetry.factor() · (the owner's key + offset)`.
 pub struct PartialKey {

@@ -115,7 +115,7 @@ test("a job file gives its range and keys, and a bad line is named", async () =>
   );
   assert.deepEqual(kangaroo.parseJob(publicKey), { publicKeys: [publicKey], labels: [""] });
   await assertFails(
-    () => kangaroo.parseJob(`200\n3ff\n\n${publicKey.slice(1)}`),
+    () => kangaroo.parseJob(`200\n3ff\n\n${publicKey.slice(0, -1)}`),
     "invalid-input",
     /line 4 has 65 digits/,
   );

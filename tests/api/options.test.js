@@ -5,7 +5,7 @@ import { FieldhopError, open } from "../../pkg/index.js";
 import { assertFails, openEngine } from "../support/engine.js";
 
 const engine = await openEngine({ backend: "cpu" });
-const { kangaroo, vanity, tip5, stark, csidh } = engine;
+const { kangaroo, lists, vanity, tip5, stark, csidh } = engine;
 const field = engine.field("goldilocks");
 const vector = await field.upload([4n]);
 
@@ -25,6 +25,9 @@ const CALLS = [
   ["kangaroo.solveAll", (o) => kangaroo.solveAll({ publicKeys: [G], ...range, ...o }), "on_result", "onResult"],
   ["kangaroo.estimate", (o) => kangaroo.estimate({ ...range, ...o }), "distinguishBits", "distinguishedBits"],
   ["kangaroo.range", (o) => kangaroo.range({ ...range, ...o }), "strid", "stride"],
+  ...["parseJob", "parseJobs"].map((name) => [`kangaroo.${name}`, (o) => kangaroo[name](G, o), "detail", "details"]),
+  ["kangaroo.parseRange", (o) => kangaroo.parseRange("1:2", o), "decimel", "decimal"],
+  ...["numbers", "rows", "words"].map((name) => [`lists.${name}`, (o) => lists[name]("1", o), "headers", "header"]),
   ["vanity.derive", (o) => vanity.derive({ kind: "p2pkh", privateKey: "1", ...o }), "compresed", "compressed"],
   ["field.upload", (o) => field.upload([1n], o), "singal", "signal"],
   ...["add", "sub", "mul", "pow"].map((name) => [`field.${name}`, (o) => field[name]([1n], 2n, o), "Signal", "signal"]),
@@ -61,7 +64,7 @@ const REFUSING_ONLY = [
   }),
 ];
 
-const WITHOUT_OPTIONS = `engine.field engine.pause engine.resume engine.setLoad engine.close kangaroo.parseJob
+const WITHOUT_OPTIONS = `engine.field engine.pause engine.resume engine.setLoad engine.close kangaroo.parseTemplate
   kangaroo.inspect vanity.createKey vector.dispose tip5.merklePath tip5.verifyMerklePath tip5.merkleProof
   tip5.verifyMerkleProof tip5.toHex csidh.toExponents csidh.fromExponents csidh.toCoefficient csidh.fromCoefficient`;
 
@@ -75,7 +78,7 @@ async function failure(call) {
 }
 
 test("these tests know every public method, and there is no other", () => {
-  const methods = Object.entries({ engine, kangaroo, vanity, field, vector, stark, tip5, csidh }).flatMap(
+  const methods = Object.entries({ engine, kangaroo, lists, vanity, field, vector, stark, tip5, csidh }).flatMap(
     ([name, object]) => Object.getOwnPropertyNames(Object.getPrototypeOf(object)).map((key) => `${name}.${key}`),
   );
   const known = [...[...CALLS, ...REFUSING_ONLY].map(([name]) => name), ...WITHOUT_OPTIONS.split(/\s+/)];

@@ -7,6 +7,7 @@ mod generator;
 mod kangaroo;
 mod stark;
 mod support;
+mod text;
 mod timing;
 mod tip5;
 mod vanity;

@@ -5,6 +5,7 @@ import { engineBenchmarks } from "./engine.js";
 import { fieldBenchmarks } from "./field.js";
 import { kangaroo } from "./kangaroo.js";
 import { starkBenchmarks } from "./stark.js";
+import { templateBenchmarks } from "./templates.js";
 import { tip5Benchmarks } from "./tip5.js";
 import { vanityBenchmarks } from "./vanity.js";
 
@@ -12,6 +13,7 @@ import { vanityBenchmarks } from "./vanity.js";
 export const benchmarks = [
   // One line a job.
   kangaroo,
+  templateBenchmarks,
   vanityBenchmarks,
   tip5Benchmarks,
   fieldBenchmarks,

@@ -8,8 +8,8 @@ use wasm_bindgen::prelude::*;
 
 use super::host;
 use super::types::{Part, Ts, ts};
-use crate::curve::secp256k1::bare_hex;
 use crate::error::{Error, Result};
+use crate::text::bare_hex;
 
 /// No argument has a use for a longer number.
 const MAX_HEX_DIGITS: usize = 4096;

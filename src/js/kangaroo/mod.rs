@@ -1,6 +1,7 @@
 //! `engine.kangaroo`.
 
 mod files;
+mod input;
 mod options;
 mod results;
 
@@ -11,29 +12,30 @@ use js_sys::Uint8Array;
 use k256::PublicKey;
 
 use self::files::{ArraySink, FileList, GivenFile, GivenFiles, whole_file};
+use self::input::{BoundOptions, JobOptions, KangarooJob, TemplateSummary, radix, read_jobs};
 use self::options::*;
 use self::results::*;
 use super::border::*;
-use crate::curve::secp256k1::compressed;
+use super::lists::FileText;
 use crate::engine::Engine;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::kangaroo::herd::WALKER_BYTES;
 use crate::kangaroo::job_file;
 use crate::kangaroo::ledger::Ledger;
 use crate::kangaroo::outcome::{Observer, Outcome, Status};
 use crate::kangaroo::plan::Tuning;
-use crate::kangaroo::range::KeyRange;
 use crate::kangaroo::saver::Saver;
 use crate::kangaroo::solve::{self, DEFAULT_CONFIDENCE, Quarry, Terrain};
 use crate::kangaroo::table::{DEFAULT_TABLE_BYTES, LastTable, TableOrder, make_table};
+use crate::kangaroo::template::{self, Template};
 use crate::kangaroo::work::{self, Contents, Sink, WorkFile};
 
 /// Passes a search's news on to its caller.
-struct Herald<'a>(&'a Call, Option<Callback<SolveResult>>);
+struct Herald<'a>(&'a Call, Option<Callback<SolveResult>>, Option<&'a Template>);
 
 impl Observer for Herald<'_> {
     fn outcome(&self, index: usize, outcome: &Outcome) {
-        self.0.tell_with(&self.1, outcome.clone().into(), [index.into()]);
+        self.0.tell_with(&self.1, SolveResult::new(outcome.clone(), self.2), [index.into()]);
     }
 
     fn status(&self, Status { expected_operations, points, host_bytes, solved, sample }: Status) {
@@ -70,28 +72,42 @@ impl KangarooClass {
         self.last_table.read(file, &call.control).await.map(Some)
     }
 
-    async fn terrain(&self, call: &Call, range: KeyRange, given: &KangarooTuning) -> Result<Terrain> {
+    async fn means(&self, call: &Call, given: &KangarooTuning) -> Result<(Tuning, Option<Rc<Ledger>>)> {
         let tuning = Tuning {
             herd: given.herd.map(|count| count.0),
             distinguished_bits: given.distinguished_bits.map(|count| count.0 as u32),
             batch_steps: given.batch_steps.map(|count| count.0),
             memory: given.memory.map(|count| count.0),
         };
-        Ok(Terrain { tuning, table: self.table(call, &given.table).await?, ..Terrain::new(range) })
+        Ok((tuning, self.table(call, &given.table).await?))
     }
 
     async fn search(
         &self,
-        herald: Herald<'_>,
+        call: &Call,
         keys: &[PublicKey],
-        range: KeyRange,
+        candidates: Candidates,
         options: KangarooSearchOptions,
-    ) -> Result<Vec<Outcome>> {
-        let (call, KangarooSearchOptions { tuning, saving, confidence }) = (herald.0, options);
-        let terrain = self.terrain(call, range, &tuning).await?;
+        on_result: Option<Callback<SolveResult>>,
+    ) -> Result<impl Iterator<Item = SolveResult> + use<>> {
+        let KangarooSearchOptions { tuning, saving, confidence } = options;
+        let (tuning, table) = self.means(call, &tuning).await?;
         let confidence = confidence.map_or(DEFAULT_CONFIDENCE, |confidence| confidence.0);
-        let quarry = Quarry { keys, confidence, resume: &saving.files(), saver: saving.saver(call), observer: &herald };
-        solve::solve(&self.engine, &terrain, quarry, &call.control).await
+        let outcomes = {
+            let herald = Herald(call, on_result, candidates.template());
+            let quarry =
+                Quarry { keys, confidence, resume: &saving.files(), saver: saving.saver(call), observer: &herald };
+            match &candidates {
+                Candidates::Template(given) => {
+                    template::solve(&self.engine, given, (tuning, table), quarry, &call.control).await?
+                }
+                Candidates::Range(range) => {
+                    let terrain = Terrain { tuning, table, ..Terrain::new(range.clone()) };
+                    solve::solve(&self.engine, &terrain, quarry, &call.control).await?
+                }
+            }
+        };
+        Ok(outcomes.into_iter().map(move |outcome| SolveResult::new(outcome, candidates.template())))
     }
 }
 
@@ -105,22 +121,30 @@ class!(
         /// const publicKey = "03a2efa402fd5268400c77c20e574ba86409ededee7c4020e4b9f0edbee53de0d4";
         /// const result = await engine.kangaroo.solve({ publicKey, start: 1n << 39n, end: (1n << 40n) - 1n });
         async fn solve(&self, call: &Call, options: SolveOptions) -> Result<SolveResult> {
-            let (keys, range) = ([options.public_key], options.range.range()?);
-            Ok(self.search(Herald(call, None), &keys, range, options.search).await?.remove(0).into())
+            let (keys, candidates) = ([options.public_key], options.range.candidates()?);
+            Ok(self.search(call, &keys, candidates, options.search, None).await?.next().expect("each key has a result"))
         }
 
         /// Finds many keys in one range, in about 1.4 × √(keys × candidates) steps. One result for each key, in order.
         async fn solve_all(&self, call: &Call, options: SolveAllOptions) -> Result<Written<Vec<SolveResult>>> {
-            let (keys, range) = (call.read_list(&options.public_keys).await?, options.range.forms.range()?);
-            let outcomes = self.search(Herald(call, options.on_result), &keys, range, options.search).await?;
-            call.write_list(outcomes.into_iter().map(SolveResult::from)).await
+            let (keys, candidates) = (call.read_list(&options.public_keys).await?, options.range.forms.candidates()?);
+            call.write_list(self.search(call, &keys, candidates, options.search, options.on_result).await?).await
         }
 
         /// What a search would take. The first call on a GPU compiles the kernels and measures them briefly.
         async fn estimate(&self, call: &Call, options: KangarooEstimateOptions) -> Result<KangarooEstimate> {
-            let terrain = self.terrain(call, options.range.range()?, &options.tuning).await?;
+            let candidates = options.range.candidates()?;
+            let (tuning, table) = self.means(call, &options.tuning).await?;
             let keys = options.keys.map_or(1, |keys| keys.0 as usize);
-            let (plan, on_gpu) = solve::estimate(&self.engine, &terrain, keys, &call.control).await?;
+            let (plan, on_gpu) = match candidates {
+                Candidates::Template(given) => {
+                    template::estimate(&self.engine, &given, (tuning, table), keys, &call.control).await?
+                }
+                Candidates::Range(range) => {
+                    let terrain = Terrain { tuning, table, ..Terrain::new(range) };
+                    solve::estimate(&self.engine, &terrain, keys, &call.control).await?
+                }
+            };
             Ok(KangarooEstimate {
                 operations: plan.operations,
                 seconds: plan.seconds,
@@ -133,18 +157,36 @@ class!(
             })
         }
 
-        /// Checks a range, and gives it as start, end and stride.
+        /// Checks a range, and gives it as start, end and stride. It refuses a template that is no range.
         fn range(&self, range: RangeForms) -> Result<CountedRange> {
-            range.range().map(|range| CountedRange { count: range.count(), bounds: range.into() })
+            match range.candidates()? {
+                Candidates::Range(range) => Ok(range.into()),
+                Candidates::Template(template) => template.range().map(CountedRange::from),
+            }
         }
 
-        /// Reads start, end and then one public key a line, all in hex, or a plain list of keys.
-        fn parse_job(&self, text: String) -> Result<KangarooJob> {
-            let job = job_file::parse(&text)?;
-            let (start, end) = job.bounds.unzip();
-            let (public_keys, labels) =
-                job.keys.into_iter().map(|(key, label)| (hex::encode(compressed(&key)), label)).unzip();
-            Ok(KangarooJob { start, end, public_keys, labels })
+        /// Reads a range in one piece, such as `"20000000:3fffffff"` or `"2^29..2^30-1"`.
+        fn parse_range(&self, text: String, options: BoundOptions) -> Result<CountedRange> {
+            job_file::parse_range(&text, radix(options.decimal)).map(CountedRange::from)
+        }
+
+        /// Checks that a template can be searched, and tells how.
+        fn parse_template(&self, template: String) -> Result<TemplateSummary> {
+            TemplateSummary::of(&Template::parse(&template)?)
+        }
+
+        /// Reads start, end and then one public key a line, all in hex; a plain list of keys; a table of either; or a
+        /// file of results. It refuses a file with several ranges.
+        fn parse_job(&self, text: FileText, options: JobOptions) -> Result<KangarooJob> {
+            let jobs = <[_; 1]>::try_from(read_jobs(&text.0, &options)?).map(|[job]| job);
+            jobs.map_err(|jobs| {
+                Error::invalid("text", format!("holds {} jobs, each with a range. Read it with parseJobs.", jobs.len()))
+            })
+        }
+
+        /// The same for a file with any number of ranges: one job for each, in order.
+        fn parse_jobs(&self, text: FileText, options: JobOptions) -> Result<Vec<KangarooJob>> {
+            read_jobs(&text.0, &options)
         }
 
         /// Does most of the work for every later key in a range of this width, wherever the range lies.
@@ -155,7 +197,7 @@ class!(
                 steps: options.operations.map(|steps| steps.0),
                 resume: &options.saving.files(),
                 saver: options.saving.saver(call),
-                observer: &Herald(call, None),
+                observer: &Herald(call, None, None),
             };
             whole_file(&make_table(&self.engine, order, &call.control).await?, &[], &call.control).await
         }

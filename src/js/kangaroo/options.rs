@@ -3,8 +3,9 @@
 use k256::PublicKey;
 
 use super::files::{GivenFile, GivenFiles};
+use super::input::{radix, read_bound};
 use super::results::{KangarooProgress, SolveResult, WorkPiece};
-use crate::curve::secp256k1::parse_public_key;
+use crate::curve::public_key::parse_public_key;
 use crate::error::{Error, Result};
 use crate::js::border::*;
 use crate::kangaroo::plan::{MAX_HERD, MAX_MEMORY, MIN_MEMORY};
@@ -12,15 +13,16 @@ use crate::kangaroo::position::MAX_DISTINGUISHED_BITS;
 use crate::kangaroo::range::{KeyRange, MAX_BITS};
 use crate::kangaroo::subject::MAX_KEYS;
 use crate::kangaroo::table::MIN_TABLE_BITS;
+use crate::kangaroo::template::Template;
 
 aliases!(
     /// The candidates for a key, in one of three forms. There may be up to 2^160. Strings are hex.
     ///
-    /// - `start`, `start + stride`, … up to and including `end`.
-    /// - `template`: hex digits with one run of `?` for the unknown ones, such as `"3f??????a1"`.
+    /// - `start`, `start + stride`, … up to and including `end`. `"2^30-1"` will do, and `decimal` reads digits so.
+    /// - `template`: hex digits or a WIF, with `?` for each unknown character, such as `"3f????a1??"`.
     /// - The keys of exactly this many `bits`: 2^(bits−1) to 2^bits − 1.
-    pub const KeyRangeInput: Ts = "{ start: bigint | string; end: bigint | string; stride?: bigint | string | undefined } \
-        | { template: string } | { bits: number }";
+    pub const KeyRangeInput: Ts = "{ start: bigint | string; end: bigint | string; stride?: bigint | string | undefined; \
+        decimal?: boolean | undefined } | { template: string } | { bits: number }";
     /// Compressed or uncompressed, in hex or as bytes.
     pub const PublicKeyInput: Ts = "string | Uint8Array";
 );
@@ -41,7 +43,8 @@ options!(
     pub(super) struct RangeForms {
         start: Arg,
         end: Arg,
-        stride: Option<Hex>,
+        stride: Option<Arg>,
+        decimal: Option<bool>,
         template: Option<String>,
         bits: Option<Count<1, 256>>,
     }
@@ -117,9 +120,20 @@ options!(
     }
 );
 
+pub enum Candidates {
+    Range(KeyRange),
+    Template(Template),
+}
+
+impl Candidates {
+    pub fn template(&self) -> Option<&Template> {
+        if let Candidates::Template(template) = self { Some(template) } else { None }
+    }
+}
+
 impl RangeForms {
-    pub fn range(&self) -> Result<KeyRange> {
-        let RangeForms { start, end, stride, template, bits } = self;
+    pub fn candidates(&self) -> Result<Candidates> {
+        let RangeForms { start, end, stride, decimal, template, bits } = self;
         let others = [("start", !start.is_absent()), ("end", !end.is_absent()), ("stride", stride.is_some())];
         let alone =
             |form: &str, has_bits: bool| match others.into_iter().chain([("bits", has_bits)]).find(|other| other.1) {
@@ -127,11 +141,16 @@ impl RangeForms {
                 None => Ok(()),
             };
         match (template, bits) {
-            (Some(template), _) => alone("template", bits.is_some()).and_then(|()| KeyRange::of_template(template)),
-            (_, Some(bits)) => alone("bits", false).and_then(|()| KeyRange::of_bits(bits.0 as u32)),
+            (Some(template), _) => {
+                alone("template", bits.is_some()).and_then(|()| Template::parse(template)).map(Candidates::Template)
+            }
+            (_, Some(bits)) => {
+                alone("bits", false).and_then(|()| KeyRange::of_bits(bits.0 as u32)).map(Candidates::Range)
+            }
             _ => {
-                let stride = stride.as_ref().map_or(1u8.into(), |stride| stride.0.clone());
-                KeyRange::new(start.bigint_or_hex()?, end.bigint_or_hex()?, stride)
+                let bound = |arg| read_bound(arg, radix(*decimal));
+                let stride = stride.as_ref().map_or(Ok(1u8.into()), bound)?;
+                KeyRange::new(bound(start)?, bound(end)?, stride).map(Candidates::Range)
             }
         }
     }

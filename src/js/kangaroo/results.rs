@@ -6,6 +6,7 @@ use num_bigint::BigUint;
 use crate::js::border::*;
 use crate::kangaroo::outcome::{Outcome, Verdict};
 use crate::kangaroo::range::KeyRange;
+use crate::kangaroo::template::{Form, Template};
 
 results!(
     #[name = "KeyRange"]
@@ -53,6 +54,8 @@ results!(
         #[ts = "true"]
         found: bool,
         key: BigUint,
+        /// The template filled in, if that is a WIF.
+        wif: Option<String>,
         operations: f64,
         seconds: f64,
     }
@@ -77,19 +80,9 @@ results!(
         distinguished_bits: u32,
         host_bytes: f64,
         gpu_bytes: f64,
-        /// Ranges of up to 2^24 candidates always run on the CPU.
+        /// Ranges of up to 2^24 candidates, and templates that meet in the middle, always run on the CPU.
         #[ts = r#""webgpu" | "cpu""#]
         backend: &'static str,
-    }
-
-    pub struct KangarooJob {
-        /// Both bounds are absent if the text is a plain list of keys.
-        start: Option<BigUint>,
-        end: Option<BigUint>,
-        /// Compressed.
-        public_keys: Vec<String>,
-        /// What follows each key on its line, or `""`.
-        labels: Vec<String>,
     }
 
     pub struct MergedWork {
@@ -125,10 +118,19 @@ impl From<KeyRange> for KeyBounds {
     }
 }
 
-impl From<Outcome> for SolveResult {
-    fn from(Outcome { verdict, operations, seconds }: Outcome) -> SolveResult {
+impl From<KeyRange> for CountedRange {
+    fn from(range: KeyRange) -> CountedRange {
+        CountedRange { count: range.count(), bounds: range.into() }
+    }
+}
+
+impl SolveResult {
+    pub fn new(Outcome { verdict, operations, seconds }: Outcome, template: Option<&Template>) -> SolveResult {
         let (confidence, key_outside_range) = match verdict {
-            Verdict::Found(key) => return SolveResult::Found(KeyFound { found: true, key, operations, seconds }),
+            Verdict::Found(key) => {
+                let wif = template.filter(|template| template.form != Form::Hex).and_then(|wif| wif.complete(&key));
+                return SolveResult::Found(KeyFound { found: true, key, wif, operations, seconds });
+            }
             Verdict::Outside(key) => (1.0, Some(key)),
             Verdict::Absent(confidence) => (confidence, None),
         };

@@ -3,11 +3,11 @@
 use js_sys::Uint8Array;
 use wasm_bindgen::JsValue;
 
-use crate::curve::secp256k1::bare_hex;
 use crate::error::{Error, Result};
 use crate::js::border::*;
 use crate::js::vector::{ElementReader, MOST_LISTED, PackedInput};
 use crate::run::memory;
+use crate::text::bare_hex;
 use crate::tip5::{DIGEST, Digest, P, PRIME, not_canonical};
 use crate::vector::ElementSource;
 
