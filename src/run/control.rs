@@ -175,16 +175,4 @@ impl Control {
             }
         }
     }
-
-    /// For the twins that are still `async`.
-    pub async fn breathe(&self) -> Result<()> {
-        self.steps(|| Ok(ControlFlow::Break(()))).await?;
-        self.sleep(0.0).await?;
-        thread_local!(static LAST: Cell<Option<Instant>> = const { Cell::new(None) });
-        if cfg!(target_arch = "wasm32") && LAST.get().is_none_or(|last| last.elapsed().as_secs_f64() > 0.04) {
-            self.sleep(0.001 + 0.04 * (1.0 / self.scheduler.load.get() - 1.0)).await?;
-            LAST.set(Some(Instant::now()));
-        }
-        Ok(())
-    }
 }

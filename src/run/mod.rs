@@ -1,6 +1,7 @@
 //! Progress, stop, pause, load and turns, for the GPU and the CPU alike.
 
 mod control;
+mod events;
 pub mod memory;
 mod progress;
 mod queue;

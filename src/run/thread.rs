@@ -6,16 +6,16 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use gloo_timers::callback::Timeout;
 use web_time::Instant;
 
+use super::events::AfterEvents;
 use super::queue::{Place, Queue};
 use crate::error::Result;
 
 /// The seconds of a slice. With the step that overruns it, the thread is held for well under 50 ms.
 pub const SLICE: f64 = 0.02;
-/// Work may always take this much of a slice. A hidden tab delays the timer that ends one by up to a second, and the
-/// little CPU work of a GPU job must not wait for that.
+/// Work may always take this much of a slice. So a short call does not wait for events just because its caller has
+/// held the thread.
 const LEAST: f64 = 0.004;
 
 #[derive(Default)]
@@ -23,7 +23,7 @@ struct Thread {
     queue: Queue,
     /// When the slice began, and the seconds of work in it.
     slice: Cell<Option<(Instant, f64)>>,
-    timer: RefCell<Option<Timeout>>,
+    ending: RefCell<Option<AfterEvents>>,
 }
 
 thread_local! {
@@ -31,6 +31,11 @@ thread_local! {
 }
 
 impl Thread {
+    fn end_slice(&self) {
+        self.slice.set(None);
+        self.queue.wake_front();
+    }
+
     fn seconds_left(&self) -> f64 {
         self.slice.get().map_or(SLICE, |(began, worked)| (SLICE - began.elapsed().as_secs_f64()).max(LEAST - worked))
     }
@@ -51,12 +56,8 @@ pub async fn hold(check: impl Fn() -> Result<()>) -> Result<Hold> {
     place.until(|| thread.seconds_left() > 0.0).await;
     // Outside WebAssembly there are no events, and no timers.
     if thread.slice.get().is_none() && cfg!(target_arch = "wasm32") {
-        let end = |thread: &Rc<Thread>| {
-            thread.slice.set(None);
-            thread.queue.wake_front();
-        };
         thread.slice.set(Some((Instant::now(), 0.0)));
-        thread.timer.replace(Some(Timeout::new(0, move || THREAD.with(end))));
+        thread.ending.replace(Some(AfterEvents::call(|| THREAD.with(|thread| thread.end_slice()))));
     }
     Ok(Hold { began: Instant::now(), seconds: thread.seconds_left(), _place: place })
 }
