@@ -38,8 +38,20 @@ pub fn reserve<T>(count: usize) -> Result<Vec<T>> {
     grow(&mut items, count).map(|()| items)
 }
 
-pub fn zeros<T: Zeroable + Clone>(count: usize) -> Result<Vec<T>> {
-    let mut items = reserve(count)?;
-    items.resize(count, T::zeroed());
+/// Adds `more` zeros, and gives them. In a module that is built for size, `resize` would write them one at a time.
+pub fn add_zeros<T: Zeroable>(items: &mut Vec<T>, more: usize) -> Result<&mut [T]> {
+    grow(items, more)?;
+    let from = items.len();
+    // SAFETY: There is room for them, and zero bytes are a valid `T`.
+    unsafe {
+        items.as_mut_ptr().add(from).write_bytes(0, more);
+        items.set_len(from + more);
+    }
+    Ok(&mut items[from..])
+}
+
+pub fn zeros<T: Zeroable>(count: usize) -> Result<Vec<T>> {
+    let mut items = Vec::new();
+    add_zeros(&mut items, count)?;
     Ok(items)
 }

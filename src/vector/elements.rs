@@ -27,6 +27,13 @@ pub fn first_outside(modulus: &[u32], words: &[u32]) -> Option<usize> {
     let (width, top) = (modulus.len(), modulus[modulus.len() - 1]);
     let mut at = width - 1;
     while at < words.len() {
+        // Four at a time, since this loop takes as long as an upload does.
+        if let Some(run) = words.get(at..=at + 3 * width)
+            && run[0].max(run[width]).max(run[2 * width].max(run[3 * width])) < top
+        {
+            at += 4 * width;
+            continue;
+        }
         if words[at] >= top && words[..=at].iter().rev().ge(modulus.iter().rev()) {
             return Some(at / width);
         }
@@ -84,11 +91,7 @@ impl Vector {
         let (width, step) = (prime.words(), source.step_words() / prime.words());
         let mut words = memory::reserve(width * runs.iter().map(Range::len).sum::<usize>())?;
         let parts = runs.iter().flat_map(|run| run.clone().step_by(step).map(|first| first..run.end.min(first + step)));
-        let read = |part: Range<usize>| {
-            let from = words.len();
-            words.resize(from + width * part.len(), 0);
-            source.read(part.start, &mut words[from..])
-        };
+        let read = |part: Range<usize>| source.read(part.start, memory::add_zeros(&mut words, width * part.len())?);
         control.each(parts, read).await?;
         Ok(Vector::new(prime, "values", words))
     }

@@ -10,16 +10,16 @@ const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * s
 const ENDLESS = [
   (engine, options) => engine.tip5.mine({ message: [1n], target: 1n, ...options }),
   (engine, options) => engine.vanity.search({ prefix: "bc1qqqqqqqqqq", ...options }),
-  (engine, options) => engine.kangaroo.solve({ publicKey: publicKeyOf(1n), bits: 90, herd: 4096, ...options }),
+  (engine, options) => engine.kangaroo.solve({ publicKey: publicKeyOf(1n), bits: 90, memory: 2 ** 22, ...options }),
 ];
 
 /**
  * Runs `count` searches without an end, of the first `jobs` kinds, for `seconds` once each has reported. Gives the
- * operations of that time.
+ * operations of that time, in which the engine has `load`.
  * @param {Engine} engine
- * @param {{ count: number, jobs: number, seconds: number, signal: AbortSignal }} options
+ * @param {{ count: number, jobs: number, seconds: number, load?: number, signal: AbortSignal }} options
  */
-async function crowd(engine, { count, jobs, seconds, signal }) {
+async function crowd(engine, { count, jobs, seconds, load = 1, signal }) {
   const stop = new AbortController();
   const done = Array(count).fill(0);
   const total = () => done.reduce((sum, operations) => sum + operations, 0);
@@ -33,6 +33,9 @@ async function crowd(engine, { count, jobs, seconds, signal }) {
   );
   const watch = async () => {
     while (done.includes(0) && !stop.signal.aborted) await sleep(0.05);
+    await sleep(seconds / 2);
+    await engine.setLoad(load);
+    await sleep(seconds / 4);
     const before = total();
     await sleep(seconds);
     return total() - before;
@@ -40,7 +43,7 @@ async function crowd(engine, { count, jobs, seconds, signal }) {
   const ended = Promise.race(calls).then(() => Promise.reject(new Error("A search without an end has ended.")));
   return Promise.race([watch(), ended]).finally(() => {
     stop.abort();
-    return Promise.allSettled(calls);
+    return Promise.allSettled([engine.setLoad(1), ...calls]);
   });
 }
 
@@ -68,8 +71,7 @@ export const engineBenchmarks = [
     full: true,
     async run(engine, { signal }) {
       const full = await crowd(engine, { count: 20, jobs: 1, seconds: 5, signal });
-      await engine.setLoad(0.05);
-      const slowed = await crowd(engine, { count: 20, jobs: 1, seconds: 20, signal }).finally(() => engine.setLoad(1));
+      const slowed = await crowd(engine, { count: 20, jobs: 1, seconds: 20, load: 0.05, signal });
       return { value: slowed / 4 / full, detail: "of the full rate of 20 searches, at a load of 0.05" };
     },
   },
