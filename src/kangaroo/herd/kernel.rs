@@ -50,7 +50,8 @@ pub struct WalkKernel {
 impl WalkKernel {
     /// The sizes of the workgroups that share an inversion, as far as `device` allows them, largest first.
     ///
-    /// A large workgroup also makes the compiler spare registers, so that more threads run at once.
+    /// A large workgroup shares one inversion among more walkers. One of 512 also makes the compiler keep to 128
+    /// registers, so that more threads run at once.
     pub fn large_workgroups(device: &Device) -> &'static [u32] {
         let limits = device.limits();
         let threads = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
