@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { build } from "esbuild";
 import { root } from "../../scripts/lib/shell.js";
+import { openEngine } from "../support/engine.js";
 
 async function load(module) {
   const { outputFiles } = await build({
@@ -16,10 +17,19 @@ async function load(module) {
 }
 
 const { formatCount, formatDuration, formatPercent } = await load("format.ts");
-const { parseList, parseOptional, parseRows } = await load("parse.ts");
+const { inField, parseOptional } = await load("parse.ts");
 const { workToReach } = await load("odds.ts");
 const { toCsv } = await load("files.ts");
 const { literal } = await load("snippet.ts");
+
+const { lists } = await openEngine({ backend: "cpu" });
+const [parseList, parseRows] = ["numbers", "rows"].map((method) => (text, argument) => {
+  try {
+    return lists[method](text).values;
+  } catch (error) {
+    throw inField(argument, error);
+  }
+});
 
 test("figures carry over into the next unit, and only a certainty is 100%", () => {
   assert.deepEqual([0, 999, 999.6, 3.52e9, 2n ** 128n].map(formatCount), ["0", "999", "1 k", "3.52 G", "2^128"]);

@@ -1,7 +1,7 @@
 // Labelled inputs, each with a place beside it for its error.
 import { FieldhopError } from "fieldhop/worker";
 import { type Child, fill, h, uniqueId } from "./dom.js";
-import { loadButton } from "./files.js";
+import { loadButton, readText } from "./files.js";
 
 export interface Field<T> {
   /** Goes into the page. Set its `hidden` while the field does not apply. */
@@ -17,7 +17,7 @@ interface FieldOptions<T> {
   value?: T;
 }
 
-interface TextOptions extends FieldOptions<string> {
+export interface TextOptions extends FieldOptions<string> {
   placeholder?: string;
   /** Makes it a text area. */
   rows?: number;
@@ -76,13 +76,6 @@ export function textField(options: TextOptions): Field<string> {
   };
   const field = bind(frame(control, options, load), () => control.value, set, options.value);
   return field;
-}
-
-/** A file's text. Windows editors and shells may save UTF-16, which starts with a byte-order mark. */
-export async function readText(file: Blob) {
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2).join()];
-  return new TextDecoder(encoding).decode(bytes);
 }
 
 /** A drop-down list. `choices` maps each value to its label. */

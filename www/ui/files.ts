@@ -28,6 +28,16 @@ export function loadButton(label: string, attributes: Attributes, onFiles: (file
   return button(label, () => input.click(), rest);
 }
 
+/** A file's text. Unlike `Blob.text`, this call also reads the UTF-16 that Windows shells save. */
+export function readText(file: Blob) {
+  return new Promise<string>((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result));
+    reader.onerror = () => reject(reader.error);
+    reader.readAsText(file);
+  });
+}
+
 /** CSV in which no cell can become a spreadsheet formula. */
 export function toCsv(rows: string[][]) {
   const cell = (text: string) => `"${(/^\s*[=+\-@]|^[\t\r]/.test(text) ? `'${text}` : text).replaceAll('"', '""')}"`;

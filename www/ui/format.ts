@@ -59,7 +59,12 @@ export function formatPercent(share: number) {
   return `${(share * 100).toFixed(Math.max(0, -Math.floor(Math.log10(nearest) + 1e-9)))}%`;
 }
 
-/** "1 key", "3 keys". */
+/** "1 key", "3 keys", "2 prefixes". */
 export function plural(count: number, noun: string) {
-  return `${formatExact(count)} ${noun}${count === 1 ? "" : "s"}`;
+  return `${formatExact(count)} ${noun}${count === 1 ? "" : noun.endsWith("x") ? "es" : "s"}`;
+}
+
+/** Enough of a long value to know it by. */
+export function shorten(text: string) {
+  return text.length > 20 ? `${text.slice(0, 10)}…${text.slice(-6)}` : text;
 }

@@ -20,6 +20,8 @@ export interface Job {
   onProgress(reading: Reading): void;
   /** Shows results while the job goes on. They stay if it stops or fails. */
   show(...results: Child[]): void;
+  /** Starts the meter afresh, for the next of several jobs. */
+  resetMeter(): void;
 }
 
 export interface WorkbenchOptions {
@@ -38,7 +40,7 @@ export interface WorkbenchOptions {
   /** Called shortly after every edit. What it gives, such as the expected time, appears above the run button. */
   preview?(): Promise<Child>;
   /** The JavaScript after `const engine = await open();`. It may throw while the form is incomplete. */
-  snippet(): string;
+  snippet(): string | Promise<string>;
   /** May ask before the last result is replaced, and call the run off. */
   confirm?(): boolean;
   /** Does the job and gives the result. A `FieldhopError` appears beside the field that it names. */
@@ -104,7 +106,7 @@ export function workbench(options: WorkbenchOptions) {
   async function start(example?: Example) {
     if (running || options.confirm?.() === false) return;
     const controller = new AbortController();
-    const meter = options.meter && createMeter(options.meter);
+    let meter = options.meter && createMeter(options.meter);
     // The last result stays until this run has something to show, so that bad input loses nothing.
     let begun = false;
     const begin = () => {
@@ -123,6 +125,10 @@ export function workbench(options: WorkbenchOptions) {
       show(...children) {
         begin();
         fill(results, children);
+      },
+      resetMeter() {
+        meter = options.meter && createMeter(options.meter);
+        if (begun) fill(meterPlace, meter?.element);
       },
     };
     clearErrors(form);
@@ -157,11 +163,10 @@ export function workbench(options: WorkbenchOptions) {
   }
 
   async function refresh(edit: number) {
-    try {
-      snippet.show(options.snippet());
-    } catch {
-      snippet.show("// Complete the form to see its call.");
-    }
+    const code = await Promise.resolve()
+      .then(options.snippet)
+      .catch(() => "// Complete the form to see its call.");
+    if (edit === edits) snippet.show(code);
     try {
       const content = await options.preview?.();
       if (edit === edits) fill(preview, content);

@@ -5,7 +5,7 @@ import type { Tool } from "../../shell/panel.js";
 import { type Child, folded, h, notice, svg } from "../../ui/dom.js";
 import { textField } from "../../ui/fields.js";
 import { formatDuration } from "../../ui/format.js";
-import { invalid } from "../../ui/parse.js";
+import { inField, invalid } from "../../ui/parse.js";
 import { copyable, facts } from "../../ui/results.js";
 import { messageOf, workbench } from "../../ui/workbench.js";
 import { describeBackend, PUBLISHED, researchNotice } from "./common.js";
@@ -68,8 +68,12 @@ export const exchangeTool: Tool = {
         rows: 2,
       }),
     );
-    const read = () =>
-      fields.map(({ value }, at) => (value.trim() ? parsePrivateKey(value, PARTIES[at] ?? "") : undefined));
+    async function readKey(text: string, party: string) {
+      if (text.trim() === "") return undefined;
+      const words = await engine.lists.words(text).catch((error: unknown) => Promise.reject(inField(party, error)));
+      return parsePrivateKey(words.values, party);
+    }
+    const read = () => Promise.all(fields.map(({ value }, at) => readKey(value, PARTIES[at] ?? "")));
     const example = (label: string, ...texts: string[]) => ({
       label,
       fill() {
@@ -87,8 +91,8 @@ export const exchangeTool: Tool = {
       inputs: [researchNotice(), fields.map((field) => field.element)],
       action: "Exchange",
       empty: "The private keys, the public keys and the shared secret appear here in turn.",
-      snippet() {
-        const given = read().flatMap((key, at) => (key ? [`[keys[${at}]] = ${keysLiteral([key])};`] : []));
+      async snippet() {
+        const given = (await read()).flatMap((key, at) => (key ? [`[keys[${at}]] = ${keysLiteral([key])};`] : []));
         return [
           "const keys = await engine.csidh.generateKeys(2);",
           ...(given.length > 0 ? [FROM_HEX, ...given] : []),
@@ -97,7 +101,7 @@ export const exchangeTool: Tool = {
         ].join("\n");
       },
       async run({ signal, show }) {
-        const given = read();
+        const given = await read();
         const keys = (await engine.csidh.generateKeys(2)).map((random, at) => given[at] ?? random);
         const steps = [
           step(

@@ -3,10 +3,10 @@ import { currentEngine } from "../../engine/client.js";
 import type { Tool } from "../../shell/panel.js";
 import { row } from "../../ui/dom.js";
 import { checkField, selectField, textField } from "../../ui/fields.js";
-import { parseInteger, parseList } from "../../ui/parse.js";
+import { parseInteger } from "../../ui/parse.js";
 import { literal } from "../../ui/snippet.js";
 import { type Job, workbench } from "../../ui/workbench.js";
-import { listField, notation } from "./lists.js";
+import { elementsField, notation } from "./lists.js";
 
 const FIELDS: Record<FieldName, string> = {
   stark252: "Stark252",
@@ -31,19 +31,19 @@ type Operation = keyof typeof OPERATIONS;
 function create() {
   const name = selectField({ label: "Field", choices: FIELDS });
   const operation = selectField({ label: "Operation", choices: OPERATIONS });
-  const a = listField("a", "a");
-  const b = listField("b", "b", "As many elements as a, or a single one for all.");
+  const a = elementsField("a", "a");
+  const b = elementsField("b", "b", "As many elements as a, or a single one for all.");
   const exponent = textField({ label: "Exponent", argument: "exponent", hint: "Decimal, or hex after 0x." });
   const orZero = checkField({ label: "Give 0 where there is no answer" });
   const output = notation("decimal");
 
   const isBinary = () => ["add", "sub", "mul"].includes(operation.value);
   const mayLack = () => ["inv", "sqrt"].includes(operation.value);
-  function read() {
-    const first = parseList(a.value, "a");
+  async function read() {
+    const first = await a.read();
     if (operation.value === "pow") return [first, parseInteger(exponent.value, "exponent")];
     if (!isBinary()) return [first];
-    const second = parseList(b.value, "b");
+    const second = await b.read();
     return [first, second.length === 1 && first.length > 1 ? second[0] : second];
   }
   const settings = () => (mayLack() && orZero.value ? { orZero: true } : undefined);
@@ -51,7 +51,7 @@ function create() {
   async function run({ signal }: Job) {
     const field = await (await currentEngine()).field(name.value);
     const call = field[operation.value] as (...args: unknown[]) => Promise<bigint[]>;
-    return output.show("Results", await call(...read(), { ...settings(), signal }));
+    return output.show("Results", await call(...(await read()), { ...settings(), signal }));
   }
 
   const example = (label: string, field: FieldName, chosen: Operation, first: string, second = "") => ({
@@ -76,8 +76,9 @@ function create() {
       exponent.element.hidden = operation.value !== "pow";
       orZero.element.hidden = !mayLack();
     },
-    snippet() {
-      const args = [...read(), settings()].filter((arg) => arg !== undefined).map(literal);
+    preview: () => Promise.all([a.preview(), b.preview()]),
+    async snippet() {
+      const args = [...(await read()), settings()].filter((arg) => arg !== undefined).map(literal);
       return `const f = engine.field("${name.value}");\nconst results = await f.${operation.value}(${args.join(", ")});`;
     },
     run,

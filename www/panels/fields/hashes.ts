@@ -1,11 +1,12 @@
 import { engine } from "../../engine/client.js";
 import type { Tool } from "../../shell/panel.js";
 import { selectField } from "../../ui/fields.js";
-import { invalid, parseList, parseRows } from "../../ui/parse.js";
+import { ELEMENTS, type ListReader, listField, rowsOf } from "../../ui/lists.js";
+import { invalid } from "../../ui/parse.js";
 import { copyable } from "../../ui/results.js";
 import { literal } from "../../ui/snippet.js";
 import { workbench } from "../../ui/workbench.js";
-import { listField, notation } from "./lists.js";
+import { LIST_TEXTS, notation } from "./lists.js";
 
 const KINDS = {
   poseidon: "Poseidon of each pair",
@@ -19,31 +20,31 @@ const KINDS = {
 type Kind = keyof typeof KINDS;
 
 /** Rows of two, or one flat list in which neighbours pair up. Ragged rows would pair the wrong elements. */
-function parsePairs(text: string) {
-  const rows = parseRows(text, "pairs");
-  const isFlat = rows.length === 1 || rows.every((row) => row.length === 1);
-  if (!isFlat) return rows;
-  const elements = rows.flat();
-  if (elements.length % 2 === 1) throw invalid("pairs", "The last element has no partner. Give two for each pair.");
-  return Array.from({ length: elements.length / 2 }, (_, pair) => elements.slice(2 * pair, 2 * pair + 2));
-}
+const PAIRS: ListReader<bigint[]> = {
+  noun: "pair",
+  async parse(text, options) {
+    const rows = await engine.lists.rows(text, options);
+    const isFlat = rows.values.length === 1 || rows.values.every((row) => row.length === 1);
+    if (!isFlat) return rows;
+    const elements = rows.values.flat();
+    if (elements.length % 2 === 1) throw invalid("pairs", "The last element has no partner. Give two for each pair.");
+    const values = Array.from({ length: elements.length / 2 }, (_, pair) => elements.slice(2 * pair, 2 * pair + 2));
+    return { ...rows, values, lines: values.map((_, pair) => rows.lines[2 * pair] ?? rows.lines[0] ?? 1) };
+  },
+};
 
-/** The method of `engine.stark`, its argument and its options. */
-function callFor(kind: Kind, text: string) {
-  switch (kind) {
-    case "poseidon":
-    case "pedersen":
-      return { method: kind, input: parsePairs(text) };
-    case "poseidonSingle":
-      return { method: kind, input: parseList(text, "values") };
-    case "poseidonMany":
-      return { method: kind, input: parseRows(text, "messages") };
-    default: {
-      const settings = { hash: kind === "poseidonRoot" ? "poseidon" : "pedersen" };
-      return { method: "merkleRoot" as const, input: parseList(text, "leaves"), settings };
-    }
-  }
-}
+/** How each kind reads its input, and the method of `engine.stark` and the options that it takes. */
+const CALLS: Record<
+  Kind,
+  { reader: ListReader<bigint | bigint[]>; method: keyof typeof engine.stark; settings?: object }
+> = {
+  poseidon: { reader: PAIRS, method: "poseidon" },
+  poseidonSingle: { reader: ELEMENTS, method: "poseidonSingle" },
+  poseidonMany: { reader: rowsOf("message"), method: "poseidonMany" },
+  pedersen: { reader: PAIRS, method: "pedersen" },
+  poseidonRoot: { reader: ELEMENTS, method: "merkleRoot", settings: { hash: "poseidon" } },
+  pedersenRoot: { reader: ELEMENTS, method: "merkleRoot", settings: { hash: "pedersen" } },
+};
 
 export const hashes: Tool = {
   id: "hashes",
@@ -52,7 +53,10 @@ export const hashes: Tool = {
   create() {
     const hint = "Poseidon of a pair is not Poseidon of a line with two elements.";
     const kind = selectField({ label: "Hash", choices: KINDS, hint });
-    const input = listField("Input", "pairs values messages leaves");
+    const input = listField(
+      { ...LIST_TEXTS, label: "Input", argument: "pairs values messages leaves" },
+      () => CALLS[kind.value].reader,
+    );
     const output = notation("hex");
     const example = (label: string, chosen: Kind, text: string) => ({
       label,
@@ -69,15 +73,16 @@ export const hashes: Tool = {
       inputs: [kind.element, input.element, output.element],
       action: "Hash",
       empty: "The hashes appear here.",
-      snippet() {
-        const call = callFor(kind.value, input.value);
-        const args = [call.input, call.settings].filter(Boolean).map(literal);
+      preview: input.preview,
+      async snippet() {
+        const call = CALLS[kind.value];
+        const args = [await input.read(), call.settings].filter(Boolean).map(literal);
         return `const result = await engine.stark.${call.method}(${args.join(", ")});`;
       },
       async run({ signal }) {
-        const call = callFor(kind.value, input.value);
+        const call = CALLS[kind.value];
         const method = engine.stark[call.method] as (...args: unknown[]) => Promise<bigint | bigint[]>;
-        const result = await method(call.input, { ...call.settings, signal });
+        const result = await method(await input.read(), { ...call.settings, signal });
         return Array.isArray(result) ? output.show("Hashes", result) : copyable("Root", output.write(result));
       },
     }).element;

@@ -1,12 +1,16 @@
 // What the tools of the fields panel share: lists in, and lists out.
-import { segmentedField, textField } from "../../ui/fields.js";
+import { segmentedField } from "../../ui/fields.js";
 import { plural } from "../../ui/format.js";
+import { ELEMENTS, listField } from "../../ui/lists.js";
 import { facts, listing } from "../../ui/results.js";
 
-const LIST_HINT = "Decimal, or hex after 0x. Commas, spaces, newlines, brackets and quotes all separate.";
+export const LIST_TEXTS = {
+  hint: "Decimal, or hex after 0x. Paste a list, or load a text or CSV file.",
+  placeholder: "1, 2, 0xff",
+};
 
-export function listField(label: string, argument: string, hint = LIST_HINT) {
-  return textField({ label, argument, hint, rows: 4, loadable: true, placeholder: "1, 2, 0xff" });
+export function elementsField(label: string, argument: string, hint = LIST_TEXTS.hint) {
+  return listField({ ...LIST_TEXTS, label, argument, hint }, () => ELEMENTS);
 }
 
 /** The choice between decimal and hex, and the results written that way. */

@@ -2,10 +2,10 @@ import { engine } from "../../engine/client.js";
 import type { Tool } from "../../shell/panel.js";
 import { row } from "../../ui/dom.js";
 import { segmentedField, textField } from "../../ui/fields.js";
-import { parseInteger, parseList, parseOptional } from "../../ui/parse.js";
+import { parseInteger, parseOptional } from "../../ui/parse.js";
 import { literal } from "../../ui/snippet.js";
 import { workbench } from "../../ui/workbench.js";
-import { listField, notation } from "./lists.js";
+import { elementsField, notation } from "./lists.js";
 
 export const ntt: Tool = {
   id: "ntt",
@@ -13,12 +13,11 @@ export const ntt: Tool = {
   summary: "Go between a Stark252 polynomial's coefficients and its values at the powers of a root of unity.",
   create() {
     const direction = segmentedField({ label: "Direction", choices: { forward: "Forward", inverse: "Inverse" } });
-    const values = listField("Elements", "values");
+    const values = elementsField("Elements", "values");
     const offset = textField({ label: "Coset offset", argument: "offset", placeholder: "1" });
     const size = textField({ label: "Pad to", argument: "size", hint: "A power of two. It adds zeros." });
     const output = notation("hex");
     const isInverse = () => direction.value === "inverse";
-    const read = () => parseList(values.value, "values");
     const settings = () => ({
       inverse: isInverse() || undefined,
       offset: offset.value.trim() ? parseInteger(offset.value, "offset") : undefined,
@@ -39,9 +38,11 @@ export const ntt: Tool = {
       onInput() {
         size.element.hidden = isInverse();
       },
-      snippet: () => `const result = await engine.stark.ntt(${literal(read())}, ${literal(settings())});`,
+      preview: values.preview,
+      snippet: async () =>
+        `const result = await engine.stark.ntt(${literal(await values.read())}, ${literal(settings())});`,
       async run({ signal }) {
-        const result = await engine.stark.ntt(read(), { ...settings(), signal });
+        const result = await engine.stark.ntt(await values.read(), { ...settings(), signal });
         return output.show(isInverse() ? "Coefficients" : "Values", result);
       },
     }).element;
@@ -53,8 +54,12 @@ export const polynomials: Tool = {
   title: "Polynomials",
   summary: "Multiply two polynomials over Stark252. Coefficients go from the constant term up.",
   create() {
-    const [a, b, output] = [listField("First factor", "a"), listField("Second factor", "b"), notation("decimal")];
-    const read = () => [parseList(a.value, "a"), parseList(b.value, "b")] as const;
+    const [a, b, output] = [
+      elementsField("First factor", "a"),
+      elementsField("Second factor", "b"),
+      notation("decimal"),
+    ];
+    const read = () => Promise.all([a.read(), b.read()]);
     const fill = () => {
       [a.value, b.value] = ["1, 2, 1", "1, 3, 3, 1"];
     };
@@ -63,8 +68,11 @@ export const polynomials: Tool = {
       inputs: [a.element, b.element, output.element],
       action: "Multiply",
       empty: "The product's coefficients appear here.",
-      snippet: () => `const product = await engine.stark.multiplyPolynomials(${read().map(literal).join(", ")});`,
-      run: async ({ signal }) => output.show("Product", await engine.stark.multiplyPolynomials(...read(), { signal })),
+      preview: () => Promise.all([a.preview(), b.preview()]),
+      snippet: async () =>
+        `const product = await engine.stark.multiplyPolynomials(${(await read()).map(literal).join(", ")});`,
+      run: async ({ signal }) =>
+        output.show("Product", await engine.stark.multiplyPolynomials(...(await read()), { signal })),
     }).element;
   },
 };

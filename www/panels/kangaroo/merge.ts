@@ -8,11 +8,11 @@ import { invalid } from "../../ui/parse.js";
 import { facts } from "../../ui/results.js";
 import { messageOf, workbench } from "../../ui/workbench.js";
 import { saveWarning } from "./autosave.js";
-import { candidates } from "./job.js";
+import { candidates, isSameJob, type SearchJob } from "./job.js";
 import { type Outcome, showOutcomes } from "./outcome.js";
 import { partialRuns } from "./partial-runs.js";
-import { workFileName } from "./saved-list.js";
-import { exclusively, loadWork, type SavedSearch, saveSearch, searchFor } from "./store.js";
+import { TEMPLATE_SECRECY, TEMPLATE_WORK, workFileName } from "./saved-list.js";
+import { exclusively, listSearches, loadWork, type SavedSearch, saveSearch, searchFor } from "./store.js";
 import { tableSlot } from "./table-slot.js";
 
 /** At which a search gives up on a key, by default. */
@@ -42,6 +42,16 @@ function outcomeOf(search: SavedSearch, key: bigint | null, confidence: number):
   return isCandidate ? { found: true, key } : { found: false, confidence: 1, keyOutsideRange: key };
 }
 
+/** The saved search of a template whose work is on the derived keys of `job`, if there is one. */
+async function templateSearchOf(job: SearchJob) {
+  for (const search of (await listSearches()).filter(({ scattered }) => scattered)) {
+    const [work] = await loadWork(search.id);
+    const about = work && (await engine.kangaroo.inspect(work).catch(() => undefined));
+    if (about && isSameJob({ ...about, labels: [] }, job)) return search;
+  }
+  return undefined;
+}
+
 /** Merges the files, and then what this browser has of the same search. Nothing changes unless all of it fits. */
 async function merge(files: File[]) {
   if (files.length === 0) throw invalid("works", "Choose one or more work files.");
@@ -52,15 +62,21 @@ async function merge(files: File[]) {
     );
   });
   const { start, end, stride, publicKeys } = await engine.kangaroo.inspect(imported.work);
-  const search = await searchFor({ start, end, stride, publicKeys, labels: [] });
+  const job = { start, end, stride, publicKeys, labels: [] };
+  const search = (await templateSearchOf(job)) ?? (await searchFor(job));
+  if (!search.scattered && files.some(({ name }) => name.startsWith(TEMPLATE_WORK))) {
+    const mend = "Start that search under Solve, stop it once it is saved, and merge again.";
+    throw invalid("works", `This work needs its template and public key, which it does not hold. ${mend}`);
+  }
 
   return exclusively(search.id, async () => {
     const own = await loadWork(search.id);
     const { work, keys, confidences } = await mergeWithTable([...own, imported.work]);
     const { operations, points } = await engine.kangaroo.inspect(work);
-    const outcomes = keys.map(
-      (key, index) => outcomeOf(search, key, confidences[index] ?? 0) ?? search.results?.[index],
-    );
+    // Only the solver can turn a derived key into the key itself.
+    const outcomes = search.scattered
+      ? [undefined]
+      : keys.map((key, index) => outcomeOf(search, key, confidences[index] ?? 0) ?? search.results?.[index]);
     const finished = outcomes.every(Boolean);
     const warning = await saveSearch({ ...search, operations, finished }, { kind: "whole", work }).then(
       () => undefined,
@@ -69,14 +85,20 @@ async function merge(files: File[]) {
     return [
       outcomes.some(Boolean) && showOutcomes(search, outcomes),
       !finished &&
-        notice("info", "The search is not over. ", h("a", { href: "#kangaroo/solve" }, "Resume it under Solve"), "."),
+        notice(
+          "info",
+          search.scattered ? "The work is merged, and may already hold the key. " : "The search is not over. ",
+          h("a", { href: "#kangaroo/solve" }, "Resume it under Solve"),
+          ".",
+        ),
       warning,
       facts({
         Merged: plural(files.length, "file") + (own.length > 0 ? ", and the work saved here" : ""),
-        Search: `${plural(publicKeys.length, "key")}, ${formatPower(candidates(search))} wide`,
+        Search: `${plural(search.publicKeys.length, "key")}, ${formatPower(candidates(search))} wide`,
         Work: `${formatCount(operations)} steps, ${formatCount(points)} points`,
       }),
-      buttons(downloadButton("Download merged work", workFileName(publicKeys, operations), () => work)),
+      buttons(downloadButton("Download merged work", workFileName(search, operations), () => work)),
+      search.template && notice("warning", TEMPLATE_SECRECY),
     ];
   });
 }

@@ -2,9 +2,10 @@
 import type { SolveResult } from "fieldhop";
 import { buttons, type Child, h, notice } from "../../ui/dom.js";
 import { downloadButton, toCsv, toJson } from "../../ui/files.js";
-import { formatCount, formatDuration, formatPercent, plural } from "../../ui/format.js";
+import { formatCount, formatDuration, formatPercent, plural, shorten } from "../../ui/format.js";
 import { copyable, copyButton, table } from "../../ui/results.js";
-import { keyHex, type SearchJob, shorten } from "./job.js";
+import { keyHex, type SearchJob } from "./job.js";
+import { walletForms } from "./wallet-forms.js";
 
 /** What is known of one key: a search's result, what a merge gave, or nothing yet. */
 export type Outcome =
@@ -18,6 +19,11 @@ const SHOWN = 200;
 
 function keyOf(outcome: Outcome) {
   return outcome?.found ? outcome.key : outcome?.keyOutsideRange;
+}
+
+function walletOf(outcome: Outcome, open: boolean) {
+  const key = keyOf(outcome);
+  return key !== undefined && walletForms(key, outcome && "wif" in outcome ? outcome.wif : undefined, open);
 }
 
 function statusOf(outcome: Outcome) {
@@ -40,32 +46,47 @@ function records({ publicKeys, labels }: SearchJob, outcomes: Outcome[]) {
   });
 }
 
-function downloads(job: SearchJob, outcomes: Outcome[]) {
+const COLUMNS = ["publicKey", "label", "status", "privateKey", "confidence"];
+
+/** With 0x, a spreadsheet does not take a key of digits alone for a number and round it. */
+function csvRows(job: SearchJob, outcomes: Outcome[]) {
+  return records(job, outcomes).map((row) => [
+    `0x${row.publicKey}`,
+    row.label,
+    row.status,
+    row.privateKey ? `0x${row.privateKey}` : "",
+    String(row.confidence ?? ""),
+  ]);
+}
+
+/** The results of a file's jobs in one table, each row with its range. */
+export function csvOfJobs(jobs: SearchJob[], outcomes: Outcome[][]) {
+  const rows = jobs.flatMap((job, at) => {
+    const bounds = [job.start, job.end, job.stride].map((bound) => `0x${bound.toString(16)}`);
+    return csvRows(job, outcomes[at] ?? []).map((row) => [...row, ...bounds]);
+  });
+  return toCsv([[...COLUMNS, "start", "end", "stride"], ...rows]);
+}
+
+function downloads(job: SearchJob, outcomes: Outcome[], name: string) {
   const rows = () => records(job, outcomes);
-  const [start, end, stride] = [job.start, job.end, job.stride].map((bound) => bound.toString(16));
+  const [start, end, stride] = job.scattered ? [] : [job.start, job.end, job.stride].map((bound) => bound.toString(16));
+  const { template } = job;
   const text = () =>
     rows()
       .map((row) => `${row.publicKey} ${row.privateKey ?? row.status} ${row.label}`.trimEnd())
       .join("\n")
       .concat("\n");
-  const json = () => toJson({ format: "fieldhop-kangaroo-results", version: 1, start, end, stride, keys: rows() });
-  // With 0x, a spreadsheet does not take a key of digits alone for a number and round it.
-  const csv = () =>
-    toCsv([
-      ["publicKey", "label", "status", "privateKey", "confidence"],
-      ...rows().map((row) => [
-        `0x${row.publicKey}`,
-        row.label,
-        row.status,
-        row.privateKey ? `0x${row.privateKey}` : "",
-        String(row.confidence ?? ""),
-      ]),
-    ]);
-  return buttons(
-    downloadButton("Download text", "kangaroo-keys.txt", text),
-    downloadButton("Download JSON", "kangaroo-keys.json", json),
-    downloadButton("Download CSV", "kangaroo-keys.csv", csv),
-  );
+  const json = () =>
+    toJson({ format: "fieldhop-kangaroo-results", version: 1, start, end, stride, template, keys: rows() });
+  return [
+    buttons(
+      downloadButton("Download text", `${name}.txt`, text),
+      downloadButton("Download JSON", `${name}.json`, json),
+      downloadButton("Download CSV", `${name}.csv`, () => toCsv([COLUMNS, ...csvRows(job, outcomes)])),
+    ),
+    template && h("p", { class: "hint" }, "The JSON file holds the template, which is as secret as a key."),
+  ];
 }
 
 function effort(outcome: NonNullable<Outcome>) {
@@ -73,7 +94,8 @@ function effort(outcome: NonNullable<Outcome>) {
   return ` after ${formatCount(outcome.operations)} steps in ${formatDuration(outcome.seconds)}`;
 }
 
-function single(outcome: NonNullable<Outcome>): Child {
+function single(outcome: NonNullable<Outcome>, { template }: SearchJob): Child {
+  const miss = h("strong", {}, template ? "Does not fit this template" : "Not in this range");
   if (outcome.found) {
     return [
       notice("success", h("strong", {}, "Found"), `${effort(outcome)}, and checked against the public key.`),
@@ -82,14 +104,18 @@ function single(outcome: NonNullable<Outcome>): Child {
   }
   if (outcome.keyOutsideRange !== undefined) {
     return [
-      notice("warning", h("strong", {}, "Not in this range"), ", but the search came across the key just outside it."),
+      notice(
+        "warning",
+        miss,
+        `, but the search came across the key${template ? ". A known character is wrong" : " just outside it"}.`,
+      ),
       copyable("Private key", keyHex(outcome.keyOutsideRange)),
     ];
   }
   return notice(
     "warning",
-    h("strong", {}, "Not in this range"),
-    `, with ${formatPercent(outcome.confidence)} confidence${effort(outcome)}. Check the key and the range for typos.`,
+    miss,
+    `, with ${formatPercent(outcome.confidence)} confidence${effort(outcome)}. Check the key and the ${template ? "template" : "range"} for typos.`,
   );
 }
 
@@ -100,12 +126,8 @@ function keyCell(outcome: Outcome, name: string): Child {
     return `Not in the range (${formatPercent(outcome.confidence)} sure)`;
   }
   const text = h("span", {}, h("code", {}, key.toString(16)), !outcome?.found && " (outside the range)");
-  return h(
-    "div",
-    { class: "value-head" },
-    text,
-    copyButton(`private key of ${name}`, () => keyHex(key)),
-  );
+  const copy = copyButton(`private key of ${name}`, () => keyHex(key));
+  return [h("div", { class: "value-head" }, text, copy), walletOf(outcome, false)];
 }
 
 function several({ publicKeys, labels }: SearchJob, outcomes: Outcome[]): Child {
@@ -122,7 +144,12 @@ function several({ publicKeys, labels }: SearchJob, outcomes: Outcome[]): Child 
   ];
 }
 
-export function showOutcomes(job: SearchJob, outcomes: Outcome[]): Child {
-  if (job.publicKeys.length > 1) return [several(job, outcomes), downloads(job, outcomes)];
-  return outcomes[0] && [single(outcomes[0]), downloads(job, outcomes)];
+/** `number` counts the job among several of one file. `digitsOnly` says that its bounds could have been decimal. */
+export function showOutcomes(job: SearchJob, outcomes: Outcome[], { digitsOnly = false, number = 0 } = {}): Child {
+  const advice =
+    "The bounds have no letters, and were read as hex. If they are decimal, choose “Bounds are decimal” and solve again.";
+  const doubt = digitsOnly && outcomes.some((outcome) => outcome && !outcome.found) && notice("warning", advice);
+  const files = downloads(job, outcomes, number ? `kangaroo-keys-job-${number}` : "kangaroo-keys");
+  if (job.publicKeys.length > 1) return [doubt, several(job, outcomes), files];
+  return outcomes[0] && [single(outcomes[0], job), doubt, files, walletOf(outcomes[0], !number)];
 }

@@ -24,3 +24,9 @@ export const SOLVED = {
   publicKey: "03726b574f193e374686d8e12bc6e4142adeb06770e0a2856f5e4ad89f66044755",
   privateKey: "4c5ce114686a1336e07",
 };
+
+/** Puzzle 30, as a WIF that has lost three characters. */
+export const SMUDGED = {
+  publicKey: "030d282cf2ff536d2c42f105d0b8588821a915dc3f9a05bd98bb23af67a2e92a5b",
+  template: "KwDiBf89QgGbjEhKnhXJuH7LrciVrZi3qYjgd9M8???SC5MyERoW",
+};

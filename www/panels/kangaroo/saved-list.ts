@@ -2,13 +2,18 @@
 import { engine } from "../../engine/client.js";
 import { button, buttons, fill, h, notice } from "../../ui/dom.js";
 import { download } from "../../ui/files.js";
-import { formatCount, formatPower, plural } from "../../ui/format.js";
+import { formatCount, formatPower, plural, shorten } from "../../ui/format.js";
 import { messageOf } from "../../ui/workbench.js";
-import { candidates, shorten } from "./job.js";
+import { candidates } from "./job.js";
 import { discardSearch, exclusively, listSearches, loadWork, onSavedChange, type SavedSearch } from "./store.js";
 
-export function workFileName(publicKeys: string[], operations: number) {
-  return `kangaroo-${publicKeys[0]?.slice(0, 10)}-${formatCount(operations).replace(/\W/g, "")}.work`;
+/** Starts the name of a work file that holds derived keys, which nothing inside the file tells. */
+export const TEMPLATE_WORK = "kangaroo-template-";
+export const TEMPLATE_SECRECY = "This search has a template. It and its exported work are as secret as a key.";
+
+export function workFileName({ publicKeys, scattered }: SavedSearch, operations: number) {
+  const steps = formatCount(operations).replace(/\W/g, "");
+  return `${scattered ? TEMPLATE_WORK : "kangaroo-"}${publicKeys[0]?.slice(0, 10)}-${steps}.work`;
 }
 
 export function bitsOf(table: SavedSearch) {
@@ -25,7 +30,7 @@ function isTable({ publicKeys }: SavedSearch) {
 
 async function exportSearch(search: SavedSearch) {
   const { work } = await engine.kangaroo.merge(await loadWork(search.id));
-  download(isTable(search) ? tableFileName(bitsOf(search)) : workFileName(search.publicKeys, search.operations), work);
+  download(isTable(search) ? tableFileName(bitsOf(search)) : workFileName(search, search.operations), work);
 }
 
 async function discard({ id, operations }: SavedSearch) {
@@ -65,7 +70,11 @@ export function savedList(kind: "searches" | "tables", resume: (search: SavedSea
       };
       return button(label, attempt, { class: "button small" });
     };
-    const [name, state] = [h("code"), h("span", { class: "hint" })];
+    const [name, state, secrecy] = [
+      h("code"),
+      h("span", { class: "hint" }),
+      h("p", { class: "hint" }, TEMPLATE_SECRECY),
+    ];
     const [resumeButton, discardButton] = [action("Resume", resume), action("Discard", discard)];
     const actions = buttons(resumeButton, action("Export", exportSearch), discardButton);
     const update = (latest: SavedSearch) => {
@@ -73,6 +82,8 @@ export function savedList(kind: "searches" | "tables", resume: (search: SavedSea
       const phase = search.id === running ? "Running" : search.finished ? "Finished" : "Unfinished";
       const when = new Date(search.updated).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
       fill(name, nameOf(search));
+      if (!search.template) secrecy.remove();
+      else state.after(secrecy);
       fill(
         state,
         `${phase} · ${formatPower(candidates(search))} wide · ${formatCount(search.operations)} steps · ${when}`,

@@ -2,24 +2,23 @@
 import { FieldhopError, type KangarooProgress } from "fieldhop/worker";
 import { engine } from "../../engine/client.js";
 import type { Tool } from "../../shell/panel.js";
-import { h, notice } from "../../ui/dom.js";
-import { formatBytes, formatCount, formatDuration, formatPower, formatRate, plural } from "../../ui/format.js";
-import { facts } from "../../ui/results.js";
+import { buttons, type Child, fill, h } from "../../ui/dom.js";
+import { downloadButton } from "../../ui/files.js";
 import { type Example, type Job, workbench } from "../../ui/workbench.js";
 import { autosave, protectLongWork } from "./autosave.js";
 import { herdPicture } from "./herds.js";
-import { candidates } from "./job.js";
-import { type Outcome, showOutcomes } from "./outcome.js";
-import { EXAMPLE_JOB, PUZZLES, SOLVED } from "./puzzles.js";
+import { rangeOf } from "./job.js";
+import { csvOfJobs, type Outcome, showOutcomes } from "./outcome.js";
+import { preview, showBounds } from "./preview.js";
+import { EXAMPLE_JOB, PUZZLES, SMUDGED, SOLVED } from "./puzzles.js";
 import { savedList } from "./saved-list.js";
-import { searchForm } from "./search-form.js";
-import { exclusively, loadWork, type SavedSearch, searchFor } from "./store.js";
+import { type Draft, type Form, searchForm } from "./search-form.js";
+import { exclusively, loadWork, type Piece, type SavedSearch, searchFor } from "./store.js";
 
-const MONTH = 30 * 86400;
+/** Jobs on the page. The file of all jobs has the rest. */
+const SHOWN_JOBS = 200;
 /** Examples up to this width take seconds even without a GPU, so they start at the click. */
 const QUICK_BITS = 40;
-
-type Form = ReturnType<typeof searchForm>;
 
 function examples(form: Form): Example[] {
   const puzzles = PUZZLES.map(({ bits, publicKey }) => ({
@@ -34,32 +33,25 @@ function examples(form: Form): Example[] {
     form.setKeys(SOLVED.publicKey);
     form.range.setTemplate(`${SOLVED.privateKey.slice(0, 5)}????????${SOLVED.privateKey.slice(13)}`);
   };
+  const damagedWif = () => {
+    form.setKeys(SMUDGED.publicKey);
+    form.range.setTemplate(SMUDGED.template);
+  };
   return [
     ...puzzles,
     { label: "Missing digits", fill: missingDigits },
+    { label: "Damaged WIF", fill: damagedWif },
     { label: "Job file", fill: () => form.setKeys(EXAMPLE_JOB) },
   ];
 }
 
-async function preview(form: Form) {
-  const job = await form.readDraft();
-  const { start, end, stride } = job;
-  const keys = Math.max(1, job.publicKeys.length);
-  const plan = await engine.kangaroo.estimate({ start, end, stride, keys, ...form.readSettings() });
-  const saved = await searchFor(job);
-  const hex = (value: bigint) => h("code", {}, value.toString(16));
-  return h(
-    "div",
-    { class: "stack" },
-    facts({
-      "Expected time": [h("strong", {}, formatDuration(plan.seconds)), ` at ${formatRate(plan.rate, "steps")}`],
-      Work: `${formatCount(plan.operations)} steps${keys > 1 ? ` for ${plural(keys, "key")}` : ""}`,
-      Range: [hex(start), " to ", hex(end), stride > 1n && [" by ", hex(stride)], ` (${formatPower(candidates(job))})`],
-      Memory: formatBytes(plan.hostBytes) + (plan.gpuBytes > 0 ? `, and ${formatBytes(plan.gpuBytes)} on the GPU` : ""),
-      Saved: saved.operations > 0 && `${formatCount(saved.operations)} steps, from which the search carries on`,
-    }),
-    plan.seconds > MONTH && notice("warning", "Mind the time. Every two bits of width double it."),
-  );
+/** Meeting in the middle has a known end: its table, and then all the look-ups, of which the mean takes half. */
+function towardsEnd(onProgress: Job["onProgress"]) {
+  let tableSteps = 0;
+  return ({ operations, rate, seconds, probability, expectedOperations }: KangarooProgress) => {
+    if (!probability) tableSteps = operations;
+    onProgress({ operations, rate, seconds, total: Math.max(operations, 2 * expectedOperations - tableSteps) });
+  };
 }
 
 function unfitWork(error: FieldhopError) {
@@ -73,33 +65,33 @@ function create() {
   const saver = autosave();
   const saved = savedList("searches", resume);
 
-  async function search(state: SavedSearch, { signal, onProgress, show }: Job) {
-    const { start, end, stride, publicKeys } = state;
+  /** `tell` gets the outcomes so far, each time that there is a new one. */
+  async function search(state: SavedSearch, saves: boolean, job: Job, tell: (outcomes: Outcome[]) => void) {
+    const { publicKeys } = state;
     const settings = form.readSettings();
     const confidence = settings.confidence ?? (state.finished ? state.confidence : undefined);
-    if (state.results && confidence === state.confidence) return showOutcomes(state, state.results);
+    if (state.results && confidence === state.confidence) return state.results;
     const outcomes: Outcome[] = [];
     const work = await loadWork(state.id);
+    const watchHerds = (progress: KangarooProgress) => {
+      state.operations = progress.operations;
+      job.onProgress(progress);
+      herds.update(progress);
+      protectLongWork(progress.seconds);
+    };
     const options = {
       ...settings,
+      ...rangeOf(state),
       confidence,
-      start,
-      end,
-      stride,
-      signal,
+      signal: job.signal,
       resume: work.length > 0 ? work : undefined,
-      onProgress(progress: KangarooProgress) {
-        state.operations = progress.operations;
-        onProgress(progress);
-        herds.update(progress);
-        protectLongWork(progress.seconds);
-      },
+      onProgress: saves ? watchHerds : towardsEnd(job.onProgress),
     };
     const onResult = (outcome: Outcome, index: number) => {
       outcomes[index] = outcome;
-      show(showOutcomes(state, outcomes));
+      tell(outcomes);
     };
-    const results = await saver.during(state, async (onSave) => {
+    const solve = async (onSave?: (piece: Piece) => void) => {
       const all =
         publicKeys.length === 1
           ? [await engine.kangaroo.solve({ ...options, onSave, publicKey: publicKeys[0] ?? "" })]
@@ -107,23 +99,60 @@ function create() {
       state.operations = all.reduce((sum, result) => sum + result.operations, 0);
       Object.assign(state, { confidence, results: settings.table ? all : undefined });
       return all;
-    });
-    return showOutcomes(state, results);
+    };
+    return saves ? saver.during(state, solve) : solve();
   }
 
-  async function run(job: Job) {
-    const state = await searchFor(await form.readJob());
+  async function runOne(draft: Draft, job: Job, tell: (outcomes: Outcome[]) => void) {
+    const state = await searchFor(draft.job);
+    // Keys that are entered again without their labels get the saved ones.
+    draft.job.labels = state.labels;
     return exclusively(state.id, async () => {
       herds.clear();
       saved.setRunning(state.id);
       try {
-        return await search(state, job);
+        return await search(state, draft.gaps?.saves ?? true, job, tell);
       } catch (error) {
         throw error instanceof FieldhopError && error.argument?.startsWith("resume") ? unfitWork(error) : error;
       } finally {
         saved.setRunning(undefined);
       }
     });
+  }
+
+  /** Runs a file's jobs in turn. Their results stay if a later one is stopped or fails. */
+  async function runEach(drafts: Draft[], job: Job): Promise<Child> {
+    const [jobs, all] = [drafts.map((draft) => draft.job), [] as Outcome[][]];
+    const [tally, sections] = [h("p"), h("div", { class: "stack" })];
+    const download = downloadButton("Download all jobs as CSV", "kangaroo-jobs.csv", () => csvOfJobs(jobs, all));
+    const rest = `These are the first ${SHOWN_JOBS} jobs. The download of all jobs has the rest.`;
+    const view = [tally, buttons(download), sections, jobs.length > SHOWN_JOBS && h("p", { class: "hint" }, rest)];
+    const count = (ended: number) => fill(tally, `${ended} of ${jobs.length} jobs have ended.`);
+    count(0);
+    job.show(view);
+    for (const [at, draft] of drafts.entries()) {
+      const [number, body] = [at + 1, h("div", { class: "stack" })];
+      const title = h("h3", {}, `Job ${number}: `, showBounds(draft.job, 16));
+      if (at < SHOWN_JOBS)
+        sections.append(h("section", { class: "stack job", "aria-label": `Job ${number}` }, title, body));
+      const tell = (outcomes: Outcome[]) => {
+        all[at] = outcomes;
+        if (at < SHOWN_JOBS) fill(body, showOutcomes(draft.job, outcomes, { digitsOnly: draft.digitsOnly, number }));
+      };
+      job.signal.throwIfAborted();
+      job.resetMeter();
+      tell(await runOne(draft, job, tell));
+      count(number);
+    }
+    return view;
+  }
+
+  async function run(job: Job) {
+    const drafts = await form.readJobs();
+    const [only] = drafts;
+    if (!only || drafts.length > 1) return runEach(drafts, job);
+    const view = (outcomes: Outcome[]) => showOutcomes(only.job, outcomes, { digitsOnly: only.digitsOnly });
+    return view(await runOne(only, job, (outcomes) => job.show(view(outcomes))));
   }
 
   const bench = workbench({
@@ -140,8 +169,10 @@ function create() {
   });
 
   function resume(state: SavedSearch) {
-    form.setKeys(state.publicKeys.map((key, index) => `${key} ${state.labels[index] ?? ""}`.trim()).join("\n"));
-    form.range.setBounds(state);
+    // The labels come from the saved search. In the text, one might be taken for a range.
+    form.setKeys(state.publicKeys.join("\n"));
+    if (state.template) form.range.setTemplate(state.template);
+    else form.range.setBounds(state);
     return bench.start();
   }
 

@@ -89,7 +89,7 @@ export async function searchFor(job: SearchJob): Promise<SavedSearch> {
   const saved = (await listSearches()).find((search) => isSameJob(search, job));
   const labels = job.labels.some(Boolean) || !saved ? job.labels : saved.labels;
   const id = crypto.getRandomValues(new Uint32Array(2)).join("-");
-  return { id, operations: 0, updated: Date.now(), finished: false, ...job, ...saved, labels };
+  return { id, operations: 0, updated: Date.now(), finished: false, ...saved, ...job, labels };
 }
 
 /** All the work of a search, as `resume` and `merge` take it. */

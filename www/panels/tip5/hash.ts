@@ -1,25 +1,28 @@
 import { engine } from "../../engine/client.js";
 import type { Tool } from "../../shell/panel.js";
-import { segmentedField, textField } from "../../ui/fields.js";
+import { segmentedField } from "../../ui/fields.js";
 import { plural } from "../../ui/format.js";
-import { invalid, parseRows } from "../../ui/parse.js";
+import { listField } from "../../ui/lists.js";
+import { invalid } from "../../ui/parse.js";
 import { facts, listing } from "../../ui/results.js";
 import { literal } from "../../ui/snippet.js";
 import { workbench } from "../../ui/workbench.js";
-import { digestLines, showDigest } from "./digests.js";
+import { digestLines, MESSAGES, showDigest } from "./digests.js";
 
 export const hashTool: Tool = {
   id: "hash",
   title: "Hash",
   summary: "Hash lists of Goldilocks elements with Tip5, as Neptune and Triton VM do.",
   create() {
-    const messages = textField({
-      label: "Messages",
-      argument: "messages inputs",
-      hint: "One message a line or in each pair of brackets, in decimal or after 0x. [] is the empty message.",
-      rows: 6,
-      loadable: true,
-    });
+    const messages = listField(
+      {
+        label: "Messages",
+        argument: "messages inputs",
+        hint: "One message a line or in each pair of brackets, in decimal or after 0x. [] is the empty message.",
+        rows: 6,
+      },
+      () => MESSAGES,
+    );
     const kind = segmentedField({
       label: "Length",
       choices: { hashVarlen: "Any", hash10: "Exactly ten" },
@@ -32,8 +35,8 @@ export const hashTool: Tool = {
         messages.value = text;
       },
     });
-    const read = () => {
-      const rows = parseRows(messages.value, "messages");
+    const read = async () => {
+      const rows = await messages.read();
       if (rows.length === 0) throw invalid("messages", "Enter a message, or [] for the empty one.");
       return rows;
     };
@@ -46,9 +49,10 @@ export const hashTool: Tool = {
       inputs: [messages.element, kind.element],
       action: "Hash",
       empty: "The digests appear here.",
-      snippet: () => `const digests = await engine.tip5.${kind.value}(${literal(read())});`,
+      preview: messages.preview,
+      snippet: async () => `const digests = await engine.tip5.${kind.value}(${literal(await read())});`,
       async run({ signal }) {
-        const rows = read();
+        const rows = await read();
         const digests = await engine.tip5[kind.value](rows, { signal });
         const only = digests.length === 1 && digests[0];
         return [

@@ -2,24 +2,27 @@ import { engine } from "../../engine/client.js";
 import type { Tool } from "../../shell/panel.js";
 import { segmentedField, textField } from "../../ui/fields.js";
 import { formatExact } from "../../ui/format.js";
-import { parseOptional, parseRows } from "../../ui/parse.js";
+import { listField } from "../../ui/lists.js";
+import { parseOptional } from "../../ui/parse.js";
 import { facts, listing } from "../../ui/results.js";
 import { literal } from "../../ui/snippet.js";
 import { workbench } from "../../ui/workbench.js";
-import { digestLines, parseDigests, showDigest } from "./digests.js";
+import { DIGESTS, digestLines, MESSAGES, showDigest } from "./digests.js";
 
 export const merkleTool: Tool = {
   id: "merkle",
   title: "Merkle tree",
   summary: "Build the root over a power of two of leaves, and the authentication path of one of them.",
   create() {
-    const leaves = textField({
-      label: "Leaves",
-      argument: "leaves messages",
-      hint: "One a line. A digest is five elements, or 80 hex digits.",
-      rows: 6,
-      loadable: true,
-    });
+    const leaves = listField<bigint[] | string>(
+      {
+        label: "Leaves",
+        argument: "leaves messages",
+        hint: "One a line. A digest is five elements, or 80 hex digits.",
+        rows: 6,
+      },
+      () => (kind.value === "digest" ? DIGESTS : MESSAGES),
+    );
     const kind = segmentedField({
       label: "Each leaf is",
       choices: { digest: "A digest", message: "A message to hash" },
@@ -35,7 +38,7 @@ export const merkleTool: Tool = {
     });
     const count = (length: number, from = 0) => Array.from({ length }, (_, at) => from + at);
     const digests = count(4).map((leaf) => count(5, 5 * leaf).join(", "));
-    const messages = () => parseRows(leaves.value, "leaves");
+    const messages = () => leaves.read() as Promise<bigint[][]>;
 
     return workbench({
       examples: [
@@ -45,21 +48,20 @@ export const merkleTool: Tool = {
       inputs: [leaves.element, kind.element, index.element],
       action: "Build",
       empty: "The root appears here.",
-      snippet() {
+      preview: leaves.preview,
+      async snippet() {
         const at = parseOptional(index.value, "index");
         const given =
           kind.value === "digest"
-            ? literal(parseDigests(leaves.value, "leaves"))
-            : `await engine.tip5.hashVarlen(${literal(messages())})`;
+            ? literal(await leaves.read())
+            : `await engine.tip5.hashVarlen(${literal(await messages())})`;
         const path = at === undefined ? "" : `\nconst path = engine.tip5.merklePath(tree, ${at});`;
         return `const leaves = ${given};\nconst tree = await engine.tip5.merkleTree(leaves);${path}`;
       },
       async run({ signal }) {
         const at = parseOptional(index.value, "index");
         const given =
-          kind.value === "digest"
-            ? parseDigests(leaves.value, "leaves")
-            : await engine.tip5.hashVarlen(messages(), { signal });
+          kind.value === "digest" ? await leaves.read() : await engine.tip5.hashVarlen(await messages(), { signal });
         const tree = await engine.tip5.merkleTree(given, { signal });
         const path = at !== undefined && (await engine.tip5.merklePath(tree, at));
         return [

@@ -4,7 +4,8 @@ import type { Tool } from "../../shell/panel.js";
 import { button, buttons, folded, h, notice, row } from "../../ui/dom.js";
 import { textField } from "../../ui/fields.js";
 import { formatCount, formatDuration, formatExact, formatRate, plural } from "../../ui/format.js";
-import { invalid, parseInteger, parseList } from "../../ui/parse.js";
+import { ELEMENTS, listField } from "../../ui/lists.js";
+import { invalid, parseInteger } from "../../ui/parse.js";
 import { copyable, facts } from "../../ui/results.js";
 import { literal } from "../../ui/snippet.js";
 import { workbench } from "../../ui/workbench.js";
@@ -30,13 +31,15 @@ export const mineTool: Tool = {
   title: "Mine",
   summary: "Find the lowest nonce that gives a message a digest whose first element starts with enough zero bits.",
   create() {
-    const message = textField({
-      label: "Message",
-      argument: "message",
-      hint: "Elements in decimal or after 0x. The nonce goes after them.",
-      rows: 3,
-      loadable: true,
-    });
+    const message = listField(
+      {
+        label: "Message",
+        argument: "message",
+        hint: "Elements in decimal or after 0x. The nonce goes after them.",
+        rows: 3,
+      },
+      () => ELEMENTS,
+    );
     const bits = textField({
       label: "Difficulty in bits",
       argument: "target",
@@ -59,15 +62,15 @@ export const mineTool: Tool = {
     }
 
     const optional = (text: string, argument: string) => (text.trim() ? parseInteger(text, argument) : undefined);
-    const read = () => ({
-      message: parseList(message.value, "message"),
+    const read = async () => ({
+      message: await message.read(),
       target: 1n << (64n - readBits()),
       firstNonce: optional(first.value, "firstNonce"),
       count: optional(count.value, "count"),
     });
 
     /** A button that searches what is left of the range of `search`, from `next` on. */
-    function goOn(label: string, search: ReturnType<typeof read>, next: bigint) {
+    function goOn(label: string, search: Awaited<ReturnType<typeof read>>, next: bigint) {
       const left = search.count === undefined ? "" : String(search.count - next + (search.firstNonce ?? 0n));
       const start = () => {
         first.value = String(next);
@@ -99,17 +102,20 @@ export const mineTool: Tool = {
         // Opening the tool starts no work.
         if (!isEdited) return undefined;
         measured ??= measureRate();
-        const { length } = parseList(message.value, "message");
+        const { length } = await message.read();
         // A nonce that fills its block leaves the padding to a second permutation.
         const rate = (await measured) / (length % 10 === 9 ? 2 : 1);
-        return facts({
-          "Expected time": [h("strong", {}, formatDuration(mean / rate)), ` at ${formatRate(rate, "nonces")}`],
-          Work: `${formatCount(mean)} nonces after ${plural(length, "element")}`,
-        });
+        return [
+          await message.preview(),
+          facts({
+            "Expected time": [h("strong", {}, formatDuration(mean / rate)), ` at ${formatRate(rate, "nonces")}`],
+            Work: `${formatCount(mean)} nonces after ${plural(length, "element")}`,
+          }),
+        ];
       },
-      snippet: () => `const hit = await engine.tip5.mine(${literal(read())});`,
+      snippet: async () => `const hit = await engine.tip5.mine(${literal(await read())});`,
       async run({ signal, onProgress, show }) {
-        const search = read();
+        const search = await read();
         let last: MineProgress | undefined;
         const watch = (progress: MineProgress) => {
           last = progress;

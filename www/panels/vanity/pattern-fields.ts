@@ -1,9 +1,10 @@
 // The fields that say what a key must look like.
 import type { AddressKind, VanityKind, VanityPattern } from "fieldhop/worker";
+import { engine } from "../../engine/client.js";
 import { row } from "../../ui/dom.js";
 import { checkField, segmentedField, selectField, textField } from "../../ui/fields.js";
+import { type ListReader, listField } from "../../ui/lists.js";
 import { invalid, parseOptional } from "../../ui/parse.js";
-import { parsePrefixes } from "./prefixes.js";
 
 export const KIND_NAMES: Record<VanityKind, string> = {
   p2pkh: "Bitcoin P2PKH (1…)",
@@ -13,6 +14,11 @@ export const KIND_NAMES: Record<VanityKind, string> = {
   ethereum: "Ethereum (0x…)",
   npub: "Nostr (npub1…)",
   "x-mask": "Public key's x",
+};
+
+const PREFIXES: ListReader<string> = {
+  noun: "prefix",
+  parse: (text, options) => engine.lists.words(text, { ...options, column: "prefix" }),
 };
 
 export function patternFields() {
@@ -25,14 +31,16 @@ export function patternFields() {
     label: "x starts with",
     choices: { prefix: "Hex digits", leadingOnes: "Ones", leadingZeros: "Zeros", mask: "Mask" },
   });
-  const prefix = textField({
-    label: "Prefix",
-    argument: "prefix",
-    hint: "As the address shows it. It may be a list, one a line.",
-    placeholder: "1Love, bc1qcat, 0xdead or npub1me",
-    rows: 2,
-    loadable: true,
-  });
+  const prefix = listField(
+    {
+      label: "Prefix",
+      argument: "prefix",
+      hint: "As the address shows it. It may be a list, one a line.",
+      placeholder: "1Love, bc1qcat, 0xdead or npub1me",
+      rows: 2,
+    },
+    () => PREFIXES,
+  );
   const suffix = textField({
     label: "Suffix",
     argument: "suffix",
@@ -50,26 +58,29 @@ export function patternFields() {
   const ignoreCase = checkField({ label: "Ignore case", argument: "ignoreCase" });
   const uncompressed = checkField({ label: "Uncompressed public key", argument: "compressed" });
 
-  function prefixes() {
-    return prefix.element.hidden ? [] : parsePrefixes(prefix.value);
+  async function prefixes() {
+    return prefix.element.hidden ? [] : prefix.read();
   }
 
-  function showWhatApplies() {
+  function mayBe(wanted: AddressKind, lead: RegExp, list: string[]) {
+    return kind.value === wanted || (kind.value === "auto" && lead.test(list[0] ?? ""));
+  }
+
+  /** `list` is the prefixes as they were last read. */
+  function showWhatApplies(list: string[]) {
     const isMask = kind.value === "x-mask";
-    const mayBe = (wanted: AddressKind, lead: RegExp) =>
-      kind.value === wanted || (kind.value === "auto" && lead.test(prefixes()[0] ?? ""));
     way.element.hidden = !isMask;
     prefix.element.hidden = isMask && way.value !== "prefix";
     bits.element.hidden = !isMask || !way.value.startsWith("leading");
     maskRow.hidden = !isMask || way.value !== "mask";
     // A suffix that has been typed stays in view, so that it is never dropped unseen.
-    suffix.element.hidden = isMask || (!mayBe("ethereum", /^0x/i) && suffix.value === "");
+    suffix.element.hidden = isMask || (!mayBe("ethereum", /^0x/i, list) && suffix.value === "");
     ignoreCase.element.hidden = isMask;
-    uncompressed.element.hidden = !mayBe("p2pkh", /^1/);
+    uncompressed.element.hidden = !mayBe("p2pkh", /^1/, list);
   }
 
-  function read(): VanityPattern {
-    const list = prefixes();
+  async function read(): Promise<VanityPattern> {
+    const list = await prefixes();
     const given = list.length > 1 ? list : list[0];
     if (kind.value !== "x-mask") {
       return {
@@ -77,7 +88,7 @@ export function patternFields() {
         prefix: given,
         suffix: suffix.value.trim() || undefined,
         ignoreCase: ignoreCase.value || undefined,
-        compressed: uncompressed.value && !uncompressed.element.hidden ? false : undefined,
+        compressed: uncompressed.value && mayBe("p2pkh", /^1/, list) ? false : undefined,
       };
     }
     if (way.value === "mask") return { kind: "x-mask", mask: mask.value, target: target.value };
@@ -98,5 +109,12 @@ export function patternFields() {
   }
 
   const elements = [kind, way, prefix, suffix, bits, { element: maskRow }, ignoreCase, uncompressed];
-  return { elements: elements.map(({ element }) => element), prefixes, showWhatApplies, read, set };
+  return {
+    elements: elements.map(({ element }) => element),
+    prefixes,
+    preview: prefix.preview,
+    showWhatApplies,
+    read,
+    set,
+  };
 }

@@ -61,10 +61,18 @@ function create() {
   });
   const keys = keyList();
 
-  function read(): Call {
-    const options = { ...pattern.read(), publicKey: publicKey.value.trim() || undefined };
-    if (each.value && !each.element.hidden)
-      return { method: "searchAll", options: { ...options, prefix: pattern.prefixes() } };
+  let prefixes: string[] = [];
+
+  function showWhatApplies() {
+    pattern.showWhatApplies(prefixes);
+    each.element.hidden = prefixes.length < 2;
+    count.element.hidden = each.value && !each.element.hidden;
+  }
+
+  async function read(): Promise<Call> {
+    const options = { ...(await pattern.read()), publicKey: publicKey.value.trim() || undefined };
+    const prefix = await pattern.prefixes();
+    if (each.value && prefix.length > 1) return { method: "searchAll", options: { ...options, prefix } };
     const wanted = parseOptional(count.value, "count") ?? 1;
     return wanted === 1
       ? { method: "search", options }
@@ -72,7 +80,7 @@ function create() {
   }
 
   async function run({ signal, onProgress, show }: Job) {
-    const call = read();
+    const call = await read();
     const estimate = await engine.vanity.estimate(call.options);
     const total = meanKeys(call, estimate);
     let rate: number | undefined;
@@ -132,17 +140,18 @@ function create() {
     action: "Search",
     empty: "The address and its key appear here. They are made on this device, and are never stored or sent.",
     meter: { unit: "keys" },
-    onInput() {
-      pattern.showWhatApplies();
-      each.element.hidden = pattern.prefixes().length < 2;
-      count.element.hidden = each.value && !each.element.hidden;
+    async onInput() {
+      showWhatApplies();
+      prefixes = await pattern.prefixes().catch(() => []);
+      showWhatApplies();
     },
     async preview() {
-      const call = read();
-      return forecast(call, await engine.vanity.estimate(call.options));
+      const call = await read();
+      const estimate = await engine.vanity.estimate(call.options);
+      return h("div", { class: "stack" }, await pattern.preview(), forecast(call, estimate));
     },
-    snippet() {
-      const { method, options } = read();
+    async snippet() {
+      const { method, options } = await read();
       // Until the engine has accepted it, what was pasted as a public key may be a private one.
       const shown = { ...options, publicKey: publicKey.value.trim() ? "the owner's public key" : undefined };
       return `const ${method === "search" ? "key" : "keys"} = await engine.vanity.${method}(${literal(shown)});`;
