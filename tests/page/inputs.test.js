@@ -5,7 +5,7 @@ import { sha256 } from "@noble/hashes/sha2.js";
 import { createBase58check } from "@scure/base";
 import { expectedKey } from "../support/addresses.js";
 import { plain } from "../support/csidh-vectors.js";
-import { fillIn, ON_CPU, publicKeyOf, savedSearches, shownKey } from "../support/kangaroo-page.js";
+import { fillIn, ON_CPU, publicKeyOf, savedSearches, setLoad, shownKey } from "../support/kangaroo-page.js";
 import { downloadOf, errorOf, finished, openPage, press, shownValue, toolOf, upload } from "../support/page.js";
 
 const [A, B] = [0x3d94cd64n, 0xb862a62en];
@@ -109,8 +109,9 @@ test("a damaged WIF or hex gives its key, with its WIFs hidden and its addresses
   await tool.getByText("The JSON file holds the template, which is as secret as a key.").waitFor();
   const { buffer } = await file(tool, "Download JSON");
   await fillIn(tool, { "Key with gaps": smudged(wifOf(LONG + 1n), 12, 7) });
+  await setLoad(page, 5);
   await press(tool, "Solve");
-  await tool.locator(".stats dt", { hasText: "Done" }).waitFor();
+  await tool.locator(".stats", { hasText: /Done.*of [\d.]+ M/ }).waitFor();
   await press(tool, "Stop");
   await finished(tool, "stopped");
   assert.equal(await savedSearches(page).count(), 0);
