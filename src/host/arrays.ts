@@ -32,7 +32,10 @@ function putSmall(numbers: unknown[], pool: Int8Array | Uint8Array, at: number):
   return true;
 }
 
-/** Copies a list and the arrays within it. Keys like the first share one buffer, which is many times quicker. */
+/**
+ * Copies a list and the arrays within it. Keys like the first share one buffer, which is many times quicker, so an item
+ * holds only until the next is asked for.
+ */
 export function snapshot(list: ArrayLike<number>[]): (at: number) => unknown {
   const Kind = [Uint8Array, Int8Array, Array].find((kind) => list[0] instanceof kind);
   const width = list[0]?.length ?? 0;
@@ -47,9 +50,10 @@ export function snapshot(list: ArrayLike<number>[]): (at: number) => unknown {
     pool.set(item, at * width);
     return pool;
   });
+  const part = pool.slice(0, width);
   return (at) => {
     if (items[at] !== pool) return items[at];
-    const part = pool.subarray(at * width, (at + 1) * width);
+    for (let index = 0; index < width; index++) part[index] = pool[at * width + index] ?? 0;
     return Kind === Array ? [...part] : part;
   };
 }

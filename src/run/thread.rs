@@ -13,7 +13,7 @@ use super::queue::{Place, Queue};
 use crate::error::Result;
 
 /// The seconds of a slice. With the step that overruns it, the thread is held for well under 50 ms.
-pub const SLICE: f64 = 0.02;
+pub const SLICE: f64 = 0.012;
 /// Work may always take this much of a slice. So a short call does not wait for events just because its caller has
 /// held the thread.
 const LEAST: f64 = 0.004;

@@ -23,23 +23,15 @@ pub fn outside(prime: Prime, place: &str) -> Error {
 
 /// The index of the first element that is not below `modulus`.
 pub fn first_outside(modulus: &[u32], words: &[u32]) -> Option<usize> {
-    // The top word nearly always tells.
     let (width, top) = (modulus.len(), modulus[modulus.len() - 1]);
-    let mut at = width - 1;
-    while at < words.len() {
-        // Four at a time, since this loop takes as long as an upload does.
-        if let Some(run) = words.get(at..=at + 3 * width)
-            && run[0].max(run[width]).max(run[2 * width].max(run[3 * width])) < top
-        {
-            at += 4 * width;
-            continue;
-        }
-        if words[at] >= top && words[..=at].iter().rev().ge(modulus.iter().rev()) {
-            return Some(at / width);
-        }
-        at += width;
-    }
-    None
+    let is_outside = |element: &[u32]| element[width - 1] >= top && element.iter().rev().ge(modulus.iter().rev());
+    // Top words nearly always tell. Elements of two words go eight at a time, or this would slow their upload.
+    let is_low = |run: &&[u32; 16]| {
+        let [_, a, _, b, _, c, _, d, _, e, _, f, _, g, _, h] = **run;
+        width == 2 && a < top && b < top && c < top && d < top && e < top && f < top && g < top && h < top
+    };
+    let low = 16 * words.as_chunks().0.iter().take_while(is_low).count();
+    words[low..].chunks_exact(width).position(is_outside).map(|index| low / width + index)
 }
 
 /// Elements that are read a part at a time, so that they need not fit in this module's memory.

@@ -54,15 +54,17 @@ export const engineBenchmarks = [
     unit: "s",
     full: true,
     async run(engine, { signal }) {
+      // On a GPU, each kangaroo would spend minutes on measuring it among the others.
+      const jobs = engine.info.backend === "cpu" ? 3 : 2;
       // Node's WebGPU compiles on the thread, so that comes first.
-      await crowd(engine, { count: 3, jobs: 3, seconds: 0, signal });
+      await crowd(engine, { count: 3, jobs, seconds: 0, signal });
       let [last, longest] = [performance.now(), 0];
       const timer = setInterval(() => {
         longest = Math.max(longest, performance.now() - last);
         last = performance.now();
       }, 1);
-      await crowd(engine, { count: 99, jobs: 3, seconds: 3, signal }).finally(() => clearInterval(timer));
-      return { value: longest / 1000, detail: "between two timers, while 99 searches of three jobs start and run" };
+      await crowd(engine, { count: 99, jobs, seconds: 3, signal }).finally(() => clearInterval(timer));
+      return { value: longest / 1000, detail: "between two timers, while 99 searches start and run" };
     },
   },
   {
