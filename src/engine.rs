@@ -15,7 +15,7 @@ pub struct Engine {
     pub auto: bool,
     /// The only limb layout to use. `None` takes the fastest that passes its tests.
     pub limbs: Option<Limbs>,
-    pub governor: Rc<Scheduler>,
+    pub scheduler: Rc<Scheduler>,
 }
 
 /// How long some work would take on each processor, in any one unit.
@@ -26,7 +26,7 @@ pub struct Forecast {
 
 impl Engine {
     pub fn control(&self, watcher: impl Watcher + 'static) -> Control {
-        Control::new(self.governor.clone(), Box::new(watcher))
+        Control::new(self.scheduler.clone(), Box::new(watcher))
     }
 
     /// The GPU, if some work is to run there. With `auto`, work runs where it should end sooner.
@@ -41,7 +41,7 @@ impl Engine {
 
     /// Ends every job, and frees the GPU.
     pub fn close(&self) {
-        self.governor.closed.set(true);
+        self.scheduler.closed.set(true);
         if let Some(gpu) = &self.gpu {
             gpu.close();
         }

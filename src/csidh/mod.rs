@@ -10,4 +10,4 @@ pub mod shader;
 mod walks;
 
 pub use self::keys::{Curve, Exponents, MAX_KEYS};
-pub use self::route::{Backend, Session, self_test};
+pub use self::route::{Backend, Router, self_test};

@@ -27,8 +27,8 @@ pub enum Backend {
     Cpu,
 }
 
-/// One call.
-pub struct Session<'a> {
+/// Runs the batches of one call.
+pub struct Router<'a> {
     pub engine: &'a Engine,
     pub control: &'a Control,
     /// Told where each batch runs, before it starts.
@@ -39,7 +39,7 @@ pub struct Session<'a> {
 #[derive(Clone, Copy)]
 struct Stage(f64, f64);
 
-impl Session<'_> {
+impl Router<'_> {
     /// Which of `curves` are supersingular.
     pub async fn validate(&self, curves: &[Curve]) -> Result<Vec<bool>> {
         Ok(self.run_whole(Walks::Validate(curves)).await?.iter().map(Option::is_some).collect())
@@ -177,6 +177,6 @@ pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
         return Err(Error::self_test("the CPU computes CSIDH wrongly"));
     }
     let Some(gpu) = &engine.gpu else { return Ok(()) };
-    let session = Session { engine, control, on_backend: &|_| {} };
-    gpu.run(control, async |device| session.kernel(device).await.map(drop)).await
+    let router = Router { engine, control, on_backend: &|_| {} };
+    gpu.run(control, async |device| router.kernel(device).await.map(drop)).await
 }

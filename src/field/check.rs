@@ -6,7 +6,7 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 
 use super::Prime;
-use super::limbs::{Kind, Layout, Limbs};
+use super::limbs::{FeType, Layout, Limbs};
 use crate::error::{Error, Result};
 use crate::gpu::{Buffer, Device, Pipeline, Stopwatch};
 use crate::wgsl::{Wgsl, files};
@@ -19,7 +19,7 @@ const TIMED_THREADS: u32 = 1 << 17;
 /// Limbs for a `Lazy` at and near its bounds, where `f32` sums err the most. Case 0 is all highs, and case 1 all lows.
 fn extreme_limbs(layout: &Layout, case: usize, random: &mut fastrand::Rng) -> Vec<i32> {
     let limb = |at: usize| {
-        let bounds = layout.bounds(Kind::Lazy, at);
+        let bounds = layout.bounds(FeType::Lazy, at);
         let (lo, hi) = (bounds.lo as i32, bounds.hi as i32);
         let near = if case < 2 { 0 } else { random.i32(0..=hi / 16) };
         match if case % 8 < 2 { case % 8 } else { random.usize(0..case % 8) } {

@@ -46,7 +46,7 @@ async fn stop_while_compiling<T>(device: &Device, control: &Control) -> Result<T
 impl Gpu {
     /// Looks `navigator.gpu` up now, and asks it for a device on first use. With `default_limits`, the device gets
     /// only what WebGPU promises everywhere. `is_software` says that a CPU only imitates the adapter.
-    pub fn on(default_limits: bool, is_software: bool) -> Gpu {
+    pub fn new(default_limits: bool, is_software: bool) -> Gpu {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
         Gpu {
             instance,

@@ -9,7 +9,7 @@ use wasm_bindgen::prelude::*;
 
 use super::border::*;
 use crate::csidh::params::{DEGREES, PRIMES};
-use crate::csidh::{Backend, Curve, Exponents, MAX_KEYS, Session};
+use crate::csidh::{Backend, Curve, Exponents, MAX_KEYS, Router};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::field::Prime;
@@ -32,7 +32,7 @@ options!(
 
 results!(
     /// `operations` counts keys, and fractions of them.
-    #[extends(common: Common<Report>)]
+    #[extends(common: Common<ProgressFields>)]
     pub struct CsidhProgress {
         /// The value of `operations` at the end.
         total: usize,
@@ -90,7 +90,7 @@ reads!(Candidate, "CsidhPublicKey", |arg| {
 
 reads!(Curve, Candidate::TYPE, |arg| Candidate::read(arg)?.0);
 
-type Batch<T> = LongList<T, MAX_KEYS>;
+type KeyList<T> = LongList<T, MAX_KEYS>;
 
 fn key_of(curve: &Curve) -> Uint8Array {
     curve.to_bytes()[..].into()
@@ -102,14 +102,14 @@ pub struct CsidhClass {
 
 impl CsidhClass {
     /// Runs `work`, and adds `total` and `backend` to its progress.
-    async fn in_session<T>(&self, call: &Call, total: usize, work: impl AsyncFnOnce(Session) -> T) -> T {
+    async fn routed<T>(&self, call: &Call, total: usize, work: impl AsyncFnOnce(Router) -> T) -> T {
         let on_backend = |backend| call.set_details(CsidhProgress { common: PhantomData, total, backend });
-        work(Session { engine: &self.engine, control: &call.control, on_backend: &on_backend }).await
+        work(Router { engine: &self.engine, control: &call.control, on_backend: &on_backend }).await
     }
 
-    async fn apply(&self, call: &Call, keys: Batch<Exponents>, curves: Batch<Curve>) -> Result<Vec<Curve>> {
+    async fn apply(&self, call: &Call, keys: KeyList<Exponents>, curves: KeyList<Curve>) -> Result<Vec<Curve>> {
         let (keys, starts) = (call.read_list(&keys).await?, call.read_list(&curves).await?);
-        self.in_session(call, keys.len(), async |session| session.act(&keys, &starts, &curves.arg.place).await).await
+        self.routed(call, keys.len(), async |router| router.act(&keys, &starts, &curves.arg.place).await).await
     }
 }
 
@@ -156,11 +156,11 @@ class!(
         async fn public_keys(
             &self,
             call: &Call,
-            private_keys: Batch<Exponents>,
+            private_keys: KeyList<Exponents>,
             options: CallOptions<CsidhProgress>,
         ) -> Result<Written<Vec<Uint8Array>>> {
             let keys = call.read_list(&private_keys).await?;
-            let ends = self.in_session(call, keys.len(), async |session| session.act_on_base(&keys).await).await?;
+            let ends = self.routed(call, keys.len(), async |router| router.act_on_base(&keys).await).await?;
             call.write_list(ends.iter().map(key_of)).await
         }
 
@@ -172,8 +172,8 @@ class!(
         async fn shared_secrets(
             &self,
             call: &Call,
-            private_keys: Batch<Exponents>,
-            public_keys: Batch<Curve>,
+            private_keys: KeyList<Exponents>,
+            public_keys: KeyList<Curve>,
             options: CallOptions<CsidhProgress>,
         ) -> Result<Written<Vec<Uint8Array>>> {
             call.write_list(self.apply(call, private_keys, public_keys).await?.iter().map(key_of)).await
@@ -186,12 +186,12 @@ class!(
         async fn validate(
             &self,
             call: &Call,
-            public_keys: Batch<Candidate>,
+            public_keys: KeyList<Candidate>,
             options: CallOptions<CsidhProgress>,
         ) -> Result<Written<Vec<bool>>> {
             let keys = call.read_list(&public_keys).await?;
             let curves: Vec<Curve> = keys.iter().flat_map(|key| &key.0).copied().collect();
-            let verdicts = self.in_session(call, curves.len(), async |session| session.validate(&curves).await).await?;
+            let verdicts = self.routed(call, curves.len(), async |router| router.validate(&curves).await).await?;
             let mut verdicts = verdicts.into_iter();
             call.write_list(keys.iter().map(|key| key.0.is_ok() && verdicts.next() == Some(true))).await
         }
@@ -204,8 +204,8 @@ class!(
         async fn act(
             &self,
             call: &Call,
-            exponents: Batch<Exponents>,
-            curves: Batch<Curve>,
+            exponents: KeyList<Exponents>,
+            curves: KeyList<Curve>,
             options: CallOptions<CsidhProgress>,
         ) -> Result<Written<Vec<BigUint>>> {
             call.write_list(self.apply(call, exponents, curves).await?.iter().map(Curve::coefficient)).await

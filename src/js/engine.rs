@@ -127,18 +127,18 @@ class!(
 
         /// Holds every long job of this engine, with its work intact, until `resume()`.
         fn pause(&self) -> Result<()> {
-            self.engine.governor.paused.set(true);
+            self.engine.scheduler.paused.set(true);
             Ok(())
         }
 
         fn resume(&self) -> Result<()> {
-            self.engine.governor.paused.set(false);
+            self.engine.scheduler.paused.set(false);
             Ok(())
         }
 
         /// Lets long jobs work for only this share of the time, from 0.05 to 1, which keeps a desktop usable.
         fn set_load(&self, #[ts = "number"] load: Arg) -> Result<()> {
-            self.engine.governor.load.set(load.number(0.05, 1.0)?);
+            self.engine.scheduler.load.set(load.number(0.05, 1.0)?);
             Ok(())
         }
 

@@ -106,7 +106,7 @@ async fn connect(options: &OpenOptions, backend: BackendChoice) -> Result<Result
         return Ok(Err(format!("WebGPU's adapter, {name}, only imitates a GPU, and is slower than the CPU itself.")));
     }
     let mut gpu = None;
-    adapter.lend(&mut || gpu = Some(Gpu::on(options.limits == Some(LimitsChoice::Default), software)));
+    adapter.lend(&mut || gpu = Some(Gpu::new(options.limits == Some(LimitsChoice::Default), software)));
     let gpu = gpu.expect("lend runs its action");
     match gpu.device().await {
         Ok(_) => Ok(Ok((gpu, Info { backend: BackendChoice::WebGpu, adapter: name, software, reason: None }))),
@@ -132,6 +132,6 @@ pub async fn open(options: JsValue) -> Result<JsValue> {
         Some(LimbsChoice::Integer) => Some(Limbs::Integer),
         Some(LimbsChoice::Auto) | None => None,
     };
-    let engine = Engine { gpu, auto: backend == BackendChoice::Auto, limbs, governor: Rc::default() };
+    let engine = Engine { gpu, auto: backend == BackendChoice::Auto, limbs, scheduler: Rc::default() };
     Ok(Rc::new(EngineClass::new(engine, Object::freeze(&Object::from(info.write())).into())).write())
 }

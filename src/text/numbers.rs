@@ -65,7 +65,7 @@ fn is_heading(row: &Row) -> bool {
 
 /// What the whole text shows about how to read its rows.
 #[derive(Default)]
-struct Shape {
+struct Nesting {
     /// The rows above the data.
     skipped: usize,
     /// The leading columns that hold no data.
@@ -78,7 +78,7 @@ struct Shape {
 }
 
 struct Reading {
-    shape: Shape,
+    shape: Nesting,
     separator: u8,
     is_flat: bool,
     list: Listing<BigInt>,
@@ -92,8 +92,8 @@ struct Reading {
 }
 
 /// Looks over the table, and takes commas for parts of numbers if it shows that they are.
-fn survey(table: &mut Table, header: Option<bool>, is_flat: bool, notes: &mut Vec<String>) -> Result<Shape> {
-    let (mut shape, mut headings) = (Shape { margin: usize::MAX, ..Shape::default() }, Vec::new());
+fn survey(table: &mut Table, header: Option<bool>, is_flat: bool, notes: &mut Vec<String>) -> Result<Nesting> {
+    let (mut shape, mut headings) = (Nesting { margin: usize::MAX, ..Nesting::default() }, Vec::new());
     let (mut rows, mut words, mut commas, mut grouped) = (0, 0, 0, None);
     let (mut are_separators, mut has_short_lead) = (table.separator != b',', false);
     for row in table.rows() {

@@ -48,7 +48,7 @@ impl Job for Counter<'_> {
 }
 
 async fn count(control: &Control, goal: u32, seen: &Cell<u32>, sabotage: &dyn Fn() -> bool) -> Result<()> {
-    let gpu = Gpu::on(true, true);
+    let gpu = Gpu::new(true, true);
     let job = async |device: &Rc<Device>| {
         let pipeline = device.pipeline("count", KERNEL, "main").await?;
         let buffers = [device.storage(4), device.upload(&[seen.get()])];
@@ -95,7 +95,7 @@ async fn an_abort_ends_the_job() {
 
 #[wasm_bindgen_test]
 async fn a_dispatch_that_webgpu_refuses_is_an_error() {
-    let device = Gpu::on(true, true).device().await.unwrap();
+    let device = Gpu::new(true, true).device().await.unwrap();
     assert_eq!(device.pipeline("broken", "fn main( {", "main").await.err().unwrap().code, Code::SelfTest);
     let pipeline = device.pipeline("count", KERNEL, "main").await.unwrap();
     let (units, total) = (device.storage(4), device.storage(4));

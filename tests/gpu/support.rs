@@ -17,7 +17,7 @@ pub fn engine(limbs: Limbs) -> Rc<Engine> {
     ENGINES.with_borrow_mut(|engines| {
         let known = engines.iter().find(|engine| engine.limbs == Some(limbs)).cloned();
         known.unwrap_or_else(|| {
-            engines.push(Rc::new(Engine { gpu: Some(Gpu::on(true, true)), limbs: Some(limbs), ..Default::default() }));
+            engines.push(Rc::new(Engine { gpu: Some(Gpu::new(true, true)), limbs: Some(limbs), ..Default::default() }));
             engines[engines.len() - 1].clone()
         })
     })

@@ -3,11 +3,11 @@
 use super::body::{Column, Term, Val, add_term};
 use super::bounds::Overflow;
 use super::carry::{Writer, columns_of};
-use super::layout::Kind;
+use super::layout::FeType;
 
 pub struct Formula<'a> {
     pub name: &'a str,
-    pub parameters: Vec<(&'a str, Kind)>,
+    pub parameters: Vec<(&'a str, FeType)>,
     /// Each term's coefficient, and its one or two factors as places in `parameters`.
     terms: Vec<(i128, Vec<usize>)>,
 }
@@ -17,8 +17,8 @@ impl<'a> Formula<'a> {
         let (name, rest) = text.trim().strip_prefix("fn ")?.split_once('(')?;
         let (list, sum) = rest.split_once(") = ")?;
         let parameter = |text: &'a str| match text.trim().split_once(": ")? {
-            (name, "Fe") => Some((name, Kind::Fe)),
-            (name, "Lazy") => Some((name, Kind::Lazy)),
+            (name, "Fe") => Some((name, FeType::Fe)),
+            (name, "Lazy") => Some((name, FeType::Lazy)),
             _ => None,
         };
         let parameters: Vec<_> = list.split(',').map(parameter).collect::<Option<_>>()?;
@@ -40,11 +40,11 @@ impl<'a> Formula<'a> {
 
 impl Writer<'_> {
     /// The limbs of the WGSL value `name`.
-    pub fn limbs(&self, name: &str, kind: Kind) -> Vec<Val> {
+    pub fn limbs(&self, name: &str, kind: FeType) -> Vec<Val> {
         (0..self.layout.count).map(|at| Val::new(format!("{name}.limb[{at}]"), self.layout.bounds(kind, at))).collect()
     }
 
-    pub fn fits(&self, limbs: &[Val], kind: Kind) -> bool {
+    pub fn fits(&self, limbs: &[Val], kind: FeType) -> bool {
         let within = |(at, limb): (usize, &Val)| self.layout.bounds(kind, at).contains(limb.bounds);
         limbs.len() == self.layout.count && limbs.iter().enumerate().all(within)
     }
@@ -56,7 +56,7 @@ impl Writer<'_> {
         }
         // A short top limb gives a rough quotient for a large value. A second one is small, and so is exact enough.
         let limbs = self.centre(columns, self.layout.digits())?;
-        if self.fits(&limbs, Kind::Fe) { Ok(limbs) } else { self.centre(columns_of(&limbs), self.layout.digits()) }
+        if self.fits(&limbs, FeType::Fe) { Ok(limbs) } else { self.centre(columns_of(&limbs), self.layout.digits()) }
     }
 
     pub fn evaluate(&mut self, formula: &Formula) -> Result<Vec<Val>, Overflow> {
@@ -83,6 +83,6 @@ impl Writer<'_> {
         }
         let quotient = self.divide_by_base(columns, self.layout.count)?;
         let limbs = self.normalize(&quotient, self.layout.digits())?;
-        if self.fits(&limbs, Kind::Fe) { Ok(limbs) } else { self.reduce(columns_of(&limbs)) }
+        if self.fits(&limbs, FeType::Fe) { Ok(limbs) } else { self.reduce(columns_of(&limbs)) }
     }
 }

@@ -8,7 +8,7 @@ use super::bounds::{Bounds, Overflow};
 use super::carry::Writer;
 use super::formula::Formula;
 use super::invert;
-use super::layout::{Digits, Kind, Layout};
+use super::layout::{Digits, FeType, Layout};
 
 /// The functions that [`function`] knows, with their signatures.
 pub const SIGNATURES: [(&str, &str); 14] = [
@@ -59,8 +59,8 @@ pub fn header(layout: &Layout) -> String {
             layout.limbs.name()
         ),
         format!("const FE_LIMBS = {count}u;\nconst FE_WIDTH = {width}u;\nconst FE_WORDS = {}u;", layout.prime.words()),
-        format!("// A reduced element: {}.\nstruct Fe {{ limb: array<i32, {count}> }}", describe(Kind::Fe)),
-        format!("// A sum or difference: {}.\nstruct Lazy {{ limb: array<i32, {count}> }}", describe(Kind::Lazy)),
+        format!("// A reduced element: {}.\nstruct Fe {{ limb: array<i32, {count}> }}", describe(FeType::Fe)),
+        format!("// A sum or difference: {}.\nstruct Lazy {{ limb: array<i32, {count}> }}", describe(FeType::Lazy)),
         "// A value below the prime, lowest word first.\nalias Words = array<u32, FE_WORDS>;".into(),
         format!("const FE_ZERO = Fe();\nconst FE_ONE = {};", literal(layout, &one)),
         format!("alias Gcd = array<i32, {count}>;\nconst GCD_ROUNDS = {}u;", invert::rounds(layout)),
@@ -72,7 +72,7 @@ pub fn header(layout: &Layout) -> String {
 
 impl Writer<'_> {
     /// Builds a value of type `kind`, if its limbs keep that type's bounds.
-    fn typed(&self, limbs: &[Val], kind: Kind) -> Result<String, Overflow> {
+    fn typed(&self, limbs: &[Val], kind: FeType) -> Result<String, Overflow> {
         if !self.fits(limbs, kind) {
             return Err(Overflow(format!("the result does not keep the bounds of {kind:?}")));
         }
@@ -80,16 +80,16 @@ impl Writer<'_> {
     }
 
     fn add(&mut self, sign: i128) -> Result<String, Overflow> {
-        let pairs = self.limbs("a", Kind::Fe).into_iter().zip(self.limbs("b", Kind::Fe));
+        let pairs = self.limbs("a", FeType::Fe).into_iter().zip(self.limbs("b", FeType::Fe));
         let columns: Vec<Column> = pairs.map(|(a, b)| vec![Term::of(&a), Term::scaled(&b, sign)]).collect();
         let mut limbs = columns.iter().map(|column| self.body.sum(column)).collect::<Result<Vec<_>, _>>()?;
-        if !self.fits(&limbs, Kind::Lazy) {
+        if !self.fits(&limbs, FeType::Lazy) {
             limbs = self.normalize(&columns, self.layout.digits())?;
         }
-        self.typed(&limbs, Kind::Lazy)
+        self.typed(&limbs, FeType::Lazy)
     }
 
-    fn select(&self, kind: Kind) -> Result<String, Overflow> {
+    fn select(&self, kind: FeType) -> Result<String, Overflow> {
         let pairs = self.limbs("a", kind).into_iter().zip(self.limbs("b", kind));
         let pick = |(a, b): (Val, Val)| Val::new(format!("select({}, {}, take_b)", a.code, b.code), a.bounds);
         self.typed(&pairs.map(pick).collect::<Vec<_>>(), kind)
@@ -98,15 +98,15 @@ impl Writer<'_> {
     /// Writes the statements of the function `name`, and gives the expression that it returns.
     fn result(&mut self, name: &str) -> Result<String, Overflow> {
         let layout = self.layout;
-        let (a, one) = (self.limbs("a", Kind::Fe), BigUint::one());
+        let (a, one) = (self.limbs("a", FeType::Fe), BigUint::one());
         Ok(match name {
             "fe_add" => self.add(1)?,
             "fe_sub" => self.add(-1)?,
-            "fe_select" => self.select(Kind::Fe)?,
-            "fe_select_lazy" => self.select(Kind::Lazy)?,
+            "fe_select" => self.select(FeType::Fe)?,
+            "fe_select_lazy" => self.select(FeType::Lazy)?,
             "fe_unpack" => {
                 let limbs = self.unpack("words")?;
-                self.typed(&limbs, Kind::Fe)?
+                self.typed(&limbs, FeType::Fe)?
             }
             "fe_pack" => {
                 let limbs = self.canonical(&a)?;
@@ -130,7 +130,7 @@ impl Writer<'_> {
             "gcd_result" => {
                 let signed = |limb| vec![Term(limb, Val::new("sign", Bounds::within(1)))];
                 let limbs = self.reduce(self.gcd_limbs("a").into_iter().map(signed).collect())?;
-                self.typed(&limbs, Kind::Fe)?
+                self.typed(&limbs, FeType::Fe)?
             }
             _ => unreachable!("{name} is not in SIGNATURES"),
         })
@@ -157,6 +157,6 @@ pub fn formula(layout: &Layout, formula: &Formula) -> Result<String, Overflow> {
     let parameters: Vec<String> = formula.parameters.iter().map(|(name, kind)| format!("{name}: {kind:?}")).collect();
     write(layout, formula.name, &format!("({}) -> Fe", parameters.join(", ")), |writer| {
         let limbs = writer.evaluate(formula)?;
-        writer.typed(&limbs, Kind::Fe)
+        writer.typed(&limbs, FeType::Fe)
     })
 }

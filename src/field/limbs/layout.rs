@@ -41,7 +41,7 @@ pub enum Digits {
 
 /// The two WGSL types of field elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum FeType {
     /// A reduced element.
     Fe,
     /// A sum or difference of two `Fe`.
@@ -104,16 +104,16 @@ impl Layout {
     }
 
     /// The bounds that limb `index` of a value of type `kind` keeps.
-    pub fn bounds(&self, kind: Kind, index: usize) -> Bounds {
+    pub fn bounds(&self, kind: FeType, index: usize) -> Bounds {
         let top = self.top() + 1;
         let digit = self.digit_bounds(self.digits());
         match (kind, index + 1 == self.count) {
-            (Kind::Fe, false) => digit,
-            (Kind::Fe, true) => {
+            (FeType::Fe, false) => digit,
+            (FeType::Fe, true) => {
                 Bounds::new(if self.montgomery { -top } else { -2 }, top + i128::from(!self.montgomery))
             }
-            (Kind::Lazy, false) => Bounds::within(if self.montgomery { -2 * digit.lo } else { digit.hi }),
-            (Kind::Lazy, true) => Bounds::within(2 * top + 3),
+            (FeType::Lazy, false) => Bounds::within(if self.montgomery { -2 * digit.lo } else { digit.hi }),
+            (FeType::Lazy, true) => Bounds::within(2 * top + 3),
         }
     }
 

@@ -19,7 +19,7 @@ use num_bigint::BigUint;
 
 pub use self::bounds::Overflow;
 use self::formula::Formula;
-pub use self::layout::{Kind, Layout, Limbs};
+pub use self::layout::{FeType, Layout, Limbs};
 use crate::wgsl::files::{FIELD_COMMON, FIELD_INVERT};
 
 /// An item of WGSL that is added to a shader if the shader calls it.

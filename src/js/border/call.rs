@@ -23,7 +23,7 @@ results!(
     /// How far a long call has come.
     #[name = "Progress"]
     #[ts = "Progress"]
-    pub struct Report {
+    pub struct ProgressFields {
         /// The work so far, in the job's own unit.
         operations: f64,
         /// Operations a second, over the last second or two.
@@ -35,7 +35,7 @@ results!(
     /// How far a search has come.
     #[name = "SearchProgress"]
     #[ts = "SearchProgress"]
-    #[extends(report: Report)]
+    #[extends(report: ProgressFields)]
     pub struct SearchReport {
         /// The chance that the search would have succeeded by now, if there is something to find.
         probability: f64,
@@ -76,7 +76,7 @@ reads!(AbortSignal, "AbortSignal", |arg| match arg.get("aborted").value.as_bool(
 });
 
 /// `signal` and `onProgress`, whose reports are `P`. A long call takes them from its argument called `options`.
-pub struct CallOptions<P = Report>(PhantomData<P>);
+pub struct CallOptions<P = ProgressFields>(PhantomData<P>);
 
 impl<P> Options for CallOptions<P> {
     fn names(names: &mut Vec<&'static str>) {
@@ -121,7 +121,7 @@ impl Watcher for Listener {
 
     fn progress(&self, run::Progress { operations, rate, seconds, probability }: run::Progress) {
         let Some(on_progress) = &self.watch.on_progress else { return };
-        let (report, all) = (Report { operations, rate, seconds }, Object::new());
+        let (report, all) = (ProgressFields { operations, rate, seconds }, Object::new());
         match probability {
             Some(probability) => SearchReport { report, probability }.put(&all),
             None => report.put(&all),
@@ -173,14 +173,14 @@ impl Call {
     }
 }
 
-pub type Body = LocalBoxFuture<'static, Result<JsValue>>;
+pub type CallFuture = LocalBoxFuture<'static, Result<JsValue>>;
 
 /// Runs `body` up to its first wait before it returns, so that it reads its arguments as they were at the call.
 pub fn start(
     engine: &Engine,
     options: &Arg,
     caller: Caller,
-    body: impl FnOnce(Call) -> Body,
+    body: impl FnOnce(Call) -> CallFuture,
 ) -> Result<Promise, JsValue> {
     let (watch, details) = (Watch::fields(options, false)?, Rc::<RefCell<Object>>::default());
     let signal = watch.signal.clone();

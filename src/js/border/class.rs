@@ -17,7 +17,7 @@ use std::rc::Rc;
 use js_sys::Array;
 use wasm_bindgen::prelude::*;
 
-use super::call::{Body, Call, start};
+use super::call::{Call, CallFuture, start};
 use super::host::{self, Caller};
 use super::read::Arg;
 use super::types::{Part, Ts, ts};
@@ -30,7 +30,7 @@ pub type This = Rc<dyn Any>;
 pub enum Action {
     Property(fn(&This, Vec<Arg>) -> Result<JsValue>),
     Method(fn(&This, Vec<Arg>) -> Result<JsValue>),
-    Long(fn(&This) -> &Engine, fn(This, Vec<Arg>, Call) -> Body),
+    Long(fn(&This) -> &Engine, fn(This, Vec<Arg>, Call) -> CallFuture),
 }
 
 pub struct Member {
