@@ -90,7 +90,7 @@ impl<'a> Table<'a> {
         Ok(Table { text, first_line: 1, separator: separator.unwrap_or(b',') })
     }
 
-    /// Every row that holds something.
+    /// Every row that holds something other than a Markdown fence.
     pub fn rows(self) -> impl Iterator<Item = Result<Row<'a>>> {
         let (mut rest, mut next_line) = (self.text, self.first_line);
         let mut reader = ReaderBuilder::new().delimiter(self.separator).build();
@@ -99,7 +99,10 @@ impl<'a> Table<'a> {
                 let (line, (record, lines, after)) = (next_line, self.split_record(rest));
                 (rest, next_line) = (after, line + lines);
                 let (text, comment) = split_comment(record);
-                if text.contains(|c| !is_blank(c) && c != char::from(self.separator)) {
+                let is_fence = text
+                    .strip_prefix("```")
+                    .is_some_and(|language| trim(language).bytes().all(|byte| byte.is_ascii_lowercase()));
+                if !is_fence && text.contains(|c| !is_blank(c) && c != char::from(self.separator)) {
                     return Some(cells(&mut reader, text).map(|cells| Row { line, text, comment, cells }));
                 }
             }

@@ -229,7 +229,13 @@ test("a list of prefixes reads the same under a header, a title or numbers", () 
     prefixes,
     ["1Ann", "1Ben"],
     [
-      ...["1Ann, 1Ben", '["1Ann",\n "1Ben"] # two', "\ufeffPrefixes\r\n1Ann\r\n1Ben", "1 1Ann\n2 1Ben"],
+      ...[
+        "```csv\nprefix,owner\n1Ann,a\n1Ben,b\n```",
+        "1Ann, 1Ben",
+        '["1Ann",\n "1Ben"] # two',
+        "\ufeffPrefixes\r\n1Ann\r\n1Ben",
+        "1 1Ann\n2 1Ben",
+      ],
       ...["For the shop\n1Ann\n1Ben", "sep=;\nWanted\nowner;prefix\nAnn Lee;1Ann\nBen;1Ben"],
     ],
   );

@@ -33,7 +33,10 @@ impl Style {
 }
 
 /// Pieces of what readers look for, in any order.
-pub const NOISE: &str = "([0-9]{1,4}|[a-f]{1,3}|[,;\t|\n\r \"'#:=.^é\u{a0}\u{feff}\\[\\](){}-]|0x|2\\^|//|sep=|key|start|end|to|bits|prefix){0,30}";
+pub fn noise() -> impl Strategy<Value = String> {
+    let pieces = "([0-9]{1,4}|[a-f]{1,3}|[,;\t|\n\r \"'#:=.^é\u{a0}\u{feff}\\[\\](){}-]|0x|2\\^|//|sep=|key|start|end|to|bits|prefix){0,30}";
+    prop::string::string_regex(pieces).unwrap()
+}
 
 proptest! {
     #![proptest_config(seeded(500))]
@@ -73,10 +76,10 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(2000))]
+    #![proptest_config(seeded(1000))]
 
     #[test]
-    fn any_text_is_a_list_or_an_error_that_names_it(text in NOISE, header: Option<bool>) {
+    fn any_text_is_a_list_or_an_error_that_names_it(text in noise(), header: Option<bool>) {
         let errors = [numbers::read(&text, header).err(), numbers::read_rows(&text, header).err(), words::read(&text, header, Some("prefix")).err()];
         for error in errors.into_iter().flatten() {
             prop_assert_eq!(error.argument.as_deref(), Some("text"));

@@ -57,10 +57,10 @@ pub fn is_title(row: &Row) -> bool {
 /// The numbers on a line without a key, and the name in front of them.
 pub fn bounds(row: &Row, radix: u32) -> Result<Option<(Vec<Bound>, Name, u32)>> {
     let text = row.text.trim_matches(parts);
-    let ends = text.char_indices().filter(|&(at, c)| at < 32 && (parts(c) || c == ':' || c == '='));
-    let names = ends.map(|(at, c)| (Name::of(&text[..at]), &text[at + c.len_utf8()..]));
+    let ends = text[..text.floor_char_boundary(32)].char_indices().filter(|&(_, c)| parts(c) || c == ':' || c == '=');
+    let mut names = ends.map(|(at, c)| (Name::of(&text[..at]), &text[at + c.len_utf8()..]));
     let is_bound = |name: &Name| matches!(name.column, Column::Start | Column::End | Column::Range | Column::Stride);
-    let (name, text) = names.filter(|(name, _)| is_bound(name)).last().unwrap_or((Name::of(""), text));
+    let (name, text) = names.rfind(|(name, _)| is_bound(name)).unwrap_or((Name::of(""), text));
     let (numbers, label) = split_prose(text.trim_start_matches(|c| parts(c) || c == ':' || c == '='));
     let radix = name.radix.unwrap_or(radix);
     let numbers = numbers.trim_end_matches(|c| parts(c) || c == '-');

@@ -62,10 +62,12 @@ fn refuse<T>(problem: impl AsRef<str>) -> Result<T> {
 
 fn form_of(text: &str) -> Result<Form> {
     let (length, past_hex) = (text.chars().count(), || text.chars().filter(|&c| !c.is_ascii_hexdigit() && c != '?'));
+    // A letter or two are slips in hex, unless most of a WIF is lost.
+    let is_slip = past_hex().count() < 3 && text.matches('?').count() < 28;
     match (past_hex().count(), length) {
         (0, 1..=64) => Ok(Form::Hex),
         (0, _) => refuse(format!("has {length} digits. A key has 1 to 64.")),
-        (3.., 51 | 52) => match text.chars().position(|c| c != '?' && !BASE58.contains(c)) {
+        (_, 51 | 52) if !is_slip => match text.chars().position(|c| c != '?' && !BASE58.contains(c)) {
             Some(at) => refuse(format!(
                 "has a character at place {} that no WIF has, such as 0, O, I or l. Put ? there.",
                 at + 1

@@ -209,7 +209,10 @@ impl<'a> Meeting<'a> {
     pub async fn new(split: &'a Split<'a>, tell: &dyn Fn(usize), control: &Control) -> Result<Meeting<'a>> {
         let slots = (split.table_bytes() / 8.0) as usize + 2;
         let mut nursery = Nursery(memory::reserve(slots)?);
-        let clear = |first: usize| Ok(nursery.0.resize(slots.min(first + (1 << 16)), 0));
+        let clear = |first: usize| {
+            nursery.0.resize(slots.min(first + (1 << 16)), 0);
+            Ok(())
+        };
         control.each((0..slots).step_by(1 << 16), clear).await?;
         let mut lanes = Lanes::new(split, &split.babies.lanes, Scalar::ONE, control).await?;
         let (mut stepper, start, width) = (Stepper::default(), anchor(2), lanes.list.len());

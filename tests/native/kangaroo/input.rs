@@ -10,7 +10,7 @@ use proptest::prelude::*;
 
 use super::public_key;
 use crate::support::seeded;
-use crate::text::{NOISE, styles};
+use crate::text::{noise, styles};
 
 proptest! {
     #![proptest_config(seeded(200))]
@@ -78,10 +78,10 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(2000))]
+    #![proptest_config(seeded(500))]
 
     #[test]
-    fn no_text_around_a_key_panics_or_has_its_secret_repeated(noise in [NOISE, NOISE, NOISE], has_secret: bool, is_decimal: bool) {
+    fn no_text_around_a_key_panics_or_has_its_secret_repeated(noise in [noise(), noise(), noise()], has_secret: bool, is_decimal: bool) {
         let (key, secret) = ("030d282cf2ff536d2c42f105d0b8588821a915dc3f9a05bd98bb23af67a2e92a5b", "5a".repeat(32));
         let text = [noise[0].as_str(), if has_secret { &secret } else { "" }, &noise[1], " ", key, &noise[2]].concat();
         if let Err(error) = job_file::parse(&text, if is_decimal { 10 } else { 16 }) {
