@@ -21,7 +21,10 @@ fn main() -> io::Result<()> {
             for line in fs::read_to_string(&path)?.lines() {
                 _ = match line.strip_prefix("#import ") {
                     Some(import) => write!(imports, "&{},", identifier(import)),
-                    None => writeln!(text, "{line}"),
+                    // Comments and indentation would only make the module larger. `field.wgsl()` shows those of fields.
+                    None if name.starts_with("field/") => writeln!(text, "{line}"),
+                    None if line.trim_start().starts_with("// ") => Ok(()),
+                    None => writeln!(text, "{}", line.trim_start()),
                 };
             }
             let file = format!("File {{ name: {name:?}, text: {text:?}, imports: &[{imports}] }}");

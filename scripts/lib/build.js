@@ -5,8 +5,11 @@ import { root, runAside } from "./shell.js";
 import { isBuilt, markBuilt, stampFor } from "./stamp.js";
 import { setUpBuild } from "./tools.js";
 
-/** The entries beside the whole. Each is a feature of the crate. */
-const SMALL_ENTRIES = ["zk", "keys"];
+/**
+ * The entries beside the whole, each a feature of the crate, and the crate's `opt-level` in their release builds. The
+ * CPU work of `keys` is done in libraries, which keep their own levels.
+ */
+const SMALL_ENTRIES = { zk: "s", keys: "z" };
 const pkg = join(root, "pkg");
 
 function trunk(profile, args, env) {
@@ -27,11 +30,12 @@ export function build(profile) {
 export function buildAll(profile) {
   build(profile);
   const stamp = stampFor(profile);
-  for (const entry of SMALL_ENTRIES) {
+  for (const [entry, level] of Object.entries(SMALL_ENTRIES)) {
     const folder = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "entries", entry);
     if (!isBuilt(folder, stamp)) {
       mkdirSync(folder, { recursive: true });
-      trunk(profile, ["--no-default-features", "--features", entry, "--dist", folder], { FIELDHOP_ENTRY: entry });
+      const env = { FIELDHOP_ENTRY: entry, CARGO_PROFILE_RELEASE_OPT_LEVEL: level };
+      trunk(profile, ["--no-default-features", "--features", entry, "--dist", folder], env);
       markBuilt(folder, stamp);
     }
     if (existsSync(join(pkg, `${entry}.js`))) continue;

@@ -25,8 +25,6 @@ pub fn check_keys(arg: &Arg, may_be_absent: bool, strict: bool, list: fn(&mut Ve
     }
     let mut names = Vec::new();
     list(&mut names);
-    names.sort();
-    names.dedup();
     spelling::check(arg, &names, strict)
 }
 

@@ -38,7 +38,11 @@ pub fn check(given: &Arg, options: &[&str], strict: bool) -> Result<()> {
         let near = options.iter().filter_map(|&option| Some((slips(&key, option)?, option)));
         let (argument, mend) = match near.filter(|near| given.get(near.1).is_absent()).min() {
             Some((_, meant)) => (meant, format!("Did you mean {meant}?")),
-            None if strict => (given.place.as_str(), format!("The options are {}.", options.join(", "))),
+            None if strict => {
+                let first = |&(at, name): &(usize, &&str)| !options[..at].contains(name);
+                let names: Vec<&str> = options.iter().enumerate().filter(first).map(|(_, name)| *name).collect();
+                (given.place.as_str(), format!("The options are {}.", names.join(", ")))
+            }
             None => continue,
         };
         return Err(Error { message: format!("{key} is not supported. {mend}"), ..Error::invalid(argument, "") });

@@ -1,6 +1,9 @@
 //! The fixed parts of a work file.
 
+use std::sync::LazyLock;
+
 use bytemuck::{Pod, Zeroable};
+use crc::{CRC_32_ISO_HDLC, Crc, Table};
 
 use crate::kangaroo::ledger::{Point, Run};
 use crate::kangaroo::walk::distance_size;
@@ -9,6 +12,8 @@ pub const MAGIC: [u8; 8] = *b"FIELDHOP";
 pub const VERSION: u32 = 1;
 /// The bytes that are read or written at a time.
 pub const CHUNK: usize = 1 << 18;
+/// Its table is made on first use: in the module, it would be 16 kB that do not compress.
+pub static CRC: LazyLock<Crc<u32, Table<16>>> = LazyLock::new(|| Crc::<u32, Table<16>>::new(&CRC_32_ISO_HDLC));
 
 /// The start of a file, which is the same in every version.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -24,7 +29,7 @@ pub struct Preamble {
 
 impl Preamble {
     pub fn right_checksum(&self) -> u32 {
-        crc32fast::hash(&bytemuck::bytes_of(self)[..20])
+        CRC.checksum(&bytemuck::bytes_of(self)[..20])
     }
 }
 

@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use k256::PublicKey;
 use num_bigint::BigUint;
 
-use super::format::{CHUNK, Header, MAGIC, Preamble, VERSION};
+use super::format::{CHUNK, CRC, Header, MAGIC, Preamble, VERSION};
 use crate::error::{Error, Result};
 use crate::kangaroo::ledger::{Ledger, Origin, Point, Run, SAMPLE};
 use crate::kangaroo::position::{MAX_DISTINGUISHED_BITS, Position};
@@ -119,7 +119,7 @@ impl<'a> Input<'a> {
         if length as u64 > preamble.length || length < size_of::<Preamble>() + size_of::<Header>() + 4 {
             return Err(self.damaged("it is not of the length that it states"));
         }
-        let (chunks, mut checksum) = (all.chunks(length - 4, CHUNK), crc32fast::Hasher::new());
+        let (chunks, mut checksum) = (all.chunks(length - 4, CHUNK), CRC.digest());
         Ok(chunks.map(Some).chain([None]).map(move |chunk| match chunk {
             Some(chunk) => chunk.map(|chunk| checksum.update(&chunk)),
             None if all.items::<u32>(1)? == [checksum.clone().finalize()] => Ok(()),

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::format::{CHUNK, Header, MAGIC, Preamble, VERSION};
+use super::format::{CHUNK, CRC, Header, MAGIC, Preamble, VERSION};
 use crate::error::Result;
 use crate::field::to_words;
 use crate::kangaroo::ledger::{Ledger, Point};
@@ -80,7 +80,7 @@ fn steps<'a>(
     let chunks = [head.into()].into_iter().chain(cut(bytemuck::cast_slice(ledger.runs.list()))).chain([stored.into()]);
     let chunks =
         chunks.chain(cut(walkers)).chain(cut(entries)).chain(pages.map(|page| ledger.points.stored(page).into()));
-    let mut checksum = crc32fast::Hasher::new();
+    let mut checksum = CRC.digest();
     Ok(chunks.map(Some).chain([None]).map(move |chunk| match chunk {
         Some(chunk) => {
             checksum.update(&chunk);
