@@ -40,9 +40,14 @@ export function objectsOf(invoke: Invoke, release: (id: number) => void) {
       function set(this: object, value: unknown): void {
         Reflect.defineProperty(this, method, { value, writable: true, configurable: true });
       }
+      function run(this: object, ...values: unknown[]): unknown {
+        const id = this instanceof classOf(name) ? ids.get(this) : undefined;
+        if (id === undefined) throw new TypeError(`${method} is a method of ${name}. Call it on its object.`);
+        return invoke(id, member, values, kind);
+      }
       function get(this: object): unknown {
-        const bound = (...values: unknown[]) => invoke(ids.get(this) as number, member, values, kind);
-        if (!ids.has(this)) return undefined;
+        if (!ids.has(this)) return run;
+        const bound = run.bind(this);
         set.call(this, bound);
         return bound;
       }
