@@ -195,6 +195,8 @@ export function workbench(options: WorkbenchOptions) {
   });
   onEngineChange(() => describe(++edits));
   options.onInput?.();
+  // The call itself may have to wait for the engine.
+  snippet.show("");
   void describe(edits);
 
   return { element, start };
