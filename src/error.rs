@@ -62,3 +62,11 @@ impl Error {
         Error::new(Code::SelfTest, format!("A self-test failed: {}. {mend}", cause.as_ref()))
     }
 }
+
+/// A large `number` for a message, as in "2^92.3". Formatting a float would add 10 kB to each module.
+pub fn power_of_two(number: f64) -> String {
+    match (10.0 * number.log2()).round() as u32 {
+        tenths if tenths.is_multiple_of(10) => format!("2^{}", tenths / 10),
+        tenths => format!("2^{}.{}", tenths / 10, tenths % 10),
+    }
+}

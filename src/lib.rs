@@ -13,6 +13,7 @@ mod js;
 #[cfg(feature = "keys")]
 pub mod kangaroo;
 pub mod run;
+mod sorted;
 #[cfg(feature = "zk")]
 pub mod stark;
 pub mod text;

@@ -6,8 +6,8 @@ import { isBuilt, markBuilt, stampFor } from "./stamp.js";
 import { setUpBuild } from "./tools.js";
 
 /**
- * The entries beside the whole, each a feature of the crate, and the crate's `opt-level` in their release builds. The
- * CPU work of `keys` is done in libraries, which keep their own levels.
+ * The entries beside the whole, each a feature of the crate, and the `opt-level` of their release builds. Most CPU
+ * work of `keys` is done in libraries that have their own levels in Cargo.toml.
  */
 const SMALL_ENTRIES = { zk: "s", keys: "z" };
 const pkg = join(root, "pkg");

@@ -5,7 +5,7 @@ use num_integer::Integer;
 use num_traits::{One, ToPrimitive, Zero};
 
 use crate::curve::secp256k1::order;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, power_of_two};
 
 /// A range holds at most 2^this candidates.
 pub const MAX_BITS: u32 = 160;
@@ -23,10 +23,11 @@ pub(super) fn too_wide(count: &BigUint) -> Option<String> {
     let candidates = count.to_f64().unwrap_or(f64::MAX);
     let years = 1.15 * candidates.sqrt() / 5e9 / (365.25 * 86400.0);
     (*count > BigUint::one() << MAX_BITS).then(|| {
+        let exponent = (years / 0.95).log10() as i32;
+        let (count, digit) = (power_of_two(candidates), (years / 10f64.powi(exponent)).round() as u32);
         format!(
-            "2^{:.1} candidates would take about {years:.0e} years at 5 billion steps a second. The limit is \
-             2^{MAX_BITS}: narrow the range.",
-            candidates.log2()
+            "{count} candidates would take about {digit}e{exponent} years at 5 billion steps a second. The limit is \
+             2^{MAX_BITS}: narrow the range."
         )
     })
 }

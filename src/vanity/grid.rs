@@ -12,6 +12,7 @@ use k256::{AffinePoint, ProjectivePoint, Scalar};
 use super::filter::Filter;
 use super::kind::Digest;
 use crate::curve::secp256k1::progression;
+use crate::sorted::sorted;
 
 /// Rows are the sums of this many coarse points and as many fine ones.
 pub const SIDE: u32 = 1024;
@@ -143,8 +144,6 @@ impl Tile {
     }
 
     pub fn hits_among(&self, keys: impl IntoIterator<Item = (Hit, Vec<u8>)>) -> Vec<Hit> {
-        let mut hits: Vec<Hit> = keys.into_iter().filter(|key| self.filter.passes(&key.1)).map(|key| key.0).collect();
-        hits.sort_unstable();
-        hits
+        sorted(keys.into_iter().filter(|key| self.filter.passes(&key.1)).map(|key| key.0))
     }
 }

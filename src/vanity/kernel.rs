@@ -15,6 +15,7 @@ use crate::field::limbs::{Layout, Limbs};
 use crate::field::{Prime, choose};
 use crate::gpu::Device;
 use crate::run::Control;
+use crate::sorted::sorted;
 
 /// One tile, and its hits so far.
 struct Single(Option<Tile>, Vec<Hit>);
@@ -55,8 +56,7 @@ impl SweepKernel {
     pub async fn sweep(&self, device: &Device, tile: Tile) -> Result<Vec<Hit>> {
         let mut single = Single(Some(tile), Vec::new());
         device.drive(&Control::default(), &mut Sweeper::new(device, self, &mut single)).await?;
-        single.1.sort_unstable();
-        Ok(single.1)
+        Ok(sorted(single.1))
     }
 }
 
@@ -68,8 +68,7 @@ async fn known_tile(digest: Digest) -> Result<(Tile, Vec<Hit>)> {
     let filter = Rc::new(Filter::new([], 0, 0, 0));
     let tile = Tile { digest, filter, centres, rows: SIDE - 1..SIDE + 1, serial: 0 };
     let keys = Control::default().collect(tile.digests()).await?;
-    let mut heads: Vec<u64> = keys.iter().map(|(_, digest)| head(digest)).collect();
-    heads.sort_unstable();
+    let heads = sorted(keys.iter().map(|(_, digest)| head(digest)));
     let spans =
         heads.iter().zip([0, 0, 1].iter().cycle()).map(|(head, miss)| Span { first: head ^ miss, last: head ^ miss });
     let tail_mask = u32::from(digest == Digest::Keccak);

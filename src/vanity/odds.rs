@@ -1,6 +1,6 @@
 //! How long a search takes, and which are too long to begin.
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, power_of_two};
 
 /// 2^64 keys take the fastest GPUs decades.
 const MAX_DIFFICULTY: f64 = 18_446_744_073_709_551_616.0;
@@ -9,9 +9,9 @@ pub fn check_difficulty(place: &str, difficulty: f64) -> Result<()> {
     if difficulty <= MAX_DIFFICULTY {
         return Ok(());
     }
-    let (bits, years) = (difficulty.log2(), difficulty / 1e10 / (365.25 * 86400.0));
+    let years = difficulty / 1e10 / (365.25 * 86400.0);
     let years = if years < 1e6 { format!("{}", years as u32) } else { format!("10^{}", years.log10() as u32) };
-    let problem = format!("takes 2^{} keys a hit: {years} years at 10 G keys/s.", (bits * 10.0).round() / 10.0);
+    let problem = format!("takes {} keys a hit: {years} years at 10 G keys/s.", power_of_two(difficulty));
     Err(Error::limit(place, problem + " The limit is 2^64. Shorten it."))
 }
 

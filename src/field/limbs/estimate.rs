@@ -5,6 +5,7 @@
 
 use super::body::{Body, Term, Val, bounds_of};
 use super::bounds::{Bounds, Overflow};
+use crate::sorted::sorted;
 
 /// Terms up to this size are left out of the `f32` sum, and count as error.
 const NEGLIGIBLE: i128 = 1 << 28;
@@ -95,8 +96,9 @@ impl Body {
     /// Estimates `column` in as few groups as keep the rest within `room`, in units of at least 2^`least_shift`.
     pub fn estimate(&mut self, column: &[Term], least_shift: u32, room: Bounds) -> Result<Estimate, Overflow> {
         let is_large = |term: &&Term| term.1.as_constant() != Some(1) && term.bounds().magnitude() > NEGLIGIBLE;
-        let (mut large, small): (Vec<&Term>, Vec<&Term>) = column.iter().partition(is_large);
-        large.sort_by_key(|term| -term.bounds().magnitude());
+        let (large, small): (Vec<&Term>, Vec<&Term>) = column.iter().partition(is_large);
+        let ranks = sorted(large.iter().map(|term| -term.bounds().magnitude()).zip(0..));
+        let large: Vec<&Term> = ranks.into_iter().map(|(_, at)| large[at]).collect();
         for count in 1..=large.len() {
             let group = |first: usize| {
                 let terms: Vec<&Term> = large[first..].iter().step_by(count).copied().collect();

@@ -21,6 +21,11 @@ pub struct Arg {
     pub place: String,
 }
 
+/// As JavaScript writes it.
+fn spelt(number: f64) -> String {
+    js_sys::Number::from(number).to_string_with_radix(10).map(String::from).unwrap_or_default()
+}
+
 impl Arg {
     pub fn new(place: &str, value: JsValue) -> Arg {
         Arg { value, place: place.into() }
@@ -76,6 +81,7 @@ impl Arg {
         if (least..=most).contains(&number) {
             return Ok(number);
         }
+        let [number, least, most] = [number, least, most].map(spelt);
         Err(self.invalid(format!("is {number}. Give a number from {least} to {most}.")))
     }
 
@@ -85,7 +91,7 @@ impl Arg {
         if number.fract() == 0.0 {
             Ok(number as u64)
         } else {
-            Err(self.invalid(format!("is {number}. Give a whole number.")))
+            Err(self.invalid(format!("is {}. Give a whole number.", spelt(number))))
         }
     }
 

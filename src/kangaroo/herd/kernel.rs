@@ -16,6 +16,7 @@ use crate::gpu::{Device, Stopwatch};
 use crate::kangaroo::position::{LOST_LEVEL, Position, Report, Start};
 use crate::kangaroo::walk::{COOLING_STEPS, Course, ESCAPES, FIRST_START_JUMP, JUMPS, Jump};
 use crate::run::Control;
+use crate::sorted::sorted;
 use crate::wgsl::{Wgsl, files};
 
 /// Wide enough for the jumps to reach the high words of a distance.
@@ -96,17 +97,15 @@ async fn test(device: &Device, pipelines: &Pipelines, course: &Course) -> Result
 
     let mut herd = GpuHerd::new(device, pipelines, course, shape);
     herd.start(&starts).await?;
-    let mut reports = herd.walk_now(TEST_STEPS, 3, shape.size() as u32 * TEST_STEPS / 4).await?;
+    let reports = herd.walk_now(TEST_STEPS, 3, shape.size() as u32 * TEST_STEPS / 4).await?;
     let mut twin = CpuHerd::new(course, shape.size())?;
     twin.start(&starts).await?;
-    let mut expected = twin.reports(TEST_STEPS, 3, &Control::default()).await?;
+    let expected = twin.reports(TEST_STEPS, 3, &Control::default()).await?;
 
     let (mut positions, mut twin_positions) = (Vec::new(), Vec::new());
     herd.positions(&mut |position| positions.push(position)).await?;
     twin.positions(&mut |position| twin_positions.push(position)).await?;
-    reports.sort_unstable();
-    expected.sort_unstable();
-    if reports == expected && positions == twin_positions {
+    if sorted(reports) == sorted(expected) && positions == twin_positions {
         return Ok(());
     }
     Err(Error::self_test("this GPU takes wrong kangaroo steps"))

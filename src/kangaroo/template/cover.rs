@@ -12,6 +12,7 @@ use num_traits::{One, ToPrimitive, Zero};
 use super::form::{Axis, CHECKSUM_BITS, Form, Template, size, span, sum_at};
 use crate::curve::secp256k1::order;
 use crate::kangaroo::range::KeyRange;
+use crate::sorted::sorted;
 
 /// The keys `start + t × stride`, for each of `starts` and every t below `count`.
 pub struct Cover {
@@ -88,8 +89,7 @@ impl Window {
                 }
             }
         }
-        starts.retain(|start| *start < order);
-        starts.sort();
+        let mut starts = sorted(starts.into_iter().filter(|start| *start < order));
         starts.dedup();
         Cover { starts, stride, count: self.count }
     }

@@ -11,7 +11,7 @@ use super::form::{Form, Template, size};
 use super::middle::{Meeting, Split};
 use crate::curve::secp256k1::{integer, scalar};
 use crate::engine::Engine;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, power_of_two};
 use crate::kangaroo::herd::Shape;
 use crate::kangaroo::ledger::Ledger;
 use crate::kangaroo::outcome::{Observer, Outcome, Status, Verdict};
@@ -84,12 +84,12 @@ impl Template {
             } else {
                 ("this run is mixed up with the checksum", "all the characters after it")
             };
-            let (bits, wide) = (keys.log2(), cover.size().log2());
-            let widen = format!(", or mark {mend} as unknown too, for 2^{wide:.1} candidates or more");
+            let (count, wide) = (power_of_two(keys), power_of_two(cover.size()));
+            let widen = format!(", or mark {mend} as unknown too, for {wide} candidates or more");
             let problem = format!(
-                "has 2^{bits:.1} candidates, too many to meet in the middle, and {cause}, so they make no range. \
+                "has {count} candidates, too many to meet in the middle, and {cause}, so they make no range. \
                  Recover more characters{}.",
-                if wide <= MAX_BITS.into() { &widen } else { "" }
+                if cover.size().log2() <= MAX_BITS.into() { &widen } else { "" }
             );
             return Err(Error::limit("template", problem));
         }
