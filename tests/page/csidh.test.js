@@ -4,7 +4,7 @@ import { circl, plain, singleSteps } from "../support/csidh-vectors.js";
 import { errorOf, finished, openPage, press, shownValue, toolOf, upload } from "../support/page.js";
 
 test("walks two parties to one secret, and says that it is for research", async (t) => {
-  const tool = toolOf(await openPage(t, "csidh/exchange"));
+  const tool = toolOf(await openPage(t, "csidh/exchange", { backend: "auto" }));
   await tool.getByText(/not constant-time.*disputed/).waitFor();
   await press(tool, "One step each");
   await finished(tool);

@@ -2,10 +2,10 @@
 
 use fieldhop::run::Budget;
 
-/// The share of a minute in which turns of `busy` seconds run, when each rests as it is told and timers are `late`.
+/// The share of ten minutes in which turns of `busy` seconds run, when each rests as it is told and timers are `late`.
 fn share(load: f64, busy: f64, late: f64) -> f64 {
     let (mut budget, mut now, mut worked) = (Budget::default(), 0.0, 0.0);
-    while now < 60.0 {
+    while now < 600.0 {
         now += budget.rest(now, load).map_or(0.0, |rest| rest + late) + busy;
         worked += busy;
         budget = budget.charged(now, busy, load);
