@@ -84,12 +84,13 @@ impl Template {
             } else {
                 ("this run is mixed up with the checksum", "all the characters after it")
             };
-            let (count, wide) = (power_of_two(keys), power_of_two(cover.size()));
+            let widened = if cover.starts.len() > MAX_KEYS { Cover::of(self, 1) } else { cover }.size();
+            let (count, wide) = (power_of_two(keys), power_of_two(widened));
             let widen = format!(", or mark {mend} as unknown too, for {wide} candidates or more");
             let problem = format!(
                 "has {count} candidates, too many to meet in the middle, and {cause}, so they make no range. \
                  Recover more characters{}.",
-                if cover.size().log2() <= MAX_BITS.into() { &widen } else { "" }
+                if widened.log2() <= MAX_BITS.into() { &widen } else { "" }
             );
             return Err(Error::limit("template", problem));
         }

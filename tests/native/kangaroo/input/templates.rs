@@ -88,7 +88,9 @@ fn a_run_of_any_position_and_length_is_refused_or_its_ranges_hold_the_key() {
                 Ok(Method::Range(range)) => assert!(range.contains(&key), "{case}"),
                 Ok(Method::Derived(cover)) => assert!(cover.contains(&key), "{case}"),
                 Err(error) => {
-                    let is_in_checksum = length < 64 && (8..19).contains(&(length - to)) && to - from > 8;
+                    // A key near zero may have either of two versions, which doubles its ranges.
+                    let known = 8..if key.bits() < 240 { 20 } else { 19 };
+                    let is_in_checksum = length < 64 && known.contains(&(length - to)) && to - from > 8;
                     assert!(error.code == Code::Limit && (is_in_checksum || to - from > 20), "{case}: {error}");
                 }
             }
