@@ -19,6 +19,18 @@ rmSync(pkg, { recursive: true, force: true });
 mkdirSync(pkg);
 writeGlue("index", sitePackage, minify);
 runNodeTool("typescript/bin/tsc", ["-p", "src/host"]);
+// Every entry loads this. What stays apart is shared with the worker, or has comments that bundlers read.
+await build({
+  entryPoints: [join(pkg, "load.js")],
+  outdir: pkg,
+  allowOverwrite: true,
+  bundle: true,
+  external: ["./errors.js", "./node.js", "./objects.js"],
+  format: "esm",
+  target: "es2022",
+  minify,
+  logLevel: "warning",
+});
 rmSync(sitePackage, { recursive: true });
 cpSync(pkg, sitePackage, { recursive: true, filter: (path) => !path.endsWith(".d.ts") });
 

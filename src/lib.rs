@@ -1,6 +1,8 @@
 //! Finite-field computing on WebGPU. The supported interface is the JavaScript module; `docs/architecture.md` maps
 //! the crate.
 
+#![allow(clippy::manual_clamp, reason = "`f64::clamp` formats floats when it panics, which adds 10 kB to a module")]
+
 #[cfg(feature = "csidh")]
 pub mod csidh;
 pub mod curve;

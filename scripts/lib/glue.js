@@ -1,8 +1,9 @@
 // Turns wasm-bindgen's output for one entry into its three files in pkg/: the module, its glue and the glue's types.
 import { createHash } from "node:crypto";
-import { readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { reorderFunctions } from "./reorder.js";
 import { fail, root } from "./shell.js";
 
 const pkg = join(root, "pkg");
@@ -19,6 +20,14 @@ function declaredNames() {
   return { fields: named(/[{;]\s*(\w+)\??:/g), parameters: named(/[(,]\s*(\w+)\??:/g) };
 }
 
+/** Numbers the imports and exports in place of their hashes, which do not compress. No name changes its length. */
+function withoutHashes(texts) {
+  const hashed = /(?<=(?:__wbg_|wasm_bindgen)\w*?_h?)[0-9a-f]{16}(?![0-9a-f])/g;
+  const hashes = [...new Set(texts[0].match(hashed))];
+  const any = new RegExp(hashes.join("|"), "g");
+  return texts.map((text) => text.replace(any, (hash) => String(hashes.indexOf(hash)).padStart(16, "0")));
+}
+
 /**
  * The glue is wasm-bindgen's code without its loader, inside a function, so that each instance of the module has
  * bindings of its own. `Glue` in src/host/runtime.ts describes it. The entry "index" has to be written first.
@@ -29,11 +38,13 @@ export function writeGlue(entry, folder, minify) {
   const ending = "declare const glue: never;\nexport default glue;\nexport {};\n";
   writeFileSync(join(pkg, `${entry}.glue.d.ts`), `/// <reference lib="esnext.disposable" />\n${types}${ending}`);
 
-  const bindings = read("fieldhop.js", "utf8");
-  const mark = `fieldhop-${createHash("sha256").update(bindings).update(types).digest("hex").slice(0, 16)}`;
+  const [bindings, module] = withoutHashes([read("fieldhop.js", "utf8"), read("fieldhop_bg.wasm", "latin1")]);
+  const mark = `fieldhop-${createHash("sha256").update(read("fieldhop.js")).update(types).digest("hex").slice(0, 16)}`;
   const file = entry === "index" ? "fieldhop_bg.wasm" : `fieldhop_${entry}_bg.wasm`;
   const section = Buffer.from([0, mark.length + 1, mark.length, ...Buffer.from(mark)]);
-  writeFileSync(join(pkg, file), Buffer.concat([read("fieldhop_bg.wasm"), section]));
+  writeFileSync(join(pkg, file), module, "latin1");
+  if (minify) reorderFunctions(join(pkg, file));
+  appendFileSync(join(pkg, file), section);
 
   const code = `export default {
     ...${JSON.stringify({ mark, ...declaredNames() })},

@@ -6,7 +6,7 @@ import { root } from "./shell.js";
 
 const SOURCES = [
   ...["Cargo.lock", "build.rs", "Cargo.toml", "Trunk.toml", "index.html", "package-lock.json", "tsconfig.json"],
-  ...["scripts/assemble.js", "scripts/lib/glue.js", "shaders", "src", "www"],
+  ...["scripts/assemble.js", "scripts/lib/glue.js", "scripts/lib/reorder.js", "shaders", "src", "www"],
 ];
 
 /** Every file at or under a path, in order. */

@@ -70,7 +70,7 @@ impl Stopwatch {
             if seconds >= self.enough {
                 return Ok((seconds - self.round_trip) / repeats);
             }
-            repeats = (repeats * (1.3 * self.enough / seconds).clamp(1.5, 16.0)).ceil();
+            repeats = (repeats * (1.3 * self.enough / seconds).max(1.5).min(16.0)).ceil();
         }
     }
 }

@@ -133,7 +133,7 @@ pub fn plan(tuning: &Tuning, demand: &Demand, machine: &Machine) -> Result<HerdP
     check(tuning, demand, machine, most_walkers)?;
     let size = distance_size(demand.bits);
     let capacity = Points::capacity(size, tuning.memory());
-    let memory_bits = (demand.steps / capacity).log2().ceil().clamp(0.0, MAX_DISTINGUISHED_BITS.into()) as u32;
+    let memory_bits = (demand.steps / capacity).log2().ceil().min(MAX_DISTINGUISHED_BITS.into()) as u32;
 
     let weigh = |shape: Shape, bits: u32| {
         let (herd, step_seconds) = (shape.size() as f64, machine.speed.step_seconds(shape));

@@ -36,7 +36,7 @@ impl<'a> Saver<'a> {
     /// Whether it is time to read the herd. With nobody to save for, that still keeps it for a lost device.
     pub fn wants_herd(&self, control: &Control) -> bool {
         let (at, took) = self.last_herd;
-        let least = if self.whole.is_some() { at.clamp(0.5, 60.0) } else { 60.0 };
+        let least = if self.whole.is_some() { at.max(0.5).min(60.0) } else { 60.0 };
         control.seconds() - at >= least.max(THRIFT * took)
     }
 
@@ -65,7 +65,7 @@ impl<'a> Saver<'a> {
     /// piece follows a report of progress, so that the caller knows how much work it completes.
     pub fn tick(&mut self, ledger: &Ledger, has_reported: bool, control: &Control) -> Result<()> {
         let (at, meetings) = self.last_points;
-        let wait = if ledger.keys.meetings().len() > meetings { 1.0 } else { (at / 10.0).clamp(1.0, 15.0) };
+        let wait = if ledger.keys.meetings().len() > meetings { 1.0 } else { (at / 10.0).max(1.0).min(15.0) };
         let is_due = self.pieces.is_some()
             && (self.unsaved.len() >= PIECE_BYTES || has_reported && control.seconds() - at >= wait);
         if is_due { self.save_points(ledger, control.seconds()) } else { Ok(()) }

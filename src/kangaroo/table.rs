@@ -51,7 +51,7 @@ pub async fn make_table(engine: &Engine, order: TableOrder<'_>, control: &Contro
     // Trails are as long as they can be while a small herd's open ones stay a small part of a search, and of the table.
     let per_key = width / 2.0 / steps;
     let trail_bits = (steps / most_points).log2().round().max((per_key / 1024.0).log2().floor());
-    let mut trail_bits = (trail_bits.min((steps / 4096.0).log2()).clamp(0.0, 60.0) as u32).max(ledger.working_bits());
+    let mut trail_bits = (trail_bits.min((steps / 4096.0).log2()).min(60.0) as u32).max(ledger.working_bits());
     ledger.points.raise(trail_bits);
     while ledger.points.total() as f64 > room(runs) {
         trail_bits += 1;

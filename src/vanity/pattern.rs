@@ -1,6 +1,6 @@
 //! A checked pattern: what matches it, and how rarely.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BinaryHeap, HashMap};
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::filter::{Filter, Span, head};
@@ -116,8 +116,9 @@ pub struct Pattern {
     mask: Option<Mask>,
     /// The prefixes with each text, which is in lower case if case is ignored.
     by_text: HashMap<String, Vec<usize>>,
-    /// Every span with its prefix.
-    spans: BTreeSet<(Span, usize)>,
+    /// Every span with its prefix, from the last to the first, and those that are yet to be put in that order.
+    spans: Vec<(Span, usize)>,
+    unsorted: BinaryHeap<(Span, usize)>,
     /// The share of all keys that match a prefix.
     share: f64,
 }
@@ -137,7 +138,7 @@ impl Pattern {
         control.steps(Pattern::reader(request)?).await
     }
 
-    /// The step that reads each prefix, and then weighs each.
+    /// The step that reads each prefix, then weighs each, and then sorts their spans.
     fn reader(request: &Request) -> Result<impl FnMut() -> Result<ControlFlow<Pattern>>> {
         let kind = request.kind()?;
         let ignore_case = request.ignores_case(kind);
@@ -154,7 +155,8 @@ impl Pattern {
             ignore_case,
             mask,
             by_text: HashMap::with_capacity(request.prefixes.len()),
-            spans: BTreeSet::new(),
+            spans: Vec::new(),
+            unsorted: BinaryHeap::new(),
             share: 0.0,
         };
         let read = move |place: &str, text| prefix::read(place, kind, request.kind.is_some(), trim(text), ignore_case);
@@ -172,6 +174,9 @@ impl Pattern {
                         if pattern.starts(&prefix.text).next() == Some(weighed) { prefix.share } else { 0.0 };
                     weighed += 1;
                 }
+                _ if !pattern.unsorted.is_empty() => {
+                    pattern.spans.extend(std::iter::from_fn(|| pattern.unsorted.pop()).take(1024));
+                }
                 _ => {
                     let longest = pattern.prefixes.iter().map(|prefix| prefix.text.len()).max().unwrap_or(0);
                     pattern.suffix = Suffix::read(request.suffix(), 42usize.saturating_sub(longest), ignore_case)?;
@@ -186,7 +191,7 @@ impl Pattern {
         memory::expect_room(0)?;
         let index = self.prefixes.len();
         self.by_text.entry(fold(&prefix.text, self.ignore_case)).or_default().push(index);
-        self.spans.extend(std::mem::take(&mut prefix.spans).into_iter().map(|span| (span, index)));
+        self.unsorted.extend(std::mem::take(&mut prefix.spans).into_iter().map(|span| (span, index)));
         self.places.push(place.into());
         self.prefixes.push(prefix);
         Ok(())
@@ -226,7 +231,7 @@ impl Pattern {
 
     /// A filter that passes every digest that matches a prefix that `is_wanted`.
     pub fn filter(&self, is_wanted: impl Fn(usize) -> bool) -> Filter {
-        let spans = self.spans.iter().filter(|(_, prefix)| is_wanted(*prefix)).map(|(span, _)| *span);
+        let spans = self.spans.iter().rev().filter(|(_, prefix)| is_wanted(*prefix)).map(|(span, _)| *span);
         Filter::new(spans, self.mask.map_or(u64::MAX, |mask| mask.mask), self.suffix.word, self.suffix.mask)
     }
 }

@@ -37,7 +37,7 @@ extern "C" {
 /// Room for a large result in JavaScript's memory.
 pub fn zeros(length: f64) -> Result<Uint8Array, Error> {
     let refusal =
-        |_| Error::new(Code::Limit, format!("The result is too large: {length} bytes. Ask for less at once."));
+        |_| Error::new(Code::Limit, format!("The result is too large: {} bytes. Ask for less at once.", length as u64));
     Zeros::new(length).map(JsCast::unchecked_into).map_err(refusal)
 }
 

@@ -79,7 +79,7 @@ impl Speed {
             seconds = time(workgroups, PROBE_DEPTH, stopwatch).await?;
         }
         let (depth, shallow) = (f64::from(PROBE_DEPTH), time(workgroups, 1, stopwatch).await?);
-        let each = ((seconds - shallow) / (depth - 1.0)).clamp(seconds / depth / 4.0, seconds / depth);
+        let each = ((seconds - shallow) / (depth - 1.0)).max(seconds / depth / 4.0).min(seconds / depth);
         Ok(Speed { workgroup_size, threads: workgroups * workgroup_size, fixed: seconds - each * depth, each })
     }
 }

@@ -81,7 +81,7 @@ impl Runs {
         let weight = (2.0 * steps / outside.operations).min(1.0);
         let all = own.operations + weight * outside.operations;
         if all > 0.0 {
-            (1.0 - (own.unsettled[level] + weight * outside.unsettled[level]) / all).clamp(0.0, 1.0)
+            (1.0 - (own.unsettled[level] + weight * outside.unsettled[level]) / all).max(0.0).min(1.0)
         } else {
             0.0
         }

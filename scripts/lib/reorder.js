@@ -1,0 +1,69 @@
+// Puts a module's similar functions next to each other, since gzip finds repeats only within 32 kB. It saves about 3%.
+import { readFileSync, writeFileSync } from "node:fs";
+import { run, which } from "./shell.js";
+
+const CODE_SECTION = 10;
+/** Functions are compared by their runs of this many bytes. A run that more than `COMMON` of them have tells nothing. */
+const RUN = 7;
+const COMMON = 100;
+/** The weight that the functions so far keep when another is placed. */
+const MEMORY = 0.99;
+
+/** @param {Buffer} module */
+function functionBodies(module) {
+  let at = 8;
+  const number = () => {
+    const byte = module[at++];
+    return byte < 128 ? byte : byte - 128 + 128 * number();
+  };
+  const bytes = () => {
+    const length = number();
+    at += length;
+    return module.toString("latin1", at - length, at);
+  };
+  while (module[at++] !== CODE_SECTION) bytes();
+  number();
+  return Array.from({ length: number() }, bytes);
+}
+
+/**
+ * The place of each body, when each is followed by the one that is most like the last few.
+ * @param {string[]} bodies
+ */
+function places(bodies) {
+  const runs = bodies.map((body) => new Set(Array.from(body.slice(RUN - 1), (_, at) => body.slice(at, at + RUN))));
+  const holders = new Map();
+  for (const [index, own] of runs.entries()) {
+    for (const text of own) (holders.get(text) ?? holders.set(text, []).get(text)).push(index);
+  }
+  const [likeness, result] = [new Float64Array(bodies.length), []];
+  for (let place = 0, next = 0; place < bodies.length; place++) {
+    [result[next], likeness[next]] = [place, Number.NEGATIVE_INFINITY];
+    for (const others of [...runs[next]].map((text) => holders.get(text)).filter(({ length }) => length < COMMON)) {
+      for (const other of others) likeness[other] += 1 / others.length / Math.sqrt(runs[other].size);
+    }
+    for (let index = 0; index < bodies.length; index++) likeness[index] *= MEMORY;
+    next = likeness.indexOf(Math.max(...likeness));
+  }
+  return result;
+}
+
+/** @type {(value: number) => number[]} */
+const encoded = (value) => (value < 128 ? [value] : [128 + (value % 128), ...encoded(value >> 7)]);
+/** @type {(bytes: Iterable<number>) => number[]} */
+const sized = (bytes) => [...encoded([...bytes].length), ...bytes];
+
+/**
+ * Names each function after its place, and has wasm-opt sort them by name. Without wasm-opt, the order stays.
+ * @param {string} file
+ */
+export function reorderFunctions(file) {
+  if (!which("wasm-opt")) return;
+  const module = readFileSync(file);
+  const imported = WebAssembly.Module.imports(new WebAssembly.Module(module)).filter(({ kind }) => kind === "function");
+  const name = (place, index) => [...encoded(imported.length + index), ...sized(Buffer.from(`f${1e6 + place}`))];
+  const names = places(functionBodies(module)).map(name);
+  const section = [...sized(Buffer.from("name")), 1, ...sized([...encoded(names.length), ...names.flat()])];
+  writeFileSync(file, Buffer.concat([module, Buffer.from([0, ...sized(section)])]));
+  run("wasm-opt", [file, "--output", file, "--reorder-functions-by-name", "--strip-debug", "--strip-producers"]);
+}
