@@ -34,35 +34,43 @@ export function flatten(
 
 export const copyList = (list: unknown[]) => list.slice();
 
-/** Fills `zeros` with the items from `from` on, and gives how many it did before one that is no element. */
-export function pack(items: unknown[], from: number, zeros: Uint32Array, bytes: number, modulus: bigint): number {
-  const view = new DataView(zeros.buffer, zeros.byteOffset, zeros.byteLength);
-  const count = zeros.byteLength / bytes;
+/** One element of up to 768 bits. Compilers inline the access to a typed array, and not that to a `DataView`. */
+const limbs = /* @__PURE__ */ new BigUint64Array(12);
+const limbWords = /* @__PURE__ */ new Uint32Array(limbs.buffer);
+
+/** Fills `words` with the items from `from` on, and gives how many it did before one that is no element. */
+export function pack(items: unknown[], from: number, words: Uint32Array, bytes: number, modulus: bigint): number {
+  const width = bytes / 4;
+  const count = words.length / width;
   for (let index = 0; index < count; index++) {
     const item = items[from + index];
-    const rest = Number.isSafeInteger(item) ? BigInt(item as number) : item;
-    if (typeof rest !== "bigint" || rest < 0n || rest >= modulus) return index;
-    view.setBigUint64(index * bytes, rest, true);
-    for (let at = 8, high: bigint = rest; at < bytes && high > 0n; at += 8) {
+    const element = Number.isSafeInteger(item) ? BigInt(item as number) : item;
+    if (typeof element !== "bigint" || element < 0n || element >= modulus) return index;
+    limbs[0] = element;
+    for (let at = 1, high: bigint = element; 2 * at < width; at++) {
       high >>= 64n;
-      view.setBigUint64(index * bytes + at, high, true);
+      limbs[at] = high;
     }
+    for (let at = 0; at < width; at++) words[index * width + at] = limbWords[at] as number;
   }
   return count;
 }
 
 /** Adds the elements of `packed` to `list`: each by itself, or in rows of `width` if that is not 0. */
 export function unpack(packed: Uint8Array, bytes: number, width: number, list: unknown[]): void {
-  const view = new DataView(packed.buffer, packed.byteOffset, packed.byteLength);
+  const words = new Uint32Array(packed.buffer, packed.byteOffset, packed.length / 4);
+  const [size, top] = [bytes / 4, Math.ceil(bytes / 8) - 1];
   let row = list;
-  for (let from = 0; from < packed.length; from += bytes) {
-    let element = view.getBigUint64(from + bytes - 8, true);
-    for (let at = from + bytes - 16; at >= from; at -= 8) element = (element << 64n) | view.getBigUint64(at, true);
-    if (width > 0 && from % (width * bytes) === 0) {
+  limbs[top] = 0n;
+  for (let index = 0; index * size < words.length; index++) {
+    for (let at = 0; at < size; at++) limbWords[at] = words[index * size + at] as number;
+    let element = limbs[top] as bigint;
+    for (let at = top - 1; at >= 0; at--) element = (element << 64n) | (limbs[at] as bigint);
+    if (width > 0 && index % width === 0) {
       row = new Array(width);
       list.push(row);
     }
-    if (width > 0) row[(from / bytes) % width] = element;
+    if (width > 0) row[index % width] = element;
     else list.push(element);
   }
 }
