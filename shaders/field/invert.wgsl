@@ -15,14 +15,14 @@ fn divsteps(state: ptr<function, vec3i>, count: u32) -> vec4i {
         let sum = g + sign * f;
         let row_sum = g_row + sign * f_row;
         f = select(f, g, swap);
-        f_row = select(f_row, g_row, swap) << 1u;
+        f_row = select(f_row, g_row, swap) * 2;
         zeta = select(zeta, ~zeta, swap) - 1;
         g = sum >> 1u;
         g_row = row_sum;
     }
     *state = vec3i(f, g, zeta);
     let rows = vec2i(f_row, g_row);
-    let first = (rows << vec2u(16u)) >> vec2u(16u);
+    let first = vec2i(vec2u(rows) << vec2u(16u)) >> vec2u(16u);
     let second = (rows - first) >> vec2u(16u);
     return vec4i(first.x, second.x, first.y, second.y);
 }

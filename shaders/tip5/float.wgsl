@@ -1,9 +1,10 @@
-// The arithmetic of a Tip5 round, with an i32 for the low bits of each sum and an f32 for its size.
-// docs/tip5.md has the argument, and tests/native/tip5/bounds.rs checks every bound that is stated here.
+// The arithmetic of a Tip5 round, with a u32 for the low bits of each sum and an f32 for its size.
+// docs/tip5.md has the argument, and tests/native/tip5/bounds.rs checks every bound that is stated here. They hold
+// unless a compiler distributes products over sums, which field/distribution.wgsl exposes before this is used.
 
 // Two integers of magnitude below 2^51, which stand for x + y·φ. `low` is exact modulo 2^32, and `size` is close
 // enough to tell the rest.
-struct Wide { low: vec2i, size: vec2f }
+struct Wide { low: vec2u, size: vec2f }
 
 // The two integers lo + hi·2^16.
 struct Limbs { lo: vec2i, hi: vec2i }
@@ -20,10 +21,10 @@ const ROUNDER_BITS = 0x4b400000;
 // Takes from each integer the multiple of φ that leaves an i32, and adds it back where it belongs.
 // `size` must err by less than 3·2^29. Then it does not matter which way an f32 rounds.
 fn carry(a: Wide) -> Limbs {
-  let hi = a.low >> vec2u(16);
+  let hi = vec2i(a.low) >> vec2u(16);
   let excess = fma(vec2f(hi), vec2f(-0x1p16f), a.size);
   let over = (bitcast<vec2i>(fma(excess, vec2f(0x1p-29f), vec2f(ROUNDER))) >> vec2u(3)) - (ROUNDER_BITS >> 3);
-  return Limbs((a.low & vec2i(0xffff)) + vec2i(-over.y, over.x + over.y), hi);
+  return Limbs(vec2i(a.low & vec2u(0xffff)) + vec2i(-over.y, over.x + over.y), hi);
 }
 
 // The same integers, with `lo` within ±2^15.
@@ -32,7 +33,7 @@ fn balance(a: Limbs) -> Limbs {
 }
 
 fn join(a: Limbs) -> Wide {
-  return Wide(a.lo + (a.hi << vec2u(16)), fma(vec2f(a.hi), vec2f(0x1p16f), vec2f(a.lo)));
+  return Wide(vec2u(a.lo) + (vec2u(a.hi) << vec2u(16)), fma(vec2f(a.hi), vec2f(0x1p16f), vec2f(a.lo)));
 }
 
 // The second factor of a product: an element, and 2^16 times it.
@@ -41,16 +42,18 @@ struct Factor { once: Wide, shifted: Wide }
 // `a` is balanced.
 fn factor(a: Limbs) -> Factor {
   let hi = vec2f(a.hi);
-  let low = (a.lo << vec2u(16)) + vec2i(-a.hi.y, a.hi.x + a.hi.y);
+  let low = (vec2u(a.lo) << vec2u(16)) + vec2u(vec2i(-a.hi.y, a.hi.x + a.hi.y));
   let size = fma(vec2f(a.lo), vec2f(0x1p16f), vec2f(-hi.y, hi.x + hi.y));
   return Factor(join(a), Wide(low, size));
 }
 
-// Each of the four limbs times each of two words: 8 multiply-adds in i32, and the same 8 in f32.
+// Each of the four limbs times each of two words: 8 multiply-adds in u32, and the same 8 in f32.
 fn multiply(a: Limbs, b: Factor) -> Wide {
-  let top = a.lo.y * b.once.low.y + a.hi.y * b.shifted.low.y;
-  var low = vec2i(-top, top + a.lo.y * b.once.low.x + a.hi.y * b.shifted.low.x);
-  low = low + a.lo.x * b.once.low + a.hi.x * b.shifted.low;
+  let lo_word = vec2u(a.lo);
+  let hi_word = vec2u(a.hi);
+  let top = lo_word.y * b.once.low.y + hi_word.y * b.shifted.low.y;
+  var low = vec2u(0 - top, top + lo_word.y * b.once.low.x + hi_word.y * b.shifted.low.x);
+  low = low + lo_word.x * b.once.low + hi_word.x * b.shifted.low;
 
   let lo = vec2f(a.lo);
   let hi = vec2f(a.hi);
@@ -69,14 +72,13 @@ fn power7(a: Sum) -> Term {
 }
 
 fn sum_of(words: vec2u) -> Sum {
-  return Wide(bitcast<vec2i>(words), vec2f(words));
+  return Wide(words, vec2f(words));
 }
 
 // Reading a word as signed takes φ from it if its top bit is set. That is added back as in `carry`.
 fn term_of(words: vec2u) -> Term {
-  let signed_words = bitcast<vec2i>(words);
-  let over = bitcast<vec2i>(words >> vec2u(31));
-  return Wide(signed_words + vec2i(-over.y, over.x + over.y), vec2f(signed_words));
+  let over = words >> vec2u(31);
+  return Wide(words + vec2u(0 - over.y, over.x + over.y), vec2f(vec2i(words)));
 }
 
 // The canonical words. The limbs are worth less than p either way from zero, so adding p at most once is enough.
@@ -84,20 +86,20 @@ fn words_of(a: Sum) -> vec2u {
   let limbs = carry(a);
   let borrow = (limbs.hi.x + (limbs.lo.x >> 16)) >> 16;
   let is_negative = limbs.hi.y + ((limbs.lo.y + borrow) >> 16) < 0;
-  let words = bitcast<vec2u>(join(limbs).low + vec2i(0, borrow));
+  let words = join(limbs).low + vec2u(0, u32(borrow));
   return select(words, wrapping_add(words, P), is_negative);
 }
 
 // constant + scale·term, for a scale below 2^16.
 fn add_multiple(constant: Constant, scale: u32, term: Term) -> Sum {
-  let low = bitcast<vec2i>(constant.words) + i32(scale) * term.low;
+  let low = constant.words + scale * term.low;
   return Wide(low, fma(vec2f(f32(scale)), term.size, constant.size));
 }
 
 // The MDS matrix, and a round's constants. The matrix is split into 2^15 times all ones, whose part is the same for
 // each lane and is reduced first, and a rest whose sums are half as large.
 fn diffuse(terms: array<Term, 16>, round: u32) -> array<Sum, 16> {
-  var lows: array<vec2i, 16>;
+  var lows: array<vec2u, 16>;
   var sizes: array<vec2f, 16>;
   for (var i = 0u; i < 16u; i++) { lows[i] = terms[i].low; sizes[i] = terms[i].size; }
 
@@ -119,5 +121,5 @@ fn plus(a: Wide, b: Wide) -> Wide {
 
 fn round_constant(round: u32, lane: u32) -> Wide {
   let constant = table.constants[round][lane];
-  return Wide(bitcast<vec2i>(constant.words), constant.size);
+  return Wide(constant.words, constant.size);
 }

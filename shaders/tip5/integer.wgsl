@@ -44,24 +44,24 @@ fn add_multiple(constant: Constant, scale: u32, term: Term) -> Sum {
 }
 
 // The element whose two words are each a + b·2^11 + c·2^22.
-fn join(a: vec2i, b: vec2i, c: vec2i) -> vec2u {
-  let low = bitcast<vec2u>(a + (b << vec2u(11)) + (c << vec2u(22)));
-  let high = bitcast<vec2u>((c + ((b + (a >> vec2u(11))) >> vec2u(11))) >> vec2u(10));
+fn join(a: vec2u, b: vec2u, c: vec2u) -> vec2u {
+  let low = a + (b << vec2u(11)) + (c << vec2u(22));
+  let high = (c + ((b + (a >> vec2u(11))) >> vec2u(11))) >> vec2u(10);
   let upper = wrapping_add(vec2u(low.y, high.y), vec2u(high.x, 0));
   return reduce(vec2u(low.x, upper.x), vec2u(upper.y, 0));
 }
 
-// The MDS matrix, on digits of 11 bits so that its sums fit an i32, and a round's constants.
+// The MDS matrix, on digits of 11 bits so that its sums fit a word, and a round's constants.
 fn diffuse(terms: array<Term, 16>, round: u32) -> array<Sum, 16> {
-  var a: array<vec2i, 16>;
-  var b: array<vec2i, 16>;
-  var c: array<vec2i, 16>;
-  for (var i = 0u; i < 16u; i++) { a[i] = vec2i(terms[i] & vec2u(0x7ff)); }
-  for (var i = 0u; i < 16u; i++) { b[i] = vec2i((terms[i] >> vec2u(11)) & vec2u(0x7ff)); }
-  for (var i = 0u; i < 16u; i++) { c[i] = vec2i(terms[i] >> vec2u(22)); }
-  a = convolve(a, vec2i());
-  b = convolve(b, vec2i());
-  c = convolve(c, vec2i());
+  var a: array<vec2u, 16>;
+  var b: array<vec2u, 16>;
+  var c: array<vec2u, 16>;
+  for (var i = 0u; i < 16u; i++) { a[i] = terms[i] & vec2u(0x7ff); }
+  for (var i = 0u; i < 16u; i++) { b[i] = (terms[i] >> vec2u(11)) & vec2u(0x7ff); }
+  for (var i = 0u; i < 16u; i++) { c[i] = terms[i] >> vec2u(22); }
+  a = convolve(a, vec2u());
+  b = convolve(b, vec2u());
+  c = convolve(c, vec2u());
   var sums: array<Sum, 16>;
   for (var i = 0u; i < 16u; i++) { sums[i] = add(join(a[i], b[i], c[i]), table.constants[round][i].words); }
   return sums;

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 
-use super::Prime;
 use super::limbs::{FeType, Layout, Limbs};
+use super::{Prime, distribution};
 use crate::error::{Error, Result};
 use crate::gpu::{Buffer, Device, Pipeline, Stopwatch};
 use crate::wgsl::{Wgsl, files};
@@ -16,10 +16,10 @@ const CASES: usize = 128;
 /// Enough threads to fill the largest GPUs, and few enough that two products in each hold up no small one.
 const TIMED_THREADS: u32 = 1 << 17;
 
-/// Limbs for a `Lazy` at and near its bounds, where `f32` sums err the most. Case 0 is all highs, and case 1 all lows.
-fn extreme_limbs(layout: &Layout, case: usize, random: &mut fastrand::Rng) -> Vec<i32> {
+/// Limbs at and near their bounds, where `f32` sums err the most. Case 0 is all highs, and case 1 all lows.
+pub fn extreme_limbs(layout: &Layout, kind: FeType, case: usize, random: &mut fastrand::Rng) -> Vec<i32> {
     let limb = |at: usize| {
-        let bounds = layout.bounds(FeType::Lazy, at);
+        let bounds = layout.bounds(kind, at);
         let (lo, hi) = (bounds.lo as i32, bounds.hi as i32);
         let near = if case < 2 { 0 } else { random.i32(0..=hi / 16) };
         match if case % 8 < 2 { case % 8 } else { random.usize(0..case % 8) } {
@@ -42,14 +42,18 @@ pub struct Products {
 impl Products {
     pub async fn tested(device: &Device, prime: Prime, limbs: Limbs) -> Result<Rc<Products>> {
         let name = format!("{} arithmetic in {} limbs", prime.name(), limbs.name());
+        if limbs == Limbs::Float {
+            distribution::rule_out(device).await?;
+        }
         device.kernel(&name, async { Products::new(device, &Layout::new(prime, limbs)).await }).await
     }
 
     /// Multiplies extreme limbs on the device, and compares with big integers.
     async fn new(device: &Device, layout: &Layout) -> Result<Products> {
         let (mut random, words) = (fastrand::Rng::with_seed(1), layout.prime.words());
-        let operands: Vec<Vec<i32>> =
-            (0..2 * CASES).map(|at| extreme_limbs(layout, at / 2 + at % 2 * (at / 16), &mut random)).collect();
+        let operands: Vec<Vec<i32>> = (0..2 * CASES)
+            .map(|at| extreme_limbs(layout, FeType::Lazy, at / 2 + at % 2 * (at / 16), &mut random))
+            .collect();
         let pipeline =
             device.pipeline("field check", &layout.link(&Wgsl::default().file(&files::FIELD_CHECK))?, "main").await?;
         let buffers =

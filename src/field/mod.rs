@@ -3,6 +3,7 @@
 pub mod check;
 pub mod choose;
 pub mod cpu;
+pub mod distribution;
 pub mod limbs;
 mod prime;
 

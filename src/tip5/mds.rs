@@ -38,7 +38,7 @@ impl Convolver {
     fn toeplitz(&mut self, diagonals: &[i32], x: &[String], start: &[String]) -> Vec<String> {
         let (size, half) = (x.len(), x.len() / 2);
         if size == BLOCK {
-            let product = |row: usize, at: usize| format!(" + {} * {}", x[at], diagonals[size - 1 + row - at]);
+            let product = |row: usize, at: usize| format!(" + {} * {}u", x[at], diagonals[size - 1 + row - at] as u32);
             let products = |row| (0..size).map(|at| product(row, at)).collect::<String>();
             return (0..size).map(|row| self.name(start[row].clone() + &products(row))).collect();
         }
@@ -95,7 +95,7 @@ fn function(name: &str, kind: &str, build: impl FnOnce(&mut Convolver, &[String]
 /// `convolve(x, start)`: the circulant matrix with this first column times `x`, plus `start` in each lane, modulo 2^32.
 pub fn wrapping(column: &[i32]) -> String {
     let diagonals = [&column[1..], column].concat();
-    function("convolve", "vec2i", |body, x| body.toeplitz(&diagonals, x, &vec!["start".to_owned(); LANES]))
+    function("convolve", "vec2u", |body, x| body.toeplitz(&diagonals, x, &vec!["start".to_owned(); LANES]))
 }
 
 /// `convolve_sizes(x, start)`: the same in `f32`.

@@ -1,6 +1,7 @@
 //! Tests that need no GPU.
 #![cfg(not(target_arch = "wasm32"))]
 
+mod compilers;
 mod cpu_field;
 mod csidh;
 mod generator;

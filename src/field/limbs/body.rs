@@ -10,7 +10,7 @@ pub struct Val {
     pub bounds: Bounds,
     /// Low bits that are known to be zero, which an `f32` need not hold.
     pub zeros: u32,
-    /// For a carry that a sum takes in two pieces: a constant that goes first, and an expression that goes last.
+    /// For a carry that a sum takes in two `u32` pieces: a constant that goes first, and an expression that goes last.
     pieces: Option<[String; 2]>,
 }
 
@@ -24,11 +24,11 @@ impl Val {
         Val { zeros: value.trailing_zeros().min(31), ..Val::new(code, Bounds::new(value, value)) }
     }
 
-    /// `constant + rest`, whose true value lies in `bounds`. A sum starts from the constant, which is then free, and adds
-    /// the rest last, so that its products need not wait for it.
-    pub fn late(constant: i32, rest: String, bounds: Bounds) -> Result<Val, Overflow> {
-        let code = format!("(i32({constant}) + {rest})");
-        Ok(Val { pieces: Some([format!("i32({constant})"), rest]), ..Val::new(code, bounds.of_i32()?) })
+    /// `constant + rest` modulo 2^32, whose true value lies in `bounds`. A sum starts from the constant, which is then
+    /// free, and adds the rest last, so that its products need not wait for it.
+    pub fn late(constant: u32, rest: String, bounds: Bounds) -> Result<Val, Overflow> {
+        let code = format!("i32({constant}u + {rest})");
+        Ok(Val { pieces: Some([format!("{constant}u"), rest]), ..Val::new(code, bounds.of_i32()?) })
     }
 
     pub fn as_constant(&self) -> Option<i128> {
@@ -51,13 +51,6 @@ impl Term {
 
     pub fn bounds(&self) -> Bounds {
         self.0.bounds.times(self.1.bounds)
-    }
-
-    fn code(&self) -> String {
-        match self.1.as_constant() {
-            Some(1) => self.0.code.clone(),
-            _ => format!("{} * {}", self.0.code, self.1.code),
-        }
     }
 }
 
@@ -94,31 +87,40 @@ impl Body {
         self.statements.name(expression).to_string()
     }
 
-    /// Names an expression whose true value lies in `bounds`. Its parts may wrap; the whole may not.
+    /// Names an expression whose true value lies in `bounds`. No `i32` operation in it may overflow.
     pub fn value(&mut self, expression: String, bounds: Bounds) -> Result<Val, Overflow> {
         Ok(Val::new(self.name(expression), bounds.of_i32()?))
     }
 
-    /// The low 32 bits of a column's sum, which wrapping arithmetic gives exactly.
+    /// `value` modulo 2^32, as a `u32`. All that wraps is of that type, since Metal leaves an `i32` overflow undefined.
+    pub fn word(&mut self, value: &Val) -> String {
+        match value.as_constant() {
+            Some(constant) => format!("{}u", constant as u32),
+            None => self.name(format!("u32({})", value.code)),
+        }
+    }
+
+    /// The low 32 bits of a column's sum, as a `u32`.
     pub fn low_word(&mut self, column: &[Term]) -> String {
         let (mut terms, mut last) = (Vec::new(), Vec::new());
-        for term in column {
-            match &term.0.pieces {
-                Some([constant, rest]) if term.1.as_constant() == Some(1) => {
+        for Term(a, b) in column {
+            match (&a.pieces, b.as_constant()) {
+                (Some([constant, rest]), Some(1)) => {
                     terms.insert(0, constant.clone());
                     last.push(rest.clone());
                 }
-                _ => terms.push(term.code()),
+                (None, Some(1)) => terms.push(self.word(a)),
+                _ => terms.push(format!("{} * {}", self.word(a), self.word(b))),
             }
         }
         terms.append(&mut last);
-        self.name(if terms.is_empty() { "0".into() } else { terms.join(" + ") })
+        self.name(if terms.is_empty() { "0u".into() } else { terms.join(" + ") })
     }
 
     /// The sum of a column that fits an `i32`.
     pub fn sum(&mut self, column: &[Term]) -> Result<Val, Overflow> {
         let word = self.low_word(column);
-        let sum = self.value(word, bounds_of(column))?;
+        let sum = self.value(format!("i32({word})"), bounds_of(column))?;
         let zeros = column.iter().map(|term| term.0.zeros + term.1.zeros).min().unwrap_or(0).min(31);
         Ok(Val { zeros, ..sum })
     }

@@ -2,6 +2,7 @@
 
 use super::body::{Body, Column, Term, Val, bounds_of};
 use super::bounds::{Bounds, Overflow};
+use super::estimate::Estimate;
 use super::layout::{Digits, Layout, Limbs};
 
 /// Writes one function for one layout.
@@ -11,12 +12,12 @@ pub struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// The digit at the bottom of `word`.
+    /// The digit at the bottom of `word`, which is a `u32`.
     pub fn digit(&mut self, word: &str, digits: Digits) -> Val {
         let width = self.layout.width;
         let code = match digits {
-            Digits::Unsigned => format!("{word} & {:#x}", (1 << width) - 1),
-            Digits::Balanced => format!("({word} << {0}u) >> {0}u", 32 - width),
+            Digits::Unsigned => format!("i32({word} & {:#x}u)", (1 << width) - 1),
+            Digits::Balanced => format!("i32({word} << {0}u) >> {0}u", 32 - width),
         };
         Val::new(self.body.name(code), self.layout.digit_bounds(digits))
     }
@@ -25,28 +26,25 @@ impl Writer<'_> {
     pub fn carry(&mut self, column: &[Term], word: &str, digits: Digits) -> Result<Val, Overflow> {
         let width = self.layout.width;
         let half = -self.layout.digit_bounds(digits).lo;
-        let rounded = |rest: String| if half == 0 { rest } else { format!("({rest} + {half:#x})") };
+        let shifted = |word: &str| match half {
+            0 => format!("i32({word}) >> {width}u"),
+            _ => format!("i32({word} + {half:#x}u) >> {width}u"),
+        };
         let room = Bounds::new(Bounds::I32.lo, Bounds::I32.hi - half);
         let bounds = bounds_of(column).plus(Bounds::new(half, half)).shifted_right(width);
-        let code = if room.contains(bounds_of(column)) {
-            format!("{} >> {width}u", rounded(word.into()))
-        } else if self.layout.limbs == Limbs::Float {
-            let estimate = self.body.estimate(column, width, room)?;
-            let (bits, shift) = (&estimate.bits, estimate.shift);
-            let rest = rounded(format!("({word} - ({bits} << {shift}u))"));
-            let correction = (-estimate.offset << (shift - width)) as i32;
-            if self.body.overlaps {
-                return Val::late(
-                    correction,
-                    format!("{bits} * {} + ({rest} >> {width}u)", 1 << (shift - width)),
-                    bounds,
-                );
-            }
-            format!("({bits} << {}u) + (({rest} >> {width}u) + i32({correction}))", shift - width)
-        } else {
+        if room.contains(bounds_of(column)) {
+            return self.body.value(shifted(word), bounds);
+        }
+        if self.layout.limbs != Limbs::Float {
             return Err(Overflow(format!("a column of {} terms does not fit an i32", column.len())));
-        };
-        self.body.value(code, bounds)
+        }
+        let Estimate { bits, offset, shift } = self.body.estimate(column, width, room)?;
+        let rest = shifted(&format!("{word} - ({bits} << {shift}u)"));
+        let correction = (-offset << (shift - width)) as u32;
+        if self.body.overlaps {
+            return Val::late(correction, format!("{bits} * {}u + u32({rest})", 1 << (shift - width)), bounds);
+        }
+        self.body.value(format!("i32(({bits} << {}u) + (u32({rest}) + {correction}u))", shift - width), bounds)
     }
 
     /// Carries through `columns`: one digit for each, and the last carry.

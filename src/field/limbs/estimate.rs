@@ -1,7 +1,7 @@
 //! Recovers the high bits of a column that overflows an `i32` from the same sum in `f32`.
 //!
-//! The error bound assumes only what WGSL promises: each `f32` operation rounds to either neighbour, `fma` may be
-//! unfused, and sums may be reordered. `docs/arithmetic.md` has the argument.
+//! The error bound lets each `f32` operation round to either neighbour, `fma` be unfused, and sums be reordered. WGSL
+//! also lets a product be distributed over a sum, which `field::distribution` exposes. `docs/arithmetic.md` has the argument.
 
 use super::body::{Body, Term, Val, bounds_of};
 use super::bounds::{Bounds, Overflow};
@@ -14,6 +14,7 @@ const BITS_OF_2_23: i128 = 0x4b00_0000;
 
 /// A column's sum is `((bits - offset) << shift) + rest`, and `rest` fits an `i32`.
 pub struct Estimate {
+    /// A `u32`.
     pub bits: String,
     /// A multiple of 2^(32 - shift), so `bits << shift` needs no correction.
     pub offset: i128,
@@ -115,11 +116,22 @@ impl Body {
                 for group in &groups {
                     let (sum, bias) = (self.float_sum(&group.terms, column), group.bias(shift));
                     offset += BITS_OF_2_23 + bias;
-                    parts.push(format!("bitcast<i32>(fma({sum}, 0x1p-{shift}f, {}.0))", (1 << 23) + bias));
+                    parts.push(format!("bitcast<u32>(fma({sum}, 0x1p-{shift}f, {}.0))", (1 << 23) + bias));
                 }
                 return Ok(Estimate { bits: self.name(parts.join(" + ")), offset, shift });
             }
         }
         Err(Overflow(format!("f32 cannot estimate a column of {} terms to within 2^31", column.len())))
     }
+}
+
+/// `fn estimate(a: array<i32, terms>, b: array<i32, terms>) -> u32`: the sum of the products of `a` and `b`, which are at
+/// most `most`, in the units to which a column of them is rounded.
+pub fn estimate_alone(terms: usize, most: i128) -> Result<String, Overflow> {
+    let factor = |name: &str, at: usize| Val::new(format!("{name}[{at}]"), Bounds::within(most));
+    let column: Vec<Term> = (0..terms).map(|at| Term(factor("a", at), factor("b", at))).collect();
+    let mut body = Body::new(false);
+    let Estimate { bits, offset, .. } = body.estimate(&column, 0, Bounds::I32)?;
+    let signature = format!("estimate(a: array<i32, {terms}>, b: array<i32, {terms}>) -> u32");
+    Ok(body.statements.function(&signature, &format!("{bits} - {}u", offset as u32)))
 }

@@ -18,6 +18,7 @@ mod pack;
 use num_bigint::BigUint;
 
 pub use self::bounds::Overflow;
+pub(super) use self::estimate::estimate_alone;
 use self::formula::Formula;
 pub use self::layout::{FeType, Layout, Limbs};
 use crate::wgsl::files::{FIELD_COMMON, FIELD_INVERT};

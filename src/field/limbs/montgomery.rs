@@ -13,12 +13,13 @@ impl Writer<'_> {
         for place in 0..places {
             let mut column = with_carry(&columns[place], &carry);
             let word = self.body.low_word(&column);
-            let multiple = self.digit(&format!("({word} * ({inverse}))"), Digits::Balanced);
+            let multiple = self.digit(&format!("({word} * {}u)", inverse as u32), Digits::Balanced);
             for (offset, &limb) in modulus.iter().enumerate().skip(1) {
                 add_term(&mut columns, place + offset, Term::scaled(&multiple, limb));
             }
             column.push(Term::scaled(&multiple, modulus[0]));
-            let cleared = self.body.name(format!("{word} + {} * ({})", multiple.code, modulus[0]));
+            let cleared = format!("{word} + {} * {}u", self.body.word(&multiple), modulus[0] as u32);
+            let cleared = self.body.name(cleared);
             carry = self.carry(&column, &cleared, Digits::Unsigned)?;
         }
         let mut quotient = columns.split_off(places);
@@ -44,7 +45,7 @@ impl Writer<'_> {
         let quotient = self.body.value(quotient, scaled.shifted_right(shift))?;
 
         let drift = (magnitude * (factor * unit - (1 << shift)).abs()) >> shift;
-        let rest = format!("{} - {} * {unit}", top.code, quotient.code);
+        let rest = format!("i32({})", self.body.low_word(&[Term::of(&top), Term::scaled(&quotient, -unit)]));
         columns.push(vec![Term::of(&self.body.value(rest, Bounds::within(unit / 2 + drift + 1))?)]);
         for (place, &limb) in low.iter().enumerate() {
             add_term(&mut columns, place, Term::scaled(&quotient, -limb));

@@ -1,7 +1,7 @@
 //! Follows `float.wgsl` with magnitudes and errors in place of values, and so proves its carries right for any input.
 //!
-//! It assumes only what WGSL promises: each `f32` operation rounds to either neighbour, `fma` may be unfused, and the
-//! terms of a sum may be added in any order.
+//! Each `f32` operation may round to either neighbour, `fma` may be unfused, and the terms of a sum may be added in any
+//! order. A compiler that distributes products over sums could pass the bound, and is not given this shader.
 
 use fieldhop::tip5::mds::{self, BLOCK, CENTRE};
 use fieldhop::tip5::permutation::MDS;
