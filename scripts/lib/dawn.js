@@ -14,6 +14,9 @@ export async function dawnGpu() {
   if (gpu) return gpu;
   const swiftShader = findSwiftShader();
   if (swiftShader) process.env.VK_ADD_DRIVER_FILES ??= swiftShader;
+  // Dawn has no use for Mesa's software driver, nor for its layer that asks a display. Both would only print warnings.
+  process.env.VK_LOADER_DRIVERS_DISABLE ??= "lvp*";
+  process.env.NODEVICE_SELECT ??= "1";
   const file = process.env.FIELDHOP_DAWN;
   const dawn = file ? createRequire(import.meta.url)(resolve(file)) : await import("webgpu");
   gpu ??= dawn.create([]);

@@ -1,10 +1,11 @@
 //! Keeps a working device at hand, and gets a new one when it is lost.
 
 use std::cell::{Cell, RefCell};
+use std::future::poll_fn;
 use std::pin::pin;
 use std::rc::Rc;
+use std::task::Poll;
 
-use futures_util::future::select;
 use futures_util::lock::Mutex;
 use gloo_timers::future::TimeoutFuture;
 use web_time::{Duration, Instant};
@@ -28,19 +29,36 @@ pub struct Gpu {
     closed: Cell<bool>,
 }
 
-/// Ends once the job has to stop but may be waiting for a compiler, which cannot be interrupted. At other times a job
-/// stops by itself, and so can save its work.
-async fn stop_while_compiling<T>(device: &Device, control: &Control) -> Result<T> {
+/// Says when a job `is_compiling`, and ends if it has to stop then, since a compiler cannot be interrupted. At other
+/// times a job stops by itself, and so can save its work.
+async fn watch_compiling(control: &Control, is_compiling: &Cell<bool>) -> Error {
     let mut patience = 3;
     loop {
         TimeoutFuture::new(50).await;
-        if control.check().is_err() && device.is_building() {
+        control.set_compiling(is_compiling.get());
+        if let (Err(stop), true) = (control.check(), is_compiling.get()) {
             patience -= 1;
             if patience == 0 {
-                control.check()?;
+                return stop;
             }
         }
     }
+}
+
+async fn run_watched<T>(device: &Device, control: &Control, job: impl Future<Output = Result<T>>) -> Result<T> {
+    let (mut job, is_compiling) = (pin!(job), &Cell::new(false));
+    let mut watch = pin!(watch_compiling(control, is_compiling));
+    let outcome = poll_fn(|context| {
+        device.awaits_kernel.set(false);
+        if let Poll::Ready(outcome) = job.as_mut().poll(context) {
+            return Poll::Ready(outcome);
+        }
+        is_compiling.set(device.awaits_kernel.get());
+        watch.as_mut().poll(context).map(Err)
+    })
+    .await;
+    control.set_compiling(false);
+    outcome
 }
 
 impl Gpu {
@@ -102,9 +120,7 @@ impl Gpu {
             control.check()?;
             let started = Instant::now();
             let outcome = match self.device().await {
-                Ok(device) => {
-                    select(pin!(job(&device)), pin!(stop_while_compiling(&device, control))).await.factor_first().0
-                }
+                Ok(device) => run_watched(&device, control, job(&device)).await,
                 Err(error) => Err(error),
             };
             if !outcome.as_ref().is_err_and(|error| error.code == Code::DeviceLost) {

@@ -4,7 +4,8 @@ use bytemuck::Pod;
 use wgpu::BufferUsages as Usage;
 
 use super::buffer::Buffer;
-use super::device::{Device, Pipeline};
+use super::compile::Pipeline;
+use super::device::Device;
 use crate::error::Result;
 
 /// Work that is recorded now and submitted later. It runs in order.

@@ -3,9 +3,12 @@
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::future::poll_fn;
+use std::pin::{Pin, pin};
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
+use futures_util::FutureExt;
 use futures_util::lock::Mutex;
 use web_time::Instant;
 use wgpu::ErrorFilter;
@@ -13,11 +16,10 @@ use wgpu::ErrorFilter;
 use super::buffer::Buffer;
 use crate::error::{Code, Error, Result};
 
-/// A kernel's code, and the layout of its bindings.
-pub struct Pipeline(pub(super) wgpu::ComputePipeline, pub(super) wgpu::BindGroupLayout);
-
-/// A kernel, or the self-test that it failed. It is empty until its first use ends.
-type Slot = Rc<Mutex<Option<Result<Rc<dyn Any>>>>>;
+/// A kernel, or the self-test that it failed.
+type Kernel = Result<Rc<dyn Any>>;
+/// It is empty until the kernel's first use ends.
+type Slot = Rc<Mutex<Option<Kernel>>>;
 
 pub struct Device {
     pub(super) raw: wgpu::Device,
@@ -28,6 +30,8 @@ pub struct Device {
     /// The latest error outside a scope. It is the cause of the one that the next submission reports.
     stray: Arc<std::sync::Mutex<Option<Error>>>,
     kernels: RefCell<HashMap<String, Slot>>,
+    /// Set by a future that has to wait for a kernel, for whoever has just polled it.
+    pub(super) awaits_kernel: Cell<bool>,
     /// When the latest batch of any job ended.
     pub(super) idle_since: Cell<Instant>,
     /// Small read-back buffers that the latest job has left for the next.
@@ -53,6 +57,7 @@ impl Device {
             lost: Arc::default(),
             stray: Arc::default(),
             kernels: RefCell::default(),
+            awaits_kernel: Cell::default(),
             idle_since,
             readbacks: Cell::default(),
         };
@@ -77,11 +82,6 @@ impl Device {
     /// Whether a CPU only imitates this GPU.
     pub fn is_software(&self) -> bool {
         self.is_software
-    }
-
-    /// Whether some kernel is being compiled or tested.
-    pub(super) fn is_building(&self) -> bool {
-        self.kernels.borrow().values().any(|slot| slot.try_lock().is_none())
     }
 
     pub fn is_lost(&self) -> bool {
@@ -112,24 +112,6 @@ impl Device {
         }
     }
 
-    pub async fn pipeline(&self, label: &str, source: &str, entry_point: &str) -> Result<Pipeline> {
-        self.checked(|| {
-            let source = wgpu::ShaderSource::Wgsl(source.into());
-            let module = self.raw.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source });
-            let pipeline = self.raw.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(label),
-                layout: None,
-                module: &module,
-                entry_point: Some(entry_point),
-                compilation_options: Default::default(),
-                cache: None,
-            });
-            let layout = pipeline.get_bind_group_layout(0);
-            Pipeline(pipeline, layout)
-        })
-        .await
-    }
-
     /// What is known of this device under `name`, which starts as the default.
     pub async fn memo<T: Default + 'static>(&self, name: &str) -> Result<Rc<T>> {
         self.kernel(name, async { Ok(T::default()) }).await
@@ -139,16 +121,27 @@ impl Device {
     ///
     /// A failed self-test is remembered. After any other error, the next use builds again.
     pub async fn kernel<T: 'static>(&self, name: &str, build: impl Future<Output = Result<T>>) -> Result<Rc<T>> {
+        let build = pin!(build.map(|built| built.map(|kernel| Rc::new(kernel) as Rc<dyn Any>)));
+        let mut kernel = pin!(self.any_kernel(name, build));
+        let kernel = poll_fn(|context| {
+            let poll = kernel.as_mut().poll(context);
+            self.awaits_kernel.update(|awaits| awaits || poll.is_pending());
+            poll
+        });
+        Ok(kernel.await?.downcast().expect("each kernel name has one type"))
+    }
+
+    /// It is not generic, so that the module holds it once.
+    async fn any_kernel(&self, name: &str, build: Pin<&mut dyn Future<Output = Kernel>>) -> Kernel {
         let slot = self.kernels.borrow_mut().entry(name.to_owned()).or_default().clone();
         let mut slot = slot.lock().await;
-        if slot.is_none() {
-            *slot = Some(match build.await {
-                Ok(kernel) => Ok(Rc::new(kernel)),
-                Err(error) if error.code == Code::SelfTest => Err(error),
-                Err(error) => return Err(error),
-            });
+        if let Some(known) = &*slot {
+            return known.clone();
         }
-        let kernel = slot.clone().expect("the slot was just filled")?;
-        Ok(kernel.downcast().expect("each kernel name has one type"))
+        let built = build.await;
+        if built.as_ref().err().is_none_or(|error| error.code == Code::SelfTest) {
+            *slot = Some(built.clone());
+        }
+        built
     }
 }

@@ -7,7 +7,7 @@ use web_time::Instant;
 use super::buffer::Buffer;
 use super::commands::Commands;
 use super::device::Device;
-use super::pace::Pace;
+use super::pace::{Burst, Pace};
 use crate::error::Result;
 use crate::run::Control;
 
@@ -57,12 +57,15 @@ impl Device {
         let mut pace = Pace::default();
         let mut flying = VecDeque::new();
         let mut spare = self.readbacks.take();
+        let mut throttled = None;
         loop {
             control.check()?;
-            let (turn, depth) = match (scheduler.is_throttled(), flying.is_empty()) {
-                (false, _) => (None, (IN_FLIGHT / scheduler.seats()).max(1)),
-                (true, true) => (Some(control.gpu_turn().await?), 1),
-                (true, false) => (None, 0),
+            let depth = match (scheduler.is_throttled() || throttled.is_some(), flying.is_empty()) {
+                (false, _) => (IN_FLIGHT / scheduler.seats()).max(1),
+                (true, true) => {
+                    throttled.insert((control.gpu_turn().await?, Burst::new(self.round_trip().await?))).1.batches
+                }
+                (true, false) => 0,
             };
             while flying.len() < depth {
                 let mut commands = self.commands();
@@ -88,9 +91,12 @@ impl Device {
             // The queue runs in order, so this batch had the GPU from when the one before it ended, whoever's it was.
             let now = Instant::now();
             let busy = (now - self.idle_since.replace(now).max(submitted)).as_secs_f64();
-            pace.record(units, busy);
-            if let Some(turn) = turn {
-                turn.end(busy);
+            match &mut throttled {
+                Some((_, burst)) => burst.record(units, busy),
+                None => pace.record(units, busy),
+            }
+            if let Some((turn, burst)) = throttled.take_if(|_| flying.is_empty()) {
+                turn.end(burst.end(&mut pace));
             }
             if job.absorb(ticket, &output, control)? == Flow::Stop || job.catch_up(control).await? == Flow::Stop {
                 return Ok(());

@@ -36,3 +36,35 @@ impl Pace {
         units.min(self.last_units * 8.0).round().max(1.0) as u64
     }
 }
+
+/// The batches of one turn at a reduced load, which are sent together.
+///
+/// A turn ends with an idle wait for the device's answer. Where that takes as long as a batch or longer, as on Firefox's
+/// tick, a turn holds several, so that it is still mostly work and its time still tells their size.
+pub struct Burst {
+    pub batches: usize,
+    round_trip: f64,
+    ended: u64,
+    units: u64,
+    seconds: f64,
+}
+
+impl Burst {
+    /// With more, the GPU would work and rest for so long that a desktop would show it.
+    const MOST: usize = 7;
+
+    pub fn new(round_trip: f64) -> Burst {
+        let batches = ((3.0 * round_trip / TARGET_SECONDS) as usize).clamp(1, Burst::MOST);
+        Burst { batches, round_trip, ended: 0, units: 0, seconds: 0.0 }
+    }
+
+    pub fn record(&mut self, units: u64, seconds: f64) {
+        (self.ended, self.units, self.seconds) = (self.ended + 1, self.units + units, self.seconds + seconds);
+    }
+
+    /// Tells `pace` of its mean batch, and gives the seconds for which the GPU was busy.
+    pub fn end(self, pace: &mut Pace) -> f64 {
+        pace.record(self.units / self.ended, self.seconds / self.ended as f64);
+        self.seconds - self.round_trip.min(self.seconds) / 2.0
+    }
+}

@@ -17,7 +17,18 @@ export interface GpuDevice {
   destroy(): void;
 }
 
-type WholeAdapter = GpuAdapter & { isFallbackAdapter?: boolean; requestDevice(wish: object): Promise<GpuDevice> };
+type Limits = Record<string, number | undefined>;
+
+type WholeAdapter = GpuAdapter & {
+  isFallbackAdapter?: boolean;
+  limits: Limits;
+  requestDevice(wish: { requiredLimits?: Limits }): Promise<GpuDevice>;
+};
+
+/** wgpu names every limit that it knows, and a browser gives no device for a name that is newer than itself. */
+function listedLimits(wanted: Limits, listed: Limits): Limits {
+  return Object.fromEntries(Object.entries(wanted).filter(([name]) => listed[name] !== undefined));
+}
 
 // Kept for good: Dawn crashes if this object is collected while one of its devices lives.
 let dawnGpu: Gpu | undefined;
@@ -64,7 +75,10 @@ export async function findAdapter(given: Gpu | undefined, onDevice: (device: Gpu
     const requestDevice = adapter?.requestDevice.bind(adapter);
     if (!adapter || !requestDevice) return null;
     adapter.requestDevice = async (wish) => {
-      const device = await requestDevice(wish);
+      const device = await requestDevice({
+        ...wish,
+        requiredLimits: listedLimits(wish.requiredLimits ?? {}, adapter.limits),
+      });
       onDevice(device);
       return device;
     };

@@ -20,6 +20,7 @@ const SHORT_CALL: f64 = 0.04;
 pub trait Watcher {
     fn is_aborted(&self) -> bool;
     fn progress(&self, progress: Progress);
+    fn compiling(&self, _is_compiling: bool) {}
 }
 
 /// Nobody: the call runs to its end.
@@ -39,6 +40,7 @@ pub struct Control {
     /// What is left of [`SHORT_CALL`].
     grace: Cell<f64>,
     meter: RefCell<Meter>,
+    is_compiling: Cell<bool>,
 }
 
 impl Default for Control {
@@ -51,7 +53,15 @@ impl Default for Control {
 impl Control {
     pub fn new(scheduler: Rc<Scheduler>, watcher: Box<dyn Watcher>) -> Control {
         let (started, grace) = (Instant::now(), Cell::new(if scheduler.paused.get() { SHORT_CALL } else { 0.0 }));
-        Control { scheduler, watcher, started, paused_seconds: Cell::new(0.0), grace, meter: RefCell::default() }
+        Control {
+            scheduler,
+            watcher,
+            started,
+            paused_seconds: Cell::new(0.0),
+            grace,
+            meter: RefCell::default(),
+            is_compiling: Cell::default(),
+        }
     }
 
     /// Since the call began, less its pauses.
@@ -81,6 +91,13 @@ impl Control {
             let seconds = self.seconds();
             let rate = self.meter.borrow_mut().note(seconds, operations);
             self.watcher.progress(Progress { operations, rate, seconds, probability });
+        }
+    }
+
+    /// Tells the caller, if that is news, whether the call waits for a kernel to be compiled and tested.
+    pub fn set_compiling(&self, is_compiling: bool) {
+        if self.is_compiling.replace(is_compiling) != is_compiling {
+            self.watcher.compiling(is_compiling);
         }
     }
 

@@ -67,6 +67,9 @@ options!(
         /// Called about ten times a second. If it throws or rejects, the call stops and rejects with that.
         #[ts = "((progress: P) => void)"]
         on_progress: Option<Function>,
+        /// Called with `true` when the call has to wait for a kernel to be compiled and tested, and with `false` after.
+        #[ts = "((isCompiling: boolean) => void)"]
+        on_compiling: Option<Function>,
     }
 );
 
@@ -128,6 +131,12 @@ impl Watcher for Listener {
         }
         Object::assign(&all, &self.details.borrow());
         self.caller.tell(on_progress, Array::of1(&all));
+    }
+
+    fn compiling(&self, is_compiling: bool) {
+        if let Some(on_compiling) = &self.watch.on_compiling {
+            self.caller.tell(on_compiling, Array::of1(&is_compiling.into()));
+        }
     }
 }
 

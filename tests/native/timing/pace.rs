@@ -1,6 +1,7 @@
 //! The size of batches.
 
-use fieldhop::gpu::Pace;
+use fieldhop::gpu::{Burst, Pace};
+use fieldhop::run::Budget;
 
 /// The seconds of GPU work in each batch, when three are in flight and their ends are seen every `tick` seconds.
 fn simulate(seconds_a_unit: f64, tick: f64) -> Vec<f64> {
@@ -31,5 +32,33 @@ fn batches_settle_near_the_target_and_never_near_a_reset() {
         assert!((0.02..=0.055).contains(&mean), "mean {mean} with a tick of {tick}");
         let most = if tick < 0.1 { 0.06 } else { 0.2 };
         assert!(sizes.iter().all(|&size| size < most), "{sizes:?}");
+    }
+}
+
+/// The share of a minute for which the GPU works at a reduced `load`, when the ends of batches are seen on a `tick`.
+fn share(load: f64, seconds_a_unit: f64, tick: f64) -> f64 {
+    let (mut pace, mut budget) = (Pace::default(), Budget::default());
+    let (mut now, mut worked) = (0.0, 0.0);
+    while now < 60.0 {
+        now += budget.rest(now, load).unwrap_or(0.0);
+        let (mut burst, sent, work) = (Burst::new(tick), now, pace.units() as f64 * seconds_a_unit);
+        assert!(work < 0.1, "a batch takes {work} s");
+        for batch in 1..=burst.batches {
+            let seen = ((sent + batch as f64 * work) / tick).ceil() * tick;
+            burst.record(pace.units(), seen - now);
+            (now, worked) = (seen, worked + work);
+        }
+        budget = budget.charged(now, burst.end(&mut pace), load);
+    }
+    worked / now
+}
+
+#[test]
+fn a_reduced_load_gives_about_that_share_of_the_rate_even_on_a_tick() {
+    for (seconds_a_unit, tick) in [(1e-6, 5e-4), (1e-6, 0.025), (1e-6, 0.1), (1e-3, 0.1)] {
+        for load in [0.2, 0.5, 0.9] {
+            let share = share(load, seconds_a_unit, tick);
+            assert!((0.75 * load..=1.1 * load).contains(&share), "{share} at {load}, with a tick of {tick}");
+        }
     }
 }
