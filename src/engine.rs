@@ -16,6 +16,8 @@ pub struct Engine {
     /// The only limb layout to use. `None` takes the fastest that passes its tests.
     pub limbs: Option<Limbs>,
     pub scheduler: Rc<Scheduler>,
+    #[cfg(any(feature = "csidh", feature = "zk"))]
+    pub allowance: crate::allowance::Allowance,
 }
 
 /// How long some work would take on each processor, in any one unit.

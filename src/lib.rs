@@ -3,6 +3,8 @@
 
 #![allow(clippy::manual_clamp, reason = "`f64::clamp` formats floats when it panics, which adds 10 kB to a module")]
 
+#[cfg(any(feature = "csidh", feature = "zk"))]
+pub mod allowance;
 #[cfg(feature = "csidh")]
 pub mod csidh;
 pub mod curve;

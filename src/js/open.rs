@@ -132,6 +132,6 @@ pub async fn open(options: JsValue) -> Result<JsValue> {
         Some(LimbsChoice::Integer) => Some(Limbs::Integer),
         Some(LimbsChoice::Auto) | None => None,
     };
-    let engine = Engine { gpu, auto: backend == BackendChoice::Auto, limbs, scheduler: Rc::default() };
+    let engine = Engine { gpu, auto: backend == BackendChoice::Auto, limbs, ..Engine::default() };
     Ok(Rc::new(EngineClass::new(engine, Object::freeze(&Object::from(info.write())).into())).write())
 }
