@@ -6,7 +6,7 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 
 use super::limbs::{FeType, Layout, Limbs};
-use super::{Prime, distribution};
+use super::{Prime, distribution, to_words};
 use crate::error::{Error, Result};
 use crate::gpu::{Buffer, Device, Pipeline, Stopwatch};
 use crate::wgsl::{Wgsl, files};
@@ -18,6 +18,14 @@ const TIMED_THREADS: u32 = 1 << 17;
 
 /// Limbs at and near their bounds, where `f32` sums err the most. Case 0 is all highs, and case 1 all lows.
 pub fn extreme_limbs(layout: &Layout, kind: FeType, case: usize, random: &mut fastrand::Rng) -> Vec<i32> {
+    if layout.is_words() {
+        let word =
+            |_| [u32::MAX, 0, 1, random.u32(..), random.u32(..)][if case < 2 { case } else { random.usize(..5) }];
+        let words = BigUint::new((0..layout.count).map(word).collect());
+        // A `Lazy` of one word is below its prime, and one of two is anything.
+        let value = if layout.montgomery { &layout.modulus - 1u8 - words % &layout.modulus } else { words };
+        return bytemuck::cast_vec(to_words(&value, layout.count));
+    }
     let limb = |at: usize| {
         let bounds = layout.bounds(kind, at);
         let (lo, hi) = (bounds.lo as i32, bounds.hi as i32);
@@ -62,7 +70,10 @@ impl Products {
         let products = kernel.run(device, CASES as u32, 1).await?;
 
         let modulus = BigInt::from(layout.modulus.clone());
-        let value = |limbs: &[i32]| limbs.iter().rev().fold(BigInt::ZERO, |high, &limb| (high << layout.width) + limb);
+        let value = |limbs: &[i32]| match layout.is_words() {
+            true => BigUint::from_slice(bytemuck::cast_slice(limbs)).into(),
+            false => limbs.iter().rev().fold(BigInt::ZERO, |high, &limb| (high << layout.width) + limb),
+        };
         let is_right = |(pair, product): (&[Vec<i32>], &[u32])| {
             let product = BigUint::from_slice(product);
             let expected = (value(&pair[0]) * value(&pair[1])).mod_floor(&modulus);

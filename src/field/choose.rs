@@ -56,24 +56,36 @@ pub async fn kernel<T: 'static>(
     outcome
 }
 
+/// The layout that is the quicker on most devices.
+fn likeliest(prime: Prime) -> Limbs {
+    if cfg!(feature = "zk") && prime == Prime::Goldilocks { Limbs::Integer } else { Limbs::Float }
+}
+
 /// The layout whose products are quickest. They are timed once for each prime.
 async fn quickest(device: &Device, prime: Prime) -> Result<Limbs> {
-    // A software adapter would spend longer on compiling a second layout than any choice could save.
-    if device.is_software() {
-        return Ok(Limbs::Float);
+    // A software adapter would spend longer on compiling a second layout than any choice could save. A prime of one word
+    // has the same arithmetic in both.
+    if device.is_software() || cfg!(feature = "zk") && prime.words() == 1 {
+        return Ok(likeliest(prime));
     }
     let timed = async |prime: Prime| device.kernel(prime.name(), compare(device, prime)).await.map(|limbs| *limbs);
-    // CSIDH's integer product is slow to compile, and has no chance where integer limbs lose on a short, sparse prime.
-    if prime == Prime::Csidh512 && timed(Prime::Stark252).await? == Limbs::Float {
+    // A long integer product is slow to compile, and has no chance where integer limbs lose on a short, sparse prime.
+    if cfg!(any(feature = "zk", feature = "csidh"))
+        && prime.words() > 8
+        && timed(Prime::Stark252).await? == Limbs::Float
+    {
         return Ok(Limbs::Float);
     }
     timed(prime).await
 }
 
-/// Times both layouts and gives the winner, or float if another job spoils the timings.
+/// Times both layouts and gives the winner, or the likeliest if another job spoils the timings.
 async fn compare(device: &Device, prime: Prime) -> Result<Limbs> {
     let stopwatch = Stopwatch::new(device).await?;
+    let holder = likeliest(prime);
     let seconds = async |limbs| {
+        // Goldilocks has whole words for integer limbs, and there it is the float limbs that take more registers.
+        let limbs = if limbs == Limbs::Float { holder } else { holder.other() };
         if stopwatch.is_disturbed(device) {
             return Ok(f64::INFINITY);
         }
@@ -83,7 +95,7 @@ async fn compare(device: &Device, prime: Prime) -> Result<Limbs> {
         }
     };
     let wins = integer_wins(seconds).await? && !stopwatch.is_disturbed(device);
-    Ok(if wins { Limbs::Integer } else { Limbs::Float })
+    Ok(if wins { holder.other() } else { holder })
 }
 
 /// Whether integer limbs take the place of float limbs, by the `seconds` of a product in each.

@@ -1,4 +1,4 @@
-//! Arithmetic modulo each of the four primes on the CPU, on top of `crypto-bigint`. None of it is constant-time.
+//! Arithmetic modulo the jobs' own primes on the CPU, on top of `crypto-bigint`. None of it is constant-time.
 
 use std::fmt::{self, Debug};
 use std::ops::{Add, AddAssign, Mul, MulAssign, Neg, Sub, SubAssign};

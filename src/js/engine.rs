@@ -17,7 +17,7 @@ use super::{field::FieldClass, stark::StarkClass, tip5::Tip5Class, vector::Vecto
 use crate::engine::Engine;
 use crate::error::Result;
 #[cfg(feature = "zk")]
-use crate::field::Prime;
+use crate::field::Roots;
 use crate::run::Control;
 
 results!(
@@ -100,9 +100,9 @@ class!(
             Ok(Rc::new(ListsClass))
         }
 
-        /// Arithmetic on vectors of one of the four fields.
+        /// Arithmetic on vectors of a named field, or modulo any odd prime of up to 768 bits.
         #[cfg(feature = "zk")]
-        fn field(&self, name: Prime) -> Result<Rc<FieldClass>> {
+        fn field(&self, name: Roots) -> Result<Rc<FieldClass>> {
             Ok(FieldClass::new(self.vectors.clone(), name))
         }
 

@@ -7,13 +7,42 @@ use wasm_bindgen::JsValue;
 
 use super::border::*;
 use super::vector::{ElementReader, VectorStore};
-use crate::error::Result;
-use crate::field::Prime;
+use crate::error::{Error, Result};
 use crate::field::limbs::Limbs;
+use crate::field::{Prime, Roots};
 use crate::vector::arithmetic::{self, Elementwise};
 use crate::vector::{self, Vector};
 
+aliases!(
+    /// A field that has no name goes by its modulus in hex.
+    pub const FieldName: Ts = concat!(
+        r#""stark252" | "csidh512" | "goldilocks" | "secp256k1" | "bn254-fr" | "bn254-fq" | "bls12-381-fr" | "#,
+        r#""bls12-381-fq" | "pallas" | "vesta" | "babybear" | "koalabear" | "mersenne31" | `0x${string}`"#
+    );
+);
+
+reads!(Roots, "FieldName | FieldDefinition", |arg| {
+    if arg.value.is_object() {
+        let FieldDefinition { modulus, generator } = Read::argument(arg)?;
+        let prime = Prime::new(&modulus)?;
+        return generator.map_or_else(|| Ok(Roots::least(prime)), |generator| Roots::new(prime, generator));
+    }
+    if arg.value.as_string().is_some_and(|name| name.starts_with("0x")) {
+        return Prime::new(&arg.bigint_or_hex()?).map(Roots::least);
+    }
+    let unknown = |error: Error| Error { message: error.message + " For another prime, give { modulus }.", ..error };
+    arg.choice(&Prime::NAMED.map(|(prime, _)| (prime.name(), prime))).map(Roots::usual).map_err(unknown)
+});
+
 options!(
+    /// A prime field.
+    pub struct FieldDefinition {
+        /// An odd prime of up to 768 bits.
+        modulus: BigUint,
+        /// The element that the roots of unity are powers of. It must be no square. The default is the least such one.
+        generator: Option<BigUint>,
+    }
+
     #[extends(call: CallOptions)]
     pub struct OrZeroOptions {
         /// Gives 0 for an element that has no answer, in place of rejecting.
@@ -31,11 +60,12 @@ choices!(Limbs { Float: "float", Integer: "integer" });
 pub struct FieldClass {
     engine: Rc<VectorStore>,
     reader: ElementReader,
+    roots: Rc<Roots>,
 }
 
 impl FieldClass {
-    pub fn new(engine: Rc<VectorStore>, prime: Prime) -> Rc<FieldClass> {
-        Rc::new(FieldClass { engine, reader: ElementReader::of(prime) })
+    pub fn new(engine: Rc<VectorStore>, roots: Roots) -> Rc<FieldClass> {
+        Rc::new(FieldClass { engine, reader: ElementReader::of(roots.prime), roots: Rc::new(roots) })
     }
 
     async fn vector(&self, call: &Call, name: &'static str, arg: &Arg) -> Result<Vector> {
@@ -47,7 +77,7 @@ impl FieldClass {
     }
 
     async fn binary(&self, call: &Call, operation: Elementwise, a: Arg, b: Arg) -> Result<JsValue> {
-        let (FieldClass { engine, reader }, is_scalar) = (self, b.value.is_bigint());
+        let (FieldClass { engine, reader, .. }, is_scalar) = (self, b.value.is_bigint());
         let [left, right] = match is_scalar {
             true => [self.vector(call, "a", &a).await?, Vector::new(reader.prime, "b", reader.element(&b)?)],
             false => engine.vectors(call, reader, [("a", &a), ("b", &b)]).await?,
@@ -70,6 +100,25 @@ class!(
 
         const fn modulus(&self) -> Result<BigUint> {
             Ok(self.reader.prime.modulus())
+        }
+
+        /// The element that the roots of unity are powers of.
+        const fn generator(&self) -> Result<BigUint> {
+            Ok(self.roots.generator.clone())
+        }
+
+        /// The factors of two in p − 1. A transform has at most 2 to this power points.
+        const fn two_adicity(&self) -> Result<usize> {
+            Ok(self.roots.two_adicity() as usize)
+        }
+
+        /// generator^((p − 1)/n), for a power of two n that divides p − 1.
+        fn root_of_unity(&self, #[ts = "number | bigint"] n: BigUint) -> Result<BigUint> {
+            if n.count_ones() != 1 {
+                return Err(Error::invalid("n", "is no power of two. Give one that divides p − 1."));
+            }
+            let bits = n.bits() as u32 - 1;
+            self.roots.check("n", bits).map(|()| self.roots.root(bits))
         }
 
         /// The bytes of one packed element.

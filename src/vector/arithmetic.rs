@@ -44,7 +44,7 @@ pub fn sqrt(a: Vector, or_zero: bool) -> Expression {
 /// Runs every kernel of every field, each of which passes its trials first, on numbers whose answers are plain.
 pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
     let evaluator = Evaluator::new(engine, control);
-    for prime in Prime::ALL {
+    for prime in Prime::OF_JOBS {
         let words = |value: BigUint| to_words(&value, prime.words());
         let (modulus, small) = (prime.modulus(), |value: u8| words(value.into()));
         let four = || Vector::new(prime, "a", small(4));

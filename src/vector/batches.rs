@@ -42,7 +42,7 @@ impl SharedBuffers {
             pool: Rc::default(),
             spans: device.storage((4 * SPANS * SPAN_WORDS) as u64),
             fault: device.storage(4),
-            placeholders: [(); 3].map(|()| device.storage(64)),
+            placeholders: [(); 3].map(|()| device.storage(128)),
             rate: Cell::new(0.0),
         }
     }

@@ -11,16 +11,15 @@ use super::planner::{Pass, Planner};
 use super::power;
 use super::shader::with_field;
 use crate::error::Error;
-use crate::field::cpu::{Csidh512, Field, Goldilocks, Secp256k1, Stark252, invert_all};
 use crate::field::limbs::Layout;
-use crate::field::{Prime, to_words};
+use crate::field::{Arithmetic, Prime, to_words};
 use crate::span;
 use crate::wgsl::{Wgsl, files};
 
 /// The elements that share one inversion.
 const INVERSION_BATCH: usize = 32;
-/// Each try at a square root fails once in 2^31 times at most.
-const ROOT_TRIES: u32 = 32;
+/// Each try at a square root fails half the time at most, and a thread stops at the first that works.
+const ROOT_TRIES: u32 = 128;
 
 /// The right operand is the last input. If it is a single element, it goes with every left one.
 pub enum Elementwise {
@@ -107,7 +106,8 @@ static SETTLE_ROOT: Shader = shader!("settle_root", VECTOR_SETTLE_ROOT, |wgsl, _
     let roots = samples(prime, 64, 0);
     let square = |root| to_words(&(BigUint::from_slice(root).pow(2) % prime.modulus()), prime.words());
     let mut squares: Vec<u32> = roots.chunks(prime.words()).flat_map(square).collect();
-    squares[40 * prime.words()] ^= 1;
+    // The last roots are not those of their squares.
+    squares[40 * prime.words()..].rotate_left(prime.words());
     vec![Trial {
         operation: Box::new(Elementwise::SettleRoot { or_zero: true }),
         inputs: vec![squares, roots],
@@ -170,14 +170,9 @@ impl Operation for Elementwise {
     }
 
     fn twin<'a>(&'a self, prime: Prime, inputs: &'a [&[u32]]) -> Twin<'a> {
-        let step = match prime {
-            Prime::Secp256k1 => Self::step::<Secp256k1>,
-            Prime::Stark252 => Self::step::<Stark252>,
-            Prime::Csidh512 => Self::step::<Csidh512>,
-            Prime::Goldilocks => Self::step::<Goldilocks>,
-        };
+        let field = Arithmetic::new(prime);
         Box::new(move |answer| {
-            step(self, inputs, answer);
+            self.step(&field, inputs, answer);
             Ok(answer.words.len() as f64 / inputs[0].len() as f64)
         })
     }
@@ -193,62 +188,84 @@ impl Operation for Elementwise {
 }
 
 /// The twin of `find_root.wgsl`, which explains the method.
-fn find_root<F: Field>(a: F) -> F {
-    let exponent: BigUint = F::PRIME.modulus() >> 1;
-    let times = |(u, v): (F, F), (s, t): (F, F)| (u * s - a * v * t, u * t + v * s);
-    for t in (1..=ROOT_TRIES).map(F::from) {
-        let (mut power, mut found) = ((t, F::ONE), None);
+fn find_root(field: &Arithmetic, a: &[u32]) -> Vec<u32> {
+    let (exponent, number) = (&field.modulus >> 1u8, |value: u32| field.element(&value.into()));
+    let product = |a: &[u32], b: &[u32]| {
+        let mut product = a.to_vec();
+        field.mul(&mut product, b);
+        product
+    };
+    let times = |[u, v]: &[Vec<u32>; 2], [s, t]: &[Vec<u32>; 2]| {
+        let [mut constant, mut linear] = [product(u, s), product(u, t)];
+        field.sub(&mut constant, &product(&product(a, v), t));
+        field.add(&mut linear, &product(v, s));
+        [constant, linear]
+    };
+    for t in 1..=ROOT_TRIES {
+        let start = [number(t), number(1)];
+        let (mut power, mut found) = (start.clone(), None);
         for bit in (0..exponent.bits() - 1).rev() {
-            let square = times(power, power);
-            found = if square.0 == F::ZERO { Some(power) } else { found };
-            power = if exponent.bit(bit) { times(square, (t, F::ONE)) } else { square };
+            let square = times(&power, &power);
+            found = if is_zero(&square[0]) { Some(power) } else { found };
+            power = if exponent.bit(bit) { times(&square, &start) } else { square };
         }
-        if let Some((u, v)) = found {
-            return u * v.invert().unwrap_or(F::ZERO);
+        if let Some([u, mut v]) = found {
+            field.invert(&mut v);
+            return product(&u, &v);
         }
-        if power.1 != F::ZERO && t * t + a != F::ZERO {
+        let mut norm = number(t * t);
+        field.add(&mut norm, a);
+        if !is_zero(&power[1]) && !is_zero(&norm) {
             break;
         }
     }
-    F::ZERO
+    number(0)
 }
 
-fn smaller_sign<F: Field>(value: F) -> F {
-    if value.to_words().iter().rev().le((-value).to_words().iter().rev()) { value } else { -value }
+fn is_zero(element: &[u32]) -> bool {
+    element.iter().all(|&word| word == 0)
 }
 
 impl Elementwise {
     /// Adds the next results to `answer`.
-    fn step<F: Field>(&self, inputs: &[&[u32]], answer: &mut Answer) {
-        let width = F::PRIME.words();
-        let read = |words: &[u32], index: usize| {
-            let index = if words.len() == width { 0 } else { index };
-            F::from_words(&words[index * width..][..width]).expect("a vector's elements are checked")
+    fn step(&self, field: &Arithmetic, inputs: &[&[u32]], Answer { words, fault }: &mut Answer) {
+        let (width, from) = (field.width, words.len());
+        let products = match self {
+            Self::Power(exponent) => 2 * exponent.bits() as usize,
+            Self::FindRoot => 1024 * width,
+            _ => 4,
         };
-        let result = |index| {
-            let (a, b) = (read(inputs[0], index), inputs.get(1).map(|words| read(words, index)));
-            let b = b.unwrap_or(a);
-            match self {
-                Self::Add => a + b,
-                Self::Subtract => a - b,
-                Self::Negate => -a,
-                Self::Multiply => a * b,
-                Self::Power(exponent) => a.pow(exponent),
-                Self::Invert { .. } if a != F::ZERO => a,
-                Self::FindRoot => find_root(a),
-                Self::SettleRoot { .. } if b * b == a => smaller_sign(b),
-                Self::Invert { .. } | Self::SettleRoot { .. } => {
-                    answer.fault.get_or_insert(index);
-                    F::ZERO
+        let part = from..inputs[0].len().min(from + field.step(products) * width);
+        let last = inputs[inputs.len() - 1];
+        let (a, b) = (&inputs[0][part.clone()], if last.len() == width { last } else { &last[part] });
+        words.extend_from_slice(a);
+        let results = &mut words[from..];
+        let mut report = |at: usize| _ = fault.get_or_insert(from / width + at);
+        match self {
+            Self::Add => field.add(results, b),
+            Self::Subtract => field.sub(results, b),
+            Self::Negate => field.neg(results),
+            Self::Multiply => field.mul(results, b),
+            Self::Power(exponent) => field.pow(results, exponent),
+            Self::Invert { .. } => {
+                a.chunks(width).position(is_zero).map(&mut report);
+                field.invert(results);
+            }
+            Self::FindRoot => results.chunks_mut(width).for_each(|a| a.copy_from_slice(&find_root(field, a))),
+            Self::SettleRoot { .. } => {
+                let (mut squares, mut negated) = (b.to_vec(), b.to_vec());
+                field.mul(&mut squares, b);
+                field.neg(&mut negated);
+                for (at, result) in results.chunks_mut(width).enumerate() {
+                    let [square, root, other] = [&squares, b, &negated].map(|all| &all[at * width..][..width]);
+                    if square == result {
+                        result.copy_from_slice(if root.iter().rev().le(other.iter().rev()) { root } else { other });
+                    } else {
+                        report(at);
+                        result.fill(0);
+                    }
                 }
             }
-        };
-        let count = if matches!(self, Self::Power(_) | Self::FindRoot) { 32 } else { 16_384 } / width;
-        let mut results: Vec<F> =
-            (answer.words.len() / width..inputs[0].len() / width).take(count).map(result).collect();
-        if matches!(self, Self::Invert { .. }) {
-            invert_all(&mut results);
         }
-        results.into_iter().for_each(|result| answer.push(result));
     }
 }

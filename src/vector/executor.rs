@@ -55,7 +55,7 @@ impl Executor {
     pub async fn open(device: &Rc<Device>, prime: Prime) -> Result<Executor> {
         let shared = device.kernel("vectors", async { Ok(SharedBuffers::new(device)) }).await?;
         let width = prime.words();
-        let chunk_len = (1 << device.binding_limit().min(MAX_BYTES as u64).ilog2()) / 4 / width;
+        let chunk_len = 1 << (device.binding_limit().min(MAX_BYTES as u64) as usize / 4 / width).ilog2();
         Ok(Executor {
             memory: Allocator { device: device.clone(), pool: shared.pool.clone(), width, chunk_len },
             shared,

@@ -36,8 +36,9 @@ pub fn with_bindings<S: Data>(wgsl: Wgsl) -> Wgsl {
 /// The whole source of such a kernel that computes with the field's generated arithmetic.
 pub fn with_field<S: Data>(wgsl: Wgsl, layout: &Layout) -> Result<String> {
     let words = layout.prime.words();
-    let lane = words.min(4);
-    let wgsl = (with_bindings::<S>(wgsl).file(&files::VECTOR_ELEMENTS).code(&format!("alias Lane = vec{lane}u;")))
+    let lane = 1 << words.trailing_zeros().min(2);
+    let lane_type = if lane == 1 { "array<u32, 1>".into() } else { format!("vec{lane}u") };
+    let wgsl = (with_bindings::<S>(wgsl).file(&files::VECTOR_ELEMENTS).code(&format!("alias Lane = {lane_type};")))
         .constant("LANE_WORDS", lane)
         .constant("LANES", words / lane)
         .constant("FE_R", layout.constant(&layout.encode(&1u8.into())))

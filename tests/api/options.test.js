@@ -64,7 +64,7 @@ const REFUSING_ONLY = [
   }),
 ];
 
-const WITHOUT_OPTIONS = `engine.field engine.pause engine.resume engine.setLoad engine.close kangaroo.parseTemplate
+const WITHOUT_OPTIONS = `engine.field field.rootOfUnity engine.pause engine.resume engine.setLoad engine.close kangaroo.parseTemplate
   kangaroo.inspect vanity.createKey vector.dispose tip5.merklePath tip5.verifyMerklePath tip5.merkleProof
   tip5.verifyMerkleProof tip5.toHex csidh.toExponents csidh.fromExponents csidh.toCoefficient csidh.fromCoefficient`;
 

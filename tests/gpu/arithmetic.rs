@@ -61,14 +61,14 @@ async fn agrees_with_big_integers(prime: Prime, limbs: Limbs) {
 
 #[wasm_bindgen_test]
 async fn float_limbs_agree_with_big_integers() {
-    for prime in Prime::ALL {
+    for prime in Prime::OF_JOBS {
         agrees_with_big_integers(prime, Limbs::Float).await;
     }
 }
 
 #[wasm_bindgen_test]
 async fn integer_limbs_agree_with_big_integers() {
-    for prime in Prime::ALL {
+    for prime in Prime::OF_JOBS {
         agrees_with_big_integers(prime, Limbs::Integer).await;
     }
 }

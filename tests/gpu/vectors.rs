@@ -12,7 +12,7 @@ use crate::support::{engine, stressing};
 
 #[wasm_bindgen_test]
 async fn squares_agree_with_big_integers() {
-    for prime in Prime::ALL {
+    for prime in Prime::OF_JOBS {
         let values = stressing(&prime.modulus(), 200, &mut fastrand::Rng::with_seed(5));
         let words = |power: u32| -> Vec<u32> {
             let raised = |value: &BigUint| to_words(&(value.pow(power) % prime.modulus()), prime.words());

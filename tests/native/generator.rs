@@ -14,7 +14,7 @@ fn everything(words: Words) -> Words {
 
 #[test]
 fn every_layout_generates_valid_wgsl() {
-    for prime in Prime::ALL {
+    for prime in Prime::OF_JOBS {
         for limbs in Limbs::ALL {
             let source = Layout::new(prime, limbs).link(EVERYTHING);
             let source = source.unwrap_or_else(|error| panic!("{prime:?} in {limbs:?}: {error}"));

@@ -9,7 +9,7 @@ pub struct Formula<'a> {
     pub name: &'a str,
     pub parameters: Vec<(&'a str, FeType)>,
     /// Each term's coefficient, and its one or two factors as places in `parameters`.
-    terms: Vec<(i128, Vec<usize>)>,
+    pub terms: Vec<(i128, Vec<usize>)>,
 }
 
 impl<'a> Formula<'a> {

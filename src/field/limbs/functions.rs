@@ -5,19 +5,23 @@ use num_traits::One;
 
 use super::body::{Body, Column, Term, Val};
 use super::bounds::{Bounds, Overflow};
-use super::carry::Writer;
+use super::carry::{Writer, columns_of};
 use super::formula::Formula;
 use super::invert;
 use super::layout::{Digits, FeType, Layout};
 
 /// The functions that [`function`] knows, with their signatures.
-pub const SIGNATURES: [(&str, &str); 14] = [
+pub const SIGNATURES: &[(&str, &str)] = &[
     ("fe_add", "(a: Fe, b: Fe) -> Lazy"),
     ("fe_sub", "(a: Fe, b: Fe) -> Lazy"),
     ("fe_select", "(a: Fe, b: Fe, take_b: bool) -> Fe"),
     ("fe_select_lazy", "(a: Lazy, b: Lazy, take_b: bool) -> Lazy"),
     ("fe_unpack", "(words: Words) -> Fe"),
     ("fe_pack", "(a: Fe) -> Words"),
+    #[cfg(feature = "zk")]
+    ("fe_unpack_lazy", "(words: Words) -> Lazy"),
+    #[cfg(feature = "zk")]
+    ("fe_pack_lazy", "(a: Lazy) -> Words"),
     ("fe_pack_random", "(a: Fe) -> Words"),
     ("fe_from_words", "(words: Words) -> Fe"),
     ("fe_to_words", "(a: Fe) -> Words"),
@@ -105,8 +109,21 @@ impl Writer<'_> {
             "fe_select" => self.select(FeType::Fe)?,
             "fe_select_lazy" => self.select(FeType::Lazy)?,
             "fe_unpack" => {
-                let limbs = self.unpack("words")?;
+                let mut limbs = self.unpack("words")?;
+                if layout.montgomery {
+                    limbs = self.normalize(&columns_of(&limbs), Digits::Balanced)?;
+                }
                 self.typed(&limbs, FeType::Fe)?
+            }
+            #[cfg(feature = "zk")]
+            "fe_unpack_lazy" => {
+                let limbs = self.unpack("words")?;
+                self.typed(&limbs, FeType::Lazy)?
+            }
+            #[cfg(feature = "zk")]
+            "fe_pack_lazy" => {
+                let limbs = self.canonical(&self.limbs("a", FeType::Lazy))?;
+                self.pack(&limbs)
             }
             "fe_pack" => {
                 let limbs = self.canonical(&a)?;
@@ -156,6 +173,10 @@ pub fn function(layout: &Layout, name: &str, signature: &str) -> Result<String, 
 pub fn formula(layout: &Layout, formula: &Formula) -> Result<String, Overflow> {
     let parameters: Vec<String> = formula.parameters.iter().map(|(name, kind)| format!("{name}: {kind:?}")).collect();
     write(layout, formula.name, &format!("({}) -> Fe", parameters.join(", ")), |writer| {
+        #[cfg(feature = "zk")]
+        if layout.is_words() {
+            return Ok(super::words::sum(layout, formula));
+        }
         let limbs = writer.evaluate(formula)?;
         writer.typed(&limbs, FeType::Fe)
     })

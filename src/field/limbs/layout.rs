@@ -57,28 +57,33 @@ pub struct Layout {
     pub width: u32,
     /// Limbs in an element.
     pub count: usize,
-    /// Whether elements are in Montgomery form. If not, the prime is just below a power of two and products fold.
+    /// Whether elements are in Montgomery form. If not, the prime's shape lets products fold.
     pub montgomery: bool,
 }
 
 impl Layout {
     /// The fastest layout of its kind that passes the generator's checks.
     pub fn new(prime: Prime, limbs: Limbs) -> Layout {
-        let width = match (limbs, prime) {
-            (Limbs::Float, Prime::Csidh512) => 23,
-            (Limbs::Float, _) => 24,
-            (Limbs::Integer, Prime::Csidh512) => 12,
-            (Limbs::Integer, Prime::Goldilocks) => 14,
-            (Limbs::Integer, _) => 13,
-        };
-        Layout::with_width(prime, limbs, width)
+        match prime.0.widths {
+            Some(widths) => Layout::with_width(prime, limbs, widths[limbs as usize]),
+            #[cfg(feature = "zk")]
+            None => super::search::layout(prime, limbs),
+            #[cfg(not(feature = "zk"))]
+            None => unreachable!(),
+        }
     }
 
     pub fn with_width(prime: Prime, limbs: Limbs, width: u32) -> Layout {
         let modulus = prime.modulus();
         let bits = modulus.bits();
         let montgomery = ((BigUint::one() << bits) - &modulus).bits() > bits / 4;
-        Layout { prime, limbs, width, count: bits as usize / width as usize + 1, modulus, montgomery }
+        let layout = Layout { prime, limbs, width, count: bits as usize / width as usize + 1, modulus, montgomery };
+        if layout.is_words() { Layout { count: prime.words(), montgomery: bits <= 32, ..layout } } else { layout }
+    }
+
+    /// Whether the limbs are whole words, whose arithmetic is written by hand.
+    pub fn is_words(&self) -> bool {
+        cfg!(feature = "zk") && self.width == 32
     }
 
     pub fn digits(&self) -> Digits {

@@ -1,4 +1,4 @@
-//! Generates the WGSL arithmetic of any of the primes, and proves as it goes that no limb can overflow.
+//! Generates the WGSL arithmetic of any prime, and proves as it goes that no limb can overflow.
 //!
 //! The bounds are part of the WGSL types `Fe` and `Lazy`, so a kernel that compiles keeps them.
 //! `docs/arithmetic.md` lists the functions.
@@ -14,6 +14,10 @@ mod invert;
 mod layout;
 mod montgomery;
 mod pack;
+#[cfg(feature = "zk")]
+mod search;
+#[cfg(feature = "zk")]
+mod words;
 
 use num_bigint::BigUint;
 
@@ -30,9 +34,9 @@ enum Item<'a> {
     Formula(Formula<'a>),
 }
 
-fn formulas(source: &str) -> impl Iterator<Item = Result<(&str, Item<'_>), Overflow>> {
+fn formulas(source: &str) -> impl Iterator<Item = Result<Formula<'_>, Overflow>> {
     source.lines().filter_map(|line| line.strip_prefix("//#")).map(|text| match Formula::parse(text) {
-        Some(formula) => Ok((formula.name, Item::Formula(formula))),
+        Some(formula) => Ok(formula),
         None => Err(Overflow(format!("`{}`: not a sum of products", text.trim()))),
     })
 }
@@ -48,9 +52,19 @@ impl Layout {
 
     /// The types, the functions that `caller` calls, and the formulas of `declarations` that it calls.
     pub fn items(&self, declarations: &str, caller: &str) -> Result<String, Overflow> {
-        let mut unused: Vec<(&str, Item)> =
-            formulas(FIELD_COMMON.text).chain(formulas(declarations)).collect::<Result<_, _>>()?;
-        unused.extend(functions::SIGNATURES.map(|(name, signature)| (name, Item::Generated(signature))));
+        #[cfg(feature = "zk")]
+        if self.is_words() {
+            let mut source = words::source(self);
+            for formula in formulas(declarations) {
+                source += &functions::formula(self, &formula?)?;
+            }
+            return Ok(source);
+        }
+        let named = formulas(FIELD_COMMON.text).chain(formulas(declarations));
+        let mut unused: Vec<(&str, Item)> = named
+            .map(|formula| formula.map(|formula| (formula.name, Item::Formula(formula))))
+            .collect::<Result<_, _>>()?;
+        unused.extend(functions::SIGNATURES.iter().map(|&(name, signature)| (name, Item::Generated(signature))));
         unused.push(("fe_inv", Item::Written(FIELD_INVERT.text)));
         unused.extend(FIELD_COMMON.text.split("\n\n").filter_map(|text| {
             let (name, _) = text.strip_prefix("fn ")?.split_once('(')?;
@@ -75,6 +89,10 @@ impl Layout {
 
     /// A WGSL constant expression of type `Fe` for `value`.
     pub fn constant(&self, value: &BigUint) -> String {
+        #[cfg(feature = "zk")]
+        if self.is_words() {
+            return words::literal(self, &self.encode(value));
+        }
         functions::literal(self, &self.encode(value))
     }
 }

@@ -27,7 +27,9 @@ impl Writer<'_> {
         let word = |word: i32| {
             let part = |(at, limb): (usize, &Val)| match at as i32 * width - 32 * word {
                 offset @ 0..32 => Some(format!("(u32({}) << {offset}u)", limb.code)),
-                offset if offset < 0 && -offset < width => Some(format!("(u32({}) >> {}u)", limb.code, -offset)),
+                offset if offset < 0 && -offset < if at + 1 == limbs.len() { 32 } else { width } => {
+                    Some(format!("(u32({}) >> {}u)", limb.code, -offset))
+                }
                 _ => None,
             };
             limbs.iter().enumerate().filter_map(part).collect::<Vec<_>>().join(" | ")
@@ -35,7 +37,7 @@ impl Writer<'_> {
         format!("Words({})", (0..self.layout.prime.words() as i32).map(word).collect::<Vec<_>>().join(", "))
     }
 
-    /// The limbs of the `Words` named `name`, which hold a value below the prime.
+    /// The unsigned limbs of the `Words` named `name`, which hold a value below the prime.
     pub fn unpack(&mut self, name: &str) -> Result<Vec<Val>, Overflow> {
         let layout = self.layout;
         let digit = layout.digit_bounds(Digits::Unsigned);
@@ -43,12 +45,14 @@ impl Writer<'_> {
         for at in 0..layout.count {
             let (word, offset) = (at * layout.width as usize / 32, at as u32 * layout.width % 32);
             let mut bits = format!("({name}[{word}] >> {offset}u)");
-            if offset + layout.width > 32 && word + 1 < layout.prime.words() {
+            // The top limb takes all that is left, which may be more than a digit.
+            let bounds = if at + 1 == layout.count { Bounds::new(0, layout.top()) } else { digit };
+            let mask = (bounds.hi as u32 + 1).next_power_of_two() - 1;
+            if offset + mask.count_ones() > 32 && word + 1 < layout.prime.words() {
                 bits = format!("({bits} | ({name}[{}] << {}u))", word + 1, 32 - offset);
             }
-            let bounds = if at + 1 == layout.count { Bounds::new(0, layout.top()) } else { digit };
-            limbs.push(self.body.value(format!("i32({bits} & {:#x}u)", digit.hi), bounds)?);
+            limbs.push(self.body.value(format!("i32({bits} & {mask:#x}u)"), bounds)?);
         }
-        if layout.montgomery { self.normalize(&columns_of(&limbs), layout.digits()) } else { Ok(limbs) }
+        Ok(limbs)
     }
 }

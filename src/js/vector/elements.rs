@@ -134,7 +134,8 @@ impl PackedResult {
 
     /// An array of `bigint`s, or of rows of `width` of them if that is not 0.
     pub async fn list(&self, control: &Control, width: usize) -> Result<Array> {
-        let (list, step) = (Array::new(), 4 * LISTED_STEP_WORDS * width.max(1));
+        let (list, step) =
+            (Array::new(), 4 * (LISTED_STEP_WORDS - LISTED_STEP_WORDS % self.prime.words()) * width.max(1));
         let convert = |from: u32| {
             unpack(&self.bytes.subarray(from, from + step as u32), 4 * self.prime.words(), width, &list);
             Ok(())

@@ -18,7 +18,6 @@ use crate::run::memory;
 use crate::vector::{Evaluator, Expression, MAX_BYTES, Vector};
 
 aliases!(
-    pub const FieldName: Ts = r#""stark252" | "csidh512" | "goldilocks" | "secp256k1""#;
     /// An array of elements, their packed little-endian bytes, or a vector that stays on the GPU.
     pub const Elements: Ts = "readonly bigint[] | Uint8Array | FieldVector";
     /// A result comes in the form of the call's first argument.
@@ -26,7 +25,6 @@ aliases!(
     pub const SameForm: Ts = "T extends FieldVector ? FieldVector : T extends Uint8Array ? Bytes : bigint[]";
 );
 
-reads!(Prime, "FieldName", |arg| arg.choice(&Prime::ALL.map(|prime| (prime.name(), prime))));
 writes!(Prime, "FieldName", |prime| prime.name());
 
 options!(

@@ -37,7 +37,7 @@ fn multiplies(layout: &Layout, source: &naga::Module, compiler: Compiler) -> boo
 
 #[test]
 fn float_products_are_those_of_big_integers() {
-    for layout in Prime::ALL.map(|prime| Layout::new(prime, Limbs::Float)) {
+    for layout in Prime::OF_JOBS.map(|prime| Layout::new(prime, Limbs::Float)) {
         let source = parse_str(&layout.items("", "fe_mul_lazy(").unwrap()).unwrap();
         for compiler in Compiler::all(Spread::Never) {
             assert!(multiplies(&layout, &source, compiler), "{:?} under {compiler:?}", layout.prime);
@@ -90,8 +90,11 @@ fn every_formula_gives_its_exact_limbs_and_overflows_no_i32() {
 #[test]
 fn inverses_and_packing_are_those_of_big_integers() {
     let mut random = fastrand::Rng::with_seed(3);
-    for (prime, limbs) in Prime::ALL.into_iter().flat_map(|prime| Limbs::ALL.map(|limbs| (prime, limbs))) {
+    for (prime, limbs) in Prime::OF_JOBS.into_iter().flat_map(|prime| Limbs::ALL.map(|limbs| (prime, limbs))) {
         let (layout, one) = (Layout::new(prime, limbs), BigUint::from(1u8));
+        if layout.is_words() {
+            continue;
+        }
         let source = parse_str(&layout.link("fn f(a: Fe) -> Fe { return fe_unpack(fe_pack(fe_inv(a))); }").unwrap());
         for (case, rounding) in [(0, Rounding::Up), (15, Rounding::Down)] {
             let value = [element(&layout, FeType::Fe, case, &mut random)];
