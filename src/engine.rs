@@ -28,7 +28,7 @@ pub struct Forecast {
 
 impl Engine {
     pub fn control(&self, watcher: impl Watcher + 'static) -> Control {
-        Control::new(self.scheduler.clone(), Box::new(watcher))
+        Control::new(self.scheduler.clone(), Rc::new(watcher))
     }
 
     /// The GPU, if some work is to run there. With `auto`, work runs where it should end sooner.

@@ -41,7 +41,7 @@ pub async fn kernel(device: &Device, limbs: Option<Limbs>, control: &Control) ->
             register_bytes: register_bytes(&layout),
             seconds_a_product: 0.0,
         };
-        kernel.test(device, control).await?;
+        control.for_all_calls(kernel.test(device, control)).await?;
         Ok(kernel)
     };
     choose::kernel(device, Prime::Csidh512, limbs.into(), "csidh", build).await

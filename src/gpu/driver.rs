@@ -53,14 +53,14 @@ pub trait Job {
 impl Device {
     /// Runs `job` until it stops or has no more work. Jobs on one device take turns of equal length.
     pub async fn drive(&self, control: &Control, job: &mut impl Job) -> Result<()> {
-        let (scheduler, _seat) = (&control.scheduler, control.scheduler.take_seat());
+        let (scheduler, _seat) = (&control.scheduler, control.take_seat());
         let mut pace = Pace::default();
         let mut flying = VecDeque::new();
         let mut spare = self.readbacks.take();
         let mut throttled = None;
         loop {
             control.check()?;
-            let depth = match (scheduler.is_throttled() || throttled.is_some(), flying.is_empty()) {
+            let depth = match (control.is_throttled() || throttled.is_some(), flying.is_empty()) {
                 (false, _) => (IN_FLIGHT / scheduler.seats()).max(1),
                 (true, true) => {
                     throttled.insert((control.gpu_turn().await?, Burst::new(self.round_trip().await?))).1.batches

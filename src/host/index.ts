@@ -4,6 +4,7 @@ import type { Engine, OpenOptions } from "./index.glue.js";
 import glue from "./index.glue.js";
 import { opener } from "./load.js";
 
+export { JobController, type JobSignal } from "./controller.js";
 export type { ErrorCode } from "./errors.js";
 export { FieldhopError } from "./errors.js";
 export type * from "./index.glue.js";

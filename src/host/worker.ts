@@ -1,4 +1,5 @@
 // `fieldhop/worker`: the whole engine, in a worker that `open` starts. Whatever is exported here stays for good.
+import { JobController } from "./controller.js";
 import { FieldhopError } from "./errors.js";
 import type { Engine, OpenOptions } from "./index.js";
 import { Connection } from "./worker/connection.js";
@@ -6,7 +7,7 @@ import type { Remote } from "./worker/remote.js";
 import { startWorker } from "./worker/start.js";
 
 export type * from "./index.js";
-export { FieldhopError, type Remote };
+export { FieldhopError, JobController, type Remote };
 
 /** An engine in a worker. Each method gives a promise, and plain properties are read as usual. */
 export type WorkerEngine = Remote<Engine>;

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use futures_util::future::LocalBoxFuture;
 use wasm_bindgen::JsValue;
 
 use super::border::*;
@@ -28,15 +29,30 @@ results!(
     }
 );
 
-async fn timed(
-    name: &'static str,
-    control: &Control,
-    test: impl Future<Output = Result<()>>,
-) -> Result<SelfTestResult> {
-    let from = control.seconds();
-    control.check()?;
-    test.await?;
-    Ok(SelfTestResult { name, seconds: control.seconds() - from })
+options!(
+    #[extends(call: CallOptions)]
+    pub struct SelfTestOptions {
+        /// Gets each job's result as soon as it has passed, with the number of jobs that are tested in all.
+        #[ts = "((result: SelfTestResult, total: number) => void)"]
+        on_result: Option<Callback<SelfTestResult>>,
+    }
+);
+
+fn self_tests<'a>(engine: &'a Engine, control: &'a Control) -> Vec<(&'static str, LocalBoxFuture<'a, Result<()>>)> {
+    vec![
+        #[cfg(feature = "keys")]
+        ("kangaroo", Box::pin(crate::kangaroo::solve::self_test(engine, control))),
+        #[cfg(feature = "keys")]
+        ("vanity", Box::pin(crate::vanity::kernel::self_test(engine, control))),
+        #[cfg(feature = "zk")]
+        ("fields", Box::pin(crate::vector::arithmetic::self_test(engine, control))),
+        #[cfg(feature = "zk")]
+        ("stark", Box::pin(crate::stark::self_test(engine, control))),
+        #[cfg(feature = "zk")]
+        ("tip5", Box::pin(crate::tip5::self_test(engine, control))),
+        #[cfg(feature = "csidh")]
+        ("csidh", Box::pin(crate::csidh::self_test(engine, control))),
+    ]
 }
 
 pub struct EngineClass {
@@ -107,22 +123,18 @@ class!(
         }
 
         /// Compiles every job's kernels and checks them against known answers. Each job does this on first use anyway.
-        async fn self_test(&self, call: &Call, options: CallOptions) -> Result<Vec<SelfTestResult>> {
-            let (engine, control) = (&*self.engine, &call.control);
-            Ok(vec![
-                #[cfg(feature = "keys")]
-                timed("kangaroo", control, crate::kangaroo::solve::self_test(engine, control)).await?,
-                #[cfg(feature = "keys")]
-                timed("vanity", control, crate::vanity::kernel::self_test(engine, control)).await?,
-                #[cfg(feature = "zk")]
-                timed("fields", control, crate::vector::arithmetic::self_test(engine, control)).await?,
-                #[cfg(feature = "zk")]
-                timed("stark", control, crate::stark::self_test(engine, control)).await?,
-                #[cfg(feature = "zk")]
-                timed("tip5", control, crate::tip5::self_test(engine, control)).await?,
-                #[cfg(feature = "csidh")]
-                timed("csidh", control, crate::csidh::self_test(engine, control)).await?,
-            ])
+        async fn self_test(&self, call: &Call, options: SelfTestOptions) -> Result<Vec<SelfTestResult>> {
+            let (tests, control) = (self_tests(&self.engine, &call.control), &call.control);
+            let (total, mut results) = (tests.len(), Vec::new());
+            for (name, test) in tests {
+                // Some tests take no step of their own, so this is where they stop and pause.
+                let from = control.step(|| control.seconds()).await?;
+                test.await?;
+                let seconds = control.seconds() - from;
+                call.tell_with(&options.on_result, SelfTestResult { name, seconds }, [total.into()]);
+                results.push(SelfTestResult { name, seconds });
+            }
+            Ok(results)
         }
 
         /// Holds every long job of this engine, with its work intact, until `resume()`.

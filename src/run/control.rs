@@ -9,7 +9,7 @@ use web_time::Instant;
 
 use super::progress::{Meter, Progress};
 use super::queue::CHECK_MS;
-use super::scheduler::{Processor, Scheduler, Turn};
+use super::scheduler::{Processor, Scheduler, Seat, Turn};
 use super::thread::{self, SLICE};
 use crate::error::{Code, Error, Result};
 
@@ -21,6 +21,11 @@ pub trait Watcher {
     fn is_aborted(&self) -> bool;
     fn progress(&self, progress: Progress);
     fn compiling(&self, _is_compiling: bool) {}
+
+    /// Whether this call by itself is to wait, while the engine's others go on.
+    fn is_paused(&self) -> bool {
+        false
+    }
 }
 
 /// Nobody: the call runs to its end.
@@ -34,7 +39,9 @@ impl Watcher for () {
 
 pub struct Control {
     pub scheduler: Rc<Scheduler>,
-    watcher: Box<dyn Watcher>,
+    watcher: Rc<dyn Watcher>,
+    /// Whether it is doing work that other calls may wait for.
+    is_awaited: Cell<bool>,
     started: Instant,
     paused_seconds: Cell<f64>,
     /// What is left of [`SHORT_CALL`].
@@ -46,16 +53,17 @@ pub struct Control {
 impl Default for Control {
     /// For work that nobody watches and nothing stops, such as a self-test or a last checkpoint.
     fn default() -> Control {
-        Control::new(Rc::default(), Box::new(()))
+        Control::new(Rc::default(), Rc::new(()))
     }
 }
 
 impl Control {
-    pub fn new(scheduler: Rc<Scheduler>, watcher: Box<dyn Watcher>) -> Control {
+    pub fn new(scheduler: Rc<Scheduler>, watcher: Rc<dyn Watcher>) -> Control {
         let (started, grace) = (Instant::now(), Cell::new(if scheduler.paused.get() { SHORT_CALL } else { 0.0 }));
         Control {
             scheduler,
             watcher,
+            is_awaited: Cell::default(),
             started,
             paused_seconds: Cell::new(0.0),
             grace,
@@ -78,6 +86,33 @@ impl Control {
         } else {
             Ok(())
         }
+    }
+
+    /// Whether this call is to wait, for a pause of its own or of the whole engine. Work that goes on elsewhere, as in
+    /// other threads, has to be told.
+    pub fn is_paused(&self) -> bool {
+        self.scheduler.paused.get() || self.has_own_pause()
+    }
+
+    fn has_own_pause(&self) -> bool {
+        !self.is_awaited.get() && self.watcher.is_paused()
+    }
+
+    /// Does `work` that other calls may wait for, such as testing a kernel. The call's own pause begins after it.
+    pub async fn for_all_calls<T>(&self, work: impl Future<Output = T>) -> T {
+        let before = self.is_awaited.replace(true);
+        let outcome = work.await;
+        self.is_awaited.set(before);
+        outcome
+    }
+
+    /// Whether each batch has to wait for a [turn](Control::gpu_turn). If not, the GPU's own queue deals them out.
+    pub fn is_throttled(&self) -> bool {
+        self.is_paused() || self.scheduler.load.get() < 1.0
+    }
+
+    pub fn take_seat(&self) -> Seat<'_> {
+        self.scheduler.seat(&self.watcher)
     }
 
     /// Whether [`Control::report`] would pass a report on now.
@@ -120,14 +155,19 @@ impl Control {
         self.wait(|| Some(seconds - from.elapsed().as_secs_f64()).filter(|&left| left > 0.0)).await
     }
 
-    /// Waits for the pause to end unless the call `is_exempt`, then for the calls in front, then for their rest.
+    /// Waits for any pause to end, then for the calls in front, then for their rest. A call that `is_exempt` does not
+    /// wait for the engine's pause.
     async fn turn<'a>(&'a self, processor: &'a Processor, is_exempt: bool) -> Result<Turn<'a>> {
         let (scheduler, check) = (&*self.scheduler, || self.check());
-        let is_held = || scheduler.paused.get() && !is_exempt;
+        let are_all_held = || scheduler.paused.get() && !is_exempt;
+        let is_held = || are_all_held() || self.has_own_pause();
         loop {
-            if is_held() {
-                let (from, _place) = (Instant::now(), scheduler.held.front(check).await?);
-                self.wait(|| is_held().then_some(f64::MAX)).await?;
+            while is_held() {
+                let from = Instant::now();
+                // Calls that are held together share one timer. One that is held alone must not stand in their way.
+                let place = if are_all_held() { Some(scheduler.held.front(check).await?) } else { None };
+                self.wait(|| if place.is_some() { are_all_held() } else { self.has_own_pause() }.then_some(f64::MAX))
+                    .await?;
                 self.paused_seconds.update(|seconds| seconds + from.elapsed().as_secs_f64());
             }
             let place = processor.queue.front(check).await?;
@@ -138,7 +178,7 @@ impl Control {
         }
     }
 
-    /// A turn for one batch, for when the scheduler [is throttled](Scheduler::is_throttled).
+    /// A turn for one batch, for when the call [is throttled](Control::is_throttled).
     pub async fn gpu_turn(&self) -> Result<Turn<'_>> {
         self.turn(&self.scheduler.gpu, false).await
     }

@@ -1,9 +1,11 @@
 //! What all the calls of one engine share: its pause, its load, and the turns on its CPU and its GPU.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 use web_time::Instant;
 
+use super::control::Watcher;
 use super::queue::{Place, Queue};
 
 /// Shorter rests are put off until they add up, since a timer cannot keep them.
@@ -48,7 +50,8 @@ pub struct Scheduler {
     pub(super) gpu: Processor,
     /// The calls that wait for the pause to end.
     pub(super) held: Queue,
-    seats: Cell<usize>,
+    /// The calls that have work for the GPU.
+    seats: RefCell<Vec<Rc<dyn Watcher>>>,
     epoch: Instant,
 }
 
@@ -61,7 +64,7 @@ impl Default for Scheduler {
             cpu: Processor::default(),
             gpu: Processor::default(),
             held: Queue::default(),
-            seats: Cell::new(0),
+            seats: RefCell::default(),
             epoch: Instant::now(),
         }
     }
@@ -76,33 +79,30 @@ impl Scheduler {
         processor.budget.get().rest(self.now(), self.load.get())
     }
 
-    /// Whether the GPU has to rest between batches. If not, its own queue deals out the turns.
-    pub fn is_throttled(&self) -> bool {
-        self.paused.get() || self.load.get() < 1.0
+    pub(super) fn seat<'a>(&'a self, call: &'a Rc<dyn Watcher>) -> Seat<'a> {
+        self.seats.borrow_mut().push(call.clone());
+        Seat(self, call)
     }
 
-    pub fn take_seat(&self) -> Seat<'_> {
-        self.seats.update(|seats| seats + 1);
-        Seat(self)
-    }
-
-    /// The calls that are using the GPU.
+    /// The calls that share the GPU, and at least 1. One that is paused by itself leaves its share to the others.
     pub fn seats(&self) -> usize {
-        self.seats.get()
+        self.seats.borrow().iter().filter(|call| !call.is_paused()).count().max(1)
     }
 
     /// The share of the time that each of them has it for.
     pub fn gpu_share(&self) -> f64 {
-        self.load.get() / self.seats().max(1) as f64
+        self.load.get() / self.seats() as f64
     }
 }
 
 /// Counts a call among those that use the GPU, while it lives.
-pub struct Seat<'a>(&'a Scheduler);
+pub struct Seat<'a>(&'a Scheduler, &'a Rc<dyn Watcher>);
 
 impl Drop for Seat<'_> {
     fn drop(&mut self) {
-        self.0.seats.update(|seats| seats - 1);
+        let mut seats = self.0.seats.borrow_mut();
+        let at = seats.iter().position(|call| Rc::ptr_eq(call, self.1));
+        seats.swap_remove(at.expect("a seat is in its list"));
     }
 }
 

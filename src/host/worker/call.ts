@@ -2,25 +2,29 @@
 import { isDetached } from "../arrays.js";
 import { Caller } from "../caller.js";
 import { FieldhopError } from "../errors.js";
-import type { ArgumentStandIn, Failure } from "./messages.js";
+import type { ArgumentStandIn, Failure, Order } from "./messages.js";
 import { isObject, isTypedArray, Parcel, tagOf } from "./parcel.js";
 
-/** The calls under each signal. They share one listener, since Node warns of more than ten. */
-const watched = new WeakMap<AbortSignal, { stops: Set<() => void>; listener: () => void }>();
+type Signal = AbortSignal & { paused?: boolean };
+type Tell = (order: Order) => void;
 
-/** Calls `stop` when `signal` aborts, until the function that this gives is called. */
-function watch(signal: AbortSignal, stop: () => void) {
-  const { stops, listener } = watched.get(signal) ?? {
-    stops: new Set(),
-    listener() {
-      for (const each of stops) each();
+const EVENTS = ["abort", "pausechange"];
+/** The calls under each signal. They share one listener, since Node warns of more than ten. */
+const watched = new WeakMap<Signal, { calls: Set<Tell>; listener: (event?: Event) => void }>();
+
+/** Calls `tell` when `signal` aborts, pauses or resumes, until the function that this gives is called. */
+function watch(signal: Signal, tell: Tell) {
+  const { calls, listener } = watched.get(signal) ?? {
+    calls: new Set(),
+    listener(event) {
+      for (const each of calls) each(event?.type !== "pausechange" ? "abort" : signal.paused ? "pause" : "resume");
     },
   };
-  watched.set(signal, { stops: stops.add(stop), listener });
-  if (stops.size === 1) signal.addEventListener?.("abort", listener);
+  watched.set(signal, { calls: calls.add(tell), listener });
+  if (calls.size === 1) for (const type of EVENTS) signal.addEventListener?.(type, listener);
   return () => {
-    stops.delete(stop);
-    if (stops.size === 0) signal.removeEventListener?.("abort", listener);
+    calls.delete(tell);
+    if (calls.size === 0) for (const type of EVENTS) signal.removeEventListener?.(type, listener);
   };
 }
 
@@ -28,18 +32,18 @@ export class Call {
   readonly promise: Promise<unknown>;
   readonly parcel = new Parcel<ArgumentStandIn>((value, key, depth) => this.#standInFor(value, key, depth));
   readonly #handleOf: (value: object) => number | "foreign" | undefined;
-  readonly #requestStop: () => void;
+  readonly #tell: Tell;
   readonly #callbacks: ((...args: unknown[]) => unknown)[] = [];
   readonly #caller = new Caller();
   #resolve!: (value: unknown) => void;
   #reject!: (reason: unknown) => void;
-  #signal: AbortSignal | undefined;
+  #signal: Signal | undefined;
   #unwatch: (() => void) | undefined;
   #hasForeignVector = false;
 
-  constructor(handleOf: (value: object) => number | "foreign" | undefined, requestStop: () => void) {
+  constructor(handleOf: (value: object) => number | "foreign" | undefined, tell: Tell) {
     this.#handleOf = handleOf;
-    this.#requestStop = requestStop;
+    this.#tell = tell;
     this.promise = new Promise((resolve, reject) => {
       [this.#resolve, this.#reject] = [resolve, reject];
     });
@@ -55,8 +59,8 @@ export class Call {
     if (handle !== undefined) return handle === "foreign" ? { kind: "unusable" } : { kind: "handle", handle };
     if (depth === 2 && (key === "signal" ? typeof value.aborted === "boolean" : value instanceof AbortSignal)) {
       if (key !== "signal") return { kind: "unusable" };
-      this.#signal = value as unknown as AbortSignal;
-      return { kind: "signal" };
+      this.#signal = value as unknown as Signal;
+      return { kind: "signal", paused: value.paused === true };
     }
     if (value instanceof URL) return { kind: "url", href: value.href };
     return isTypedArray(value) && isDetached(value) ? { kind: "detached", type: tagOf(value) } : undefined;
@@ -66,7 +70,7 @@ export class Call {
   start(args: unknown[]) {
     const packed = this.parcel.copy(args);
     if (this.#signal?.aborted) throw this.#signal.reason;
-    this.#unwatch = this.#signal && watch(this.#signal, this.#requestStop);
+    this.#unwatch = this.#signal && watch(this.#signal, this.#tell);
     return packed;
   }
 
@@ -75,12 +79,12 @@ export class Call {
       try {
         await this.#callbacks[index]?.apply(undefined, args);
       } catch (reason) {
-        this.#requestStop();
+        this.#tell("abort");
         throw reason;
       }
     }, []);
     // An imitation of a signal may have no events.
-    if (this.#signal?.aborted) this.#requestStop();
+    if (this.#signal?.aborted) this.#tell("abort");
   }
 
   /** Ends the call with the worker's answer, unless the caller has stopped it while that was on its way. */

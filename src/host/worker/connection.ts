@@ -79,7 +79,7 @@ export class Connection {
         const lease = leases.get(value);
         return lease && (lease.connection === this ? lease.handle : "foreign");
       },
-      () => this.#calls.has(number) && this.#port.post({ type: "stop", call: number }),
+      (type) => this.#calls.has(number) && this.#port.post({ type, call: number }),
     );
     try {
       if (this.#ended) throw this.#ended;

@@ -1,5 +1,5 @@
 // The worker's script: holds the engine, and makes the calls that `Connection` sends. It knows no job.
-import { FieldhopError, type OpenOptions, open } from "../index.js";
+import { FieldhopError, JobController, type OpenOptions, open } from "../index.js";
 import { isEngineObject } from "../objects.js";
 import {
   type ArgumentStandIn,
@@ -22,7 +22,7 @@ function openEngine(options: OpenOptions, wasm: string | false) {
 const objects = new Map<number, Record<string, unknown>>([[MODULE, { open: openEngine }]]);
 /** How many handles each object has. */
 const uses = new WeakMap<object, number>();
-const running = new Map<number, { controller: AbortController; end: Promise<void> }>();
+const running = new Map<number, { controller: JobController; end: Promise<void> }>();
 /** The handles of objects inside a result count down, away from the numbers of calls. */
 let lastInnerHandle = MODULE;
 let post: (reply: Reply, transfer: ArrayBuffer[]) => void;
@@ -53,12 +53,13 @@ function release(handle: number) {
   if (uses.get(object) === 0 && typeof object.dispose === "function") object.dispose();
 }
 
-function makeStandIn(standIn: ArgumentStandIn, call: number, signal: AbortSignal): unknown {
+function makeStandIn(standIn: ArgumentStandIn, call: number, controller: JobController): unknown {
   switch (standIn.kind) {
     case "handle":
       return objects.get(standIn.handle);
     case "signal":
-      return signal;
+      if (standIn.paused) controller.pause();
+      return controller.signal;
     case "url":
       return new URL(standIn.href);
     case "unusable":
@@ -74,7 +75,7 @@ function makeStandIn(standIn: ArgumentStandIn, call: number, signal: AbortSignal
         const parcel = parcelFor();
         const values = parcel.copy(args);
         post({ type: "callback", call, index: standIn.index, values, slots: parcel.slots }, [...parcel.transfer]);
-        signal.throwIfAborted();
+        controller.signal.throwIfAborted();
       };
   }
 }
@@ -93,10 +94,10 @@ function failureOf(error: unknown): Failure {
   return { message: error instanceof Error ? error.message : String(error) };
 }
 
-async function answer({ call, target, method, args, slots }: CallRequest, signal: AbortSignal) {
+async function answer({ call, target, method, args, slots }: CallRequest, controller: JobController) {
   try {
-    fillSlots(slots, (standIn) => makeStandIn(standIn, call, signal));
-    for (const argument of args) addSignal(argument, signal);
+    fillSlots(slots, (standIn) => makeStandIn(standIn, call, controller));
+    for (const argument of args) addSignal(argument, controller.signal);
     if (!objects.has(target)) await running.get(target)?.end;
     const object = objects.get(target);
     const action = object?.[method];
@@ -113,9 +114,9 @@ async function answer({ call, target, method, args, slots }: CallRequest, signal
 
 function receive(request: Request) {
   if (request.type === "release") return release(request.handle);
-  if (request.type === "stop") return running.get(request.call)?.controller.abort();
-  const controller = new AbortController();
-  const end = answer(request, controller.signal).finally(() => running.delete(request.call));
+  if (request.type !== "call") return running.get(request.call)?.controller[request.type]();
+  const controller = new JobController();
+  const end = answer(request, controller).finally(() => running.delete(request.call));
   running.set(request.call, { controller, end });
 }
 

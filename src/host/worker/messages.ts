@@ -11,7 +11,7 @@ export const ENGINE = 1;
 export type ArgumentStandIn =
   | { kind: "handle"; handle: number }
   | { kind: "callback"; index: number }
-  | { kind: "signal" }
+  | { kind: "signal"; paused: boolean }
   | { kind: "url"; href: string }
   | { kind: "detached"; type: string }
   | { kind: "unusable" };
@@ -32,7 +32,10 @@ export interface CallRequest {
   slots: Slot<ArgumentStandIn>[];
 }
 
-export type Request = CallRequest | { type: "stop"; call: number } | { type: "release"; handle: number };
+/** What the caller's signal asks of a running call. */
+export type Order = "abort" | "pause" | "resume";
+
+export type Request = CallRequest | { type: Order; call: number } | { type: "release"; handle: number };
 
 export interface Failure {
   message: string;

@@ -10,7 +10,7 @@ use js_sys::{Array, Function, Object, Promise};
 use wasm_bindgen::prelude::*;
 use web_sys::AbortSignal;
 
-use super::host::Caller;
+use super::host::{Caller, JobSignal};
 use super::read::*;
 use super::record::*;
 use super::types::*;
@@ -62,7 +62,7 @@ options!(
     /// The options that every long call takes.
     #[name = "CallOptions<P extends Progress = Progress>"]
     pub struct Watch {
-        /// Stops the call, which then rejects with `signal.reason`.
+        /// Stops the call, which then rejects with `signal.reason`. That of a `JobController` can also pause it.
         signal: Option<AbortSignal>,
         /// Called about ten times a second. If it throws or rejects, the call stops and rejects with that.
         #[ts = "((progress: P) => void)"]
@@ -120,6 +120,10 @@ struct Listener {
 impl Watcher for Listener {
     fn is_aborted(&self) -> bool {
         self.watch.signal.as_ref().is_some_and(AbortSignal::aborted) || self.caller.has_failed()
+    }
+
+    fn is_paused(&self) -> bool {
+        self.watch.signal.as_ref().is_some_and(|signal| signal.unchecked_ref::<JobSignal>().paused() == true)
     }
 
     fn progress(&self, run::Progress { operations, rate, seconds, probability }: run::Progress) {

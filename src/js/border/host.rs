@@ -34,4 +34,9 @@ extern "C" {
     pub fn tell(this: &Caller, callback: &Function, values: Array);
     #[wasm_bindgen(method, getter, js_name = hasFailed)]
     pub fn has_failed(this: &Caller) -> bool;
+
+    /// Any `AbortSignal`. That of a `JobController` has `paused`: see `src/host/controller.ts`.
+    pub type JobSignal;
+    #[wasm_bindgen(method, getter)]
+    pub fn paused(this: &JobSignal) -> JsValue;
 }

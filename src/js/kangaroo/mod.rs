@@ -216,7 +216,8 @@ class!(
             let work::Summary { subject, operations, points, distinguished_bits } = work::summary(&work)?;
             let kind = if subject.keys.is_empty() { "table" } else { "search" };
             let public_keys = subject.keys.iter().map(hex::encode).collect();
-            Ok(WorkSummary { bounds: subject.range.into(), kind, public_keys, operations, points, distinguished_bits })
+            let (table_bits, bounds) = (subject.wide_tames.then_some(subject.bits), subject.range.into());
+            Ok(WorkSummary { bounds, kind, public_keys, operations, points, distinguished_bits, table_bits })
         }
     }
 );

@@ -101,6 +101,8 @@ results!(
         operations: f64,
         points: u32,
         distinguished_bits: u32,
+        /// The `bits` of this table, or of the table that this search was begun with. No other table can go with it.
+        table_bits: Option<u32>,
     }
 );
 
