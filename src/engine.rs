@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::field::limbs::Limbs;
 use crate::gpu::Gpu;
 use crate::run::{Control, Scheduler, Watcher};
+use crate::threads::Threads;
 
 #[derive(Default)]
 pub struct Engine {
@@ -18,6 +19,8 @@ pub struct Engine {
     pub scheduler: Rc<Scheduler>,
     #[cfg(any(feature = "csidh", feature = "zk"))]
     pub allowance: crate::allowance::Allowance,
+    /// The workers of the `cpu` backend, if it has more than the calling thread.
+    pub threads: Option<Box<dyn Threads>>,
 }
 
 /// How long some work would take on each processor, in any one unit.
@@ -41,11 +44,19 @@ impl Engine {
         }
     }
 
-    /// Ends every job, and frees the GPU.
+    /// The workers, for work that would take one core about `seconds`. Less is over before they could help.
+    pub fn threads_for(&self, seconds: f64) -> Option<&dyn Threads> {
+        self.threads.as_deref().filter(|_| seconds >= 0.05)
+    }
+
+    /// Ends every job, and frees the GPU or the workers.
     pub fn close(&self) {
         self.scheduler.closed.set(true);
         if let Some(gpu) = &self.gpu {
             gpu.close();
+        }
+        if let Some(threads) = &self.threads {
+            threads.close();
         }
     }
 }

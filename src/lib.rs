@@ -21,6 +21,7 @@ mod sorted;
 #[cfg(feature = "zk")]
 pub mod stark;
 pub mod text;
+pub mod threads;
 #[cfg(feature = "zk")]
 pub mod tip5;
 #[cfg(feature = "keys")]

@@ -195,6 +195,16 @@ impl Lane {
     }
 }
 
+/// Walk `at`, all at once.
+pub fn walk_now(walks: Walks, at: usize) -> End {
+    let mut lane = Lane::new(walks, at);
+    loop {
+        if let Break(end) = lane.step() {
+            return end;
+        }
+    }
+}
+
 /// The step that takes the walks in turn, and at last gives their ends. `report` gets how many are done.
 pub fn walk<'a>(walks: Walks<'a>, report: &'a dyn Fn(f64)) -> impl FnMut() -> Result<ControlFlow<Vec<End>>> + 'a {
     let (mut ends, mut current) = (Vec::new(), None);

@@ -7,6 +7,7 @@ pub mod params;
 mod program;
 mod route;
 pub mod shader;
+mod spread;
 mod walks;
 
 pub use self::keys::{Curve, Exponents, MAX_KEYS};

@@ -7,6 +7,7 @@ use num_bigint::BigUint;
 
 use super::gpu::CsidhKernel;
 use super::keys::{Curve, Exponents};
+use super::spread::spread;
 use super::walks::{End, KEYS_A_STEP, Walks};
 use super::{cpu, gpu};
 use crate::engine::{Engine, Forecast};
@@ -16,6 +17,8 @@ use crate::run::{Control, memory};
 
 /// What compiling and testing the kernel is taken to cost, until it has been done.
 const COMPILE_SECONDS: f64 = 3.0;
+/// Roughly what one product takes on one core.
+const PRODUCT_SECONDS: f64 = 1e-6;
 /// About what a call holds on the host for each walk.
 const BYTES_A_WALK: usize = 256;
 /// The ordinary curves that one error lists.
@@ -96,9 +99,11 @@ impl Router<'_> {
         let gpu = self.engine.gpu_for(async |gpu| self.forecast(gpu, products).await).await?;
         (self.on_backend)(if gpu.is_some() { Backend::Gpu } else { Backend::Cpu });
         report(0.0);
-        match gpu {
-            Some(gpu) => self.run_on(gpu, walks, products, &report).await,
-            None => self.control.steps(cpu::walk(walks, &report)).await,
+        let threads = self.engine.threads_for(total(products) * PRODUCT_SECONDS).filter(|_| count > 1);
+        match (gpu, threads) {
+            (Some(gpu), _) => self.run_on(gpu, walks, products, &report).await,
+            (_, Some(threads)) => spread(walks, threads, &report, self.control).await,
+            _ => self.control.steps(cpu::walk(walks, &report)).await,
         }
     }
 

@@ -1,22 +1,6 @@
 //! Sums of affine points on the CPU: the twin of `shaders/curve/chord.wgsl`.
 
-use std::ops::{Mul, Sub};
-
 use crate::field::cpu::{Field, invert_all};
-
-/// The sum of the point `[x, y]` and the one at `other_x`, whose chord or tangent has this `slope`.
-///
-/// `square` and `reduce` are the field's, whose differences may stay unreduced.
-pub(super) fn chord<F: Copy + Mul<Output = F> + Sub<Output = F>>(
-    slope: F,
-    [x, y]: [F; 2],
-    other_x: F,
-    square: impl Fn(F) -> F,
-    reduce: impl Fn(F) -> F,
-) -> [F; 2] {
-    let sum_x = reduce(square(slope) - x - other_x);
-    [sum_x, reduce(slope * (x - sum_x) - y)]
-}
 
 /// Adds each of `others` to its partner in `points`, with one inversion. No sum may be the point at infinity.
 /// `a` is the curve's coefficient of x.
@@ -27,6 +11,8 @@ pub fn add_all<F: Field>(points: &mut [[F; 2]], others: &[[F; 2]], a: F) {
     for ((point, &[other_x, other_y]), inverse) in points.iter_mut().zip(others).zip(inverses) {
         let [x, y] = *point;
         let rise = if x == other_x { x.square() * 3.into() + a } else { other_y - y };
-        *point = chord(inverse * rise, *point, other_x, F::square, |value| value);
+        let slope = inverse * rise;
+        let sum_x = slope.square() - x - other_x;
+        *point = [sum_x, slope * (x - sum_x) - y];
     }
 }

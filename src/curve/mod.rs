@@ -1,6 +1,7 @@
 //! Points of elliptic curves, on the CPU and in WGSL. The formulas hold on any curve y² = x³ + ax + b.
 
 pub mod chord;
+pub mod coordinate;
 pub mod public_key;
 pub mod secp256k1;
 

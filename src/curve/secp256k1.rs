@@ -1,24 +1,16 @@
 //! secp256k1 on the CPU, on top of `k256`: what the jobs on that curve share.
 
-use k256::elliptic_curve::hazmat::FieldArithmetic;
 use k256::elliptic_curve::point::AffineCoordinates;
 use k256::elliptic_curve::sec1::ToSec1Point;
 use k256::elliptic_curve::{BatchNormalize, PrimeField};
-use k256::{AffinePoint, FieldBytes, ProjectivePoint, PublicKey, Scalar, Secp256k1};
+use k256::{AffinePoint, FieldBytes, ProjectivePoint, PublicKey, Scalar};
 use num_bigint::BigUint;
 
 use crate::uniform;
 use crate::wgsl::Vec4;
 
-pub type FieldElement = <Secp256k1 as FieldArithmetic>::FieldElement;
-
 /// A coordinate as kernels store it: lowest word first.
 pub type Words = [u32; 8];
-
-/// The sum of `point` and the one at `other_x`, whose chord has this `slope`. All coordinates are normalized.
-pub fn chord(slope: FieldElement, point: [FieldElement; 2], other_x: FieldElement) -> [FieldElement; 2] {
-    super::chord::chord(slope, point, other_x, |value| value.square(), |value| value.normalize())
-}
 
 /// The same bytes as [`Words`], as `shaders/curve/packed.wgsl` reads them.
 pub type Packed = [Vec4; 2];
@@ -52,7 +44,11 @@ pub fn words(big_endian: &FieldBytes) -> Words {
 }
 
 pub fn bytes(words: &Words) -> FieldBytes {
-    FieldBytes::from_fn(|at| words[7 - at / 4].to_be_bytes()[at % 4])
+    let mut bytes = FieldBytes::default();
+    for (four, word) in bytes.as_chunks_mut().0.iter_mut().zip(words.iter().rev()) {
+        *four = word.to_be_bytes();
+    }
+    bytes
 }
 
 /// `first`, `first + step`, and so on.

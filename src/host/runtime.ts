@@ -7,7 +7,8 @@ import * as bigints from "./bigints.js";
 import { Caller } from "./caller.js";
 import { type ErrorCode, FieldhopError } from "./errors.js";
 import { objectsOf } from "./objects.js";
-import { findAdapter, type Gpu, type GpuDevice } from "./webgpu.js";
+import { startThreads } from "./threads.js";
+import { findAdapter, type Gpu } from "./webgpu.js";
 
 /** What `#[wasm_bindgen]` exports in src/js/. */
 interface Exports {
@@ -46,11 +47,12 @@ export class Runtime {
   #ending: FieldhopError | undefined;
   #panic: string | undefined;
   readonly #pending = new Set<(reason: unknown) => void>();
-  readonly #devices = new Set<GpuDevice>();
+  /** GPU devices and pools of workers. */
+  readonly #devices = new Set<{ destroy(): void }>();
 
   static async start(glue: Glue, module: WebAssembly.Module): Promise<Runtime> {
     const runtime = new Runtime();
-    const bindings = glue.bind(runtime.#host(glue));
+    const bindings = glue.bind(runtime.#host(glue, module));
     const { exports } = await WebAssembly.instantiate(module, bindings.imports);
     const guarded = Object.entries(exports).map(([name, value]) => {
       return [name, typeof value === "function" && !INNER.test(name) ? runtime.#guard(value) : value];
@@ -68,7 +70,7 @@ export class Runtime {
     return this.#settle(() => this.#enter((exports) => exports.open(options)));
   }
 
-  #host({ fields, parameters }: Glue): object {
+  #host({ fields, parameters }: Glue, module: WebAssembly.Module): object {
     const objects = objectsOf(
       (id, member, values, kind) => {
         const invoke = (caller?: Caller) => this.#enter((exports) => exports.invoke(id, member, values, caller));
@@ -88,8 +90,9 @@ export class Runtime {
       panicked: (message: string) => {
         this.#panic = message;
       },
-      findAdapter: (gpu?: Gpu) =>
-        findAdapter(gpu, (device) => {
+      startThreads: (count: number) => startThreads(module, count, this.#devices),
+      findAdapter: (gpu?: Gpu, name?: string) =>
+        findAdapter(gpu, name, (device) => {
           this.#devices.add(device);
           void device.lost.then(() => this.#devices.delete(device));
         }).catch((error: unknown) => `WebGPU failed (${error}).`),

@@ -30,16 +30,16 @@ function listedLimits(wanted: Limits, listed: Limits): Limits {
   return Object.fromEntries(Object.entries(wanted).filter(([name]) => listed[name] !== undefined));
 }
 
-// Kept for good: Dawn crashes if this object is collected while one of its devices lives.
-let dawnGpu: Gpu | undefined;
+// By the name of the adapter. Kept for good: Dawn crashes if one is collected while one of its devices lives.
+const dawnGpus = new Map<string | undefined, Gpu | undefined>();
 
 /** The platform's WebGPU, if it has one. In Node that is the `webgpu` package, if it is installed. */
-async function findGpu(): Promise<Gpu | undefined> {
+async function findGpu(name: string | undefined): Promise<Gpu | undefined> {
   const own = (globalThis as { navigator?: { gpu?: Gpu } }).navigator?.gpu;
   if (own || !isNode) return own;
   const dawn = await importInNode<{ create(flags: string[]): Gpu }>("webgpu").catch(() => undefined);
-  dawnGpu ??= dawn?.create([]);
-  return dawnGpu;
+  dawnGpus.set(name, dawnGpus.get(name) ?? dawn?.create(name ? [`adapter=${name}`] : []));
+  return dawnGpus.get(name);
 }
 
 /** Runs `action` in a scope where wgpu finds `gpu`, and then puts the scope back. */
@@ -65,8 +65,12 @@ function withGpu(gpu: Gpu, action: () => void): void {
 }
 
 /** @internal The adapter of `given` or of the platform, or why there is none. `onDevice` sees each of its devices. */
-export async function findAdapter(given: Gpu | undefined, onDevice: (device: GpuDevice) => void) {
-  const gpu = given ?? (await findGpu());
+export async function findAdapter(
+  given: Gpu | undefined,
+  wanted: string | undefined,
+  onDevice: (device: GpuDevice) => void,
+) {
+  const gpu = given ?? (await findGpu(wanted));
   if (!gpu) {
     return "There is no WebGPU here. A browser needs it turned on, and HTTPS or localhost; Node needs the webgpu package.";
   }
@@ -85,12 +89,15 @@ export async function findAdapter(given: Gpu | undefined, onDevice: (device: Gpu
     return adapter;
   };
   const first = await request().catch(() => null);
-  if (!first) return "WebGPU offers no adapter here.";
+  if (!first)
+    return wanted ? "Give part of a name that fieldhop devices lists, in its case." : "WebGPU offers no adapter here.";
 
   const { description, vendor, architecture, isFallbackAdapter } = first.info;
   const name = description || [vendor, architecture].filter(Boolean).join(" ") || "Unnamed GPU";
   const isSoftware =
     (isFallbackAdapter ?? first.isFallbackAdapter) || /swiftshader|llvmpipe|lavapipe|basic render/i.test(name);
+  // Only the webgpu package can choose by name.
+  if (wanted && gpu !== dawnGpus.get(wanted) && !name.includes(wanted)) return `WebGPU offers only ${name} here.`;
   // An adapter gives one device, so the next after a loss needs a new one.
   const unused = [first];
   const requestAdapter = async () => unused.pop() ?? request();

@@ -15,6 +15,7 @@ mod lists;
 mod open;
 #[cfg(feature = "zk")]
 mod stark;
+mod threads;
 #[cfg(feature = "zk")]
 mod tip5;
 #[cfg(feature = "keys")]

@@ -7,14 +7,16 @@ use std::rc::Rc;
 use k256::ProjectivePoint;
 use web_time::Instant;
 
-use super::herd::{CpuHerd, SMALL_WORKGROUP, Speed, WalkKernel};
+use super::herd::{CpuHerd, GROUP, SMALL_WORKGROUP, Speed, WalkKernel};
 use super::plan::{Demand, HerdPlan, Machine, Tuning, plan};
 use super::position::{Position, Start, TAME};
 use super::walk::Course;
+use crate::engine::Engine;
 use crate::error::Result;
 use crate::field::limbs::Limbs;
 use crate::gpu::{Device, is_quicker};
 use crate::run::Control;
+use crate::threads::{TASKS_A_WORKER, Threads};
 
 /// A search of fewer steps ends about as soon as a measurement of a GPU, or of a software adapter, would.
 const WORTH_MEASURING: f64 = 3e7;
@@ -23,6 +25,8 @@ const WORTH_MEASURING_SOFTWARE: f64 = 3e5;
 /// a second size of them and the other limb layout.
 const WORTH_SHARING: f64 = 0.7;
 const WORTH_TRYING_ALL: f64 = 120.0;
+/// What a step on the CPU takes, unless it is measured.
+pub const CPU_STEP_SECONDS: f64 = 5e-7;
 
 pub struct Chooser<'a> {
     pub device: &'a Device,
@@ -95,28 +99,50 @@ impl Chooser<'_> {
     }
 }
 
-/// The seconds that the CPU twin takes for one walker's step.
-pub async fn time_cpu_step(bits: u32, control: &Control) -> Result<f64> {
-    const WALKERS: u32 = 256;
-    let course = Course::new(bits, &[ProjectivePoint::IDENTITY], control).await?;
-    let (mut herd, mut random) = (CpuHerd::new(&course, WALKERS as usize)?, fastrand::Rng::with_seed(1));
-    let start = |walker| Start { walker, position: Position::random(TAME, 1e7, course.size, &mut random) };
-    herd.place(&(0..WALKERS).map(start).collect::<Vec<_>>());
-    let (mut seconds, mut steps) = (0.0, 0);
+/// The seconds that `work` takes for each of its `count` operations, at the best of a few tries: the first run before
+/// the engine has optimised them.
+pub async fn time_each(count: usize, work: &mut dyn FnMut(), control: &Control) -> Result<f64> {
+    let (mut spent, mut least) = (0.0, f64::MAX);
     let step = || {
-        let from = Instant::now();
-        herd.advance(60, &mut Vec::new());
-        (seconds, steps) = (seconds + from.elapsed().as_secs_f64(), steps + WALKERS);
-        Ok(if seconds < 0.03 { ControlFlow::Continue(()) } else { ControlFlow::Break(seconds / f64::from(steps)) })
+        let (from, mut done) = (Instant::now(), 0);
+        // A browser's clock is coarse.
+        while from.elapsed().as_millis() < 4 {
+            work();
+            done += count;
+        }
+        let seconds = from.elapsed().as_secs_f64();
+        (spent, least) = (spent + seconds, least.min(seconds / done as f64));
+        Ok(if spent < 0.04 { ControlFlow::Continue(()) } else { ControlFlow::Break(least) })
     };
     control.steps(step).await
 }
 
-/// The plan for the CPU twin, whose steps take `step_seconds` each.
-pub fn cpu_plan(tuning: &Tuning, demand: &Demand, step_seconds: f64) -> Result<HerdPlan> {
-    plan(
-        tuning,
-        demand,
-        &Machine { speed: Speed::serial(step_seconds), round_trip: 0.0, max_herd: 1 << 16, shares_host: true },
-    )
+/// The seconds that the CPU twin takes for one walker's step.
+pub async fn time_cpu_step(bits: u32, control: &Control) -> Result<f64> {
+    const WALKERS: u32 = 1024;
+    let course = Course::new(bits, &[ProjectivePoint::IDENTITY], control).await?;
+    let (mut herd, mut random) = (CpuHerd::new(&course, WALKERS as usize)?, fastrand::Rng::with_seed(1));
+    let start = |walker| Start { walker, position: Position::random(TAME, 1e7, course.size, &mut random) };
+    herd.place(&(0..WALKERS).map(start).collect::<Vec<_>>());
+    time_each(WALKERS as usize, &mut || _ = herd.advance(60, &mut Vec::new()), control).await
+}
+
+/// The plan for the CPU, whose steps take `step_seconds` each, and the workers that it counts on.
+pub fn cpu_plan<'a>(
+    engine: &'a Engine,
+    tuning: &Tuning,
+    demand: &Demand,
+    step_seconds: f64,
+) -> Result<(HerdPlan, Option<&'a dyn Threads>)> {
+    let threads = engine.threads_for(demand.steps * CPU_STEP_SECONDS);
+    let (cores, groups, round_trip) = threads.map_or((1, 1, 0.0), |threads| (threads.count(), TASKS_A_WORKER, 0.03));
+    // A larger group gains nothing more from its inversion.
+    let useful = (cores * groups * GROUP) as u64;
+    let machine = Machine {
+        speed: Speed::of_cpu(step_seconds, cores as u32, groups as u32),
+        round_trip,
+        max_herd: if tuning.herd.is_some() { useful.max(1 << 16) } else { useful },
+        shares_host: threads.is_none(),
+    };
+    Ok((plan(tuning, demand, &machine)?, threads))
 }

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use super::choose::{Chooser, cpu_plan};
+use super::choose::{CPU_STEP_SECONDS, Chooser, cpu_plan};
 use super::herd::{CpuHerd, GpuHerd, Herd};
 use super::ledger::Origin;
 use super::plan::{Demand, HerdPlan, Tuning};
@@ -15,8 +15,6 @@ use crate::error::{Code, Result};
 use crate::gpu::Device;
 use crate::run::{Control, memory};
 
-/// What a step of the CPU twin takes, unless it is measured.
-const CPU_STEP_SECONDS: f64 = 1e-6;
 /// The walkers whose starts are drawn at once.
 const STARTS: usize = 1 << 16;
 
@@ -66,7 +64,7 @@ async fn lead(search: &mut KeySearch<'_>, mut herd: impl Herd, plan: &HerdPlan) 
             let began = control.seconds();
             read_herd(search, &herd).await?;
             search.note_run()?;
-            search.saver.save(&search.ledger, &search.walkers, began, control).await?;
+            search.saver.save(&search.ledger, &search.walkers, Some(began), control).await?;
         }
     }
     Ok(())
@@ -81,8 +79,8 @@ async fn walk(engine: &Engine, search: &mut KeySearch<'_>, tuning: &Tuning, dema
     }
     let course = Course::new(search.ledger.subject.bits, search.ledger.keys.herds(), control).await?;
     let Some(gpu) = &engine.gpu else {
-        let plan = cpu_plan(tuning, demand, CPU_STEP_SECONDS)?;
-        return lead(search, CpuHerd::new(&course, plan.shape.size())?, &plan).await;
+        let (plan, threads) = cpu_plan(engine, tuning, demand, CPU_STEP_SECONDS)?;
+        return lead(search, CpuHerd::new(&course, plan.shape.size())?.on(threads), &plan).await;
     };
     let on_device = async |device: &Rc<Device>| {
         let demand = &Demand { least_bits: demand.least_bits.max(search.ledger.working_bits()), ..*demand };
@@ -105,6 +103,6 @@ pub async fn run(engine: &Engine, search: &mut KeySearch<'_>, tuning: &Tuning, d
     }
     // Neither a key nor the cause of the end gives way to a failure to save.
     _ = search.note_run();
-    _ = search.saver.save(&search.ledger, &search.walkers, control.seconds(), control).await;
+    _ = search.saver.save(&search.ledger, &search.walkers, None, control).await;
     outcome.and(catch_up(search).await)
 }

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 
 use k256::{ProjectivePoint, Scalar};
 
+use super::choose::time_each;
 use super::ledger::{Ledger, Origin, Run};
 use super::outcome::{Outcomes, Verdict};
 use super::position::{Position, TAME};
@@ -18,6 +19,12 @@ const CHUNK: usize = 128;
 /// The mean steps for `keys` keys among `width` candidates.
 pub fn expected_steps(width: f64, keys: usize) -> f64 {
     (width * keys as f64).sqrt().ceil()
+}
+
+/// The seconds of one step.
+pub async fn time_step(control: &Control) -> Result<f64> {
+    let mut points = progression(ProjectivePoint::GENERATOR, ProjectivePoint::GENERATOR);
+    time_each(CHUNK, &mut || _ = coordinates(&points.by_ref().take(CHUNK).collect::<Vec<_>>()), control).await
 }
 
 /// Gives every key its outcome. The ledger gets a meeting for each that is found.

@@ -116,7 +116,7 @@ pub async fn solve(engine: &Engine, terrain: &Terrain, quarry: Quarry<'_>, contr
     if terrain.is_small() {
         let mut outcomes = Outcomes::new(keys.len(), observer);
         let outcome = small::solve(&mut ledger, &mut outcomes, control).await;
-        _ = saver.save(&ledger, &[], control.seconds(), control).await;
+        _ = saver.save(&ledger, &[], None, control).await;
         outcome.map(|()| outcomes.into_list(ledger.runs.operations()))
     } else {
         let demand = terrain.demand(&ledger.subject, keys.len(), ledger.working_bits());
@@ -131,8 +131,7 @@ pub async fn estimate(engine: &Engine, terrain: &Terrain, keys: usize, control: 
     let subject = terrain.subject(Vec::new())?;
     if terrain.is_small() {
         let operations = small::expected_steps(terrain.range.width(), keys);
-        // A baby or giant step costs about three of a walker's.
-        let rate = 1.0 / (3.0 * time_cpu_step(SMALL_BITS + 1, control).await?);
+        let rate = 1.0 / small::time_step(control).await?;
         let (shape, seconds, host_bytes) =
             (Shape { threads: 0, walkers_per_thread: 0 }, operations / rate, 32.0 * operations);
         return Ok((
@@ -145,7 +144,7 @@ pub async fn estimate(engine: &Engine, terrain: &Terrain, keys: usize, control: 
         async |device: &Rc<Device>| Chooser { device, limbs: engine.limbs, tuning, demand, control }.choose(true).await;
     Ok(match &engine.gpu {
         Some(gpu) => (gpu.run(control, on_gpu).await?.1, true),
-        None => (cpu_plan(tuning, demand, time_cpu_step(subject.bits, control).await?)?, false),
+        None => (cpu_plan(engine, tuning, demand, time_cpu_step(subject.bits, control).await?)?.0, false),
     })
 }
 

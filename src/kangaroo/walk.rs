@@ -9,7 +9,8 @@ use num_bigint::BigUint;
 use sha2::{Digest, Sha256};
 
 use super::multiples::Multiples;
-use crate::curve::secp256k1::{FieldElement, Words, bytes, coordinates, scalar};
+use crate::curve::coordinate::Affine;
+use crate::curve::secp256k1::{Words, coordinates, scalar};
 use crate::error::Result;
 use crate::field::to_words;
 use crate::run::{Control, memory};
@@ -49,14 +50,18 @@ impl Jump {
         bytemuck::cast([self.x, self.y])
     }
 
-    pub fn elements(&self) -> [FieldElement; 2] {
-        self.point().map(|words| FieldElement::from_bytes(&bytes(&words)).expect("a coordinate is in the field"))
-    }
-
-    pub fn distance(&self) -> [u32; 6] {
+    pub fn hop(&self) -> Hop {
         let (Vec4([a, b, ..]), Vec4([c, d, e, f])) = (self.low, self.high);
-        [a, b, c, d, e, f]
+        Hop { point: Affine::new(self.point()), distance: [a, b, c, d, e, f] }
     }
+}
+
+/// A jump, as the CPU computes with it.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Hop {
+    pub point: Affine,
+    pub distance: [u32; 6],
 }
 
 /// The shortest jump, which is half the longest.
@@ -97,7 +102,7 @@ async fn add_points(
 struct Walk {
     bits: u32,
     jumps: Vec<Jump>,
-    points: Rc<[[FieldElement; 2]]>,
+    hops: Rc<[Hop]>,
     /// What the start jumps add besides the distance. It keeps them away from the point at infinity.
     start_offset: ProjectivePoint,
 }
@@ -135,10 +140,10 @@ impl Walk {
         let shifts = [offset, offset - multiples.entry(size - 1, 256)];
         let start = |at: usize| shifts[usize::from(at >= 256 * size - 128)] + multiples.entry(at / 256, at % 256);
         add_points(&mut jumps, (0..256 * size).map(start), control).await?;
-        let points =
-            control.collect(jumps.chunks(8 * CHUNK).map(|jumps| jumps.iter().map(Jump::elements).collect::<Vec<_>>()));
-        let points = points.await?.concat().into();
-        Ok(Walk { bits, jumps, points, start_offset: std::iter::repeat_n(offset, size).sum() })
+        let hops =
+            control.collect(jumps.chunks(8 * CHUNK).map(|jumps| jumps.iter().map(Jump::hop).collect::<Vec<_>>()));
+        let hops = hops.await?.concat().into();
+        Ok(Walk { bits, jumps, hops, start_offset: std::iter::repeat_n(offset, size).sum() })
     }
 }
 
@@ -147,8 +152,8 @@ pub struct Course {
     /// The bytes of a distance. Starting takes a step for each.
     pub size: usize,
     pub jumps: Vec<Jump>,
-    /// The points of the jumps before the base points, as the CPU computes with them.
-    pub points: Rc<[[FieldElement; 2]]>,
+    /// The jumps before the base points.
+    pub hops: Rc<[Hop]>,
 }
 
 impl Course {
@@ -164,7 +169,7 @@ impl Course {
         let mut jumps = memory::reserve(walk.jumps.len() + herds.len())?;
         jumps.extend_from_slice(&walk.jumps);
         add_points(&mut jumps, herds.iter().map(|key| key - &walk.start_offset), control).await?;
-        Ok(Course { size: distance_size(bits), jumps, points: walk.points.clone() })
+        Ok(Course { size: distance_size(bits), jumps, hops: walk.hops.clone() })
     }
 
     pub fn base(&self, herd: u16) -> &Jump {

@@ -17,6 +17,8 @@ const MOST_LINKS: usize = 40;
 /// The kinds of a `LaneData`. Any other keeps the lane.
 pub const SET: u32 = 1;
 pub const SHIFT: u32 = 2;
+const KEEP_MARK: u64 = u64::MAX;
+const SHIFT_MARK: u64 = u64::MAX - 1;
 
 uniform! {
     struct LaneData { words: u64, kind: u32, padding: u32 }
@@ -105,6 +107,30 @@ impl Chain {
             |lane| if lane < DIGEST { LaneInput::Keep } else { LaneInput::Set((lane == DIGEST).into()) },
         ));
         self
+    }
+
+    /// The lane, the start and each link. No element is as high as the two marks.
+    pub(super) fn to_numbers(&self) -> Vec<u64> {
+        let number = |input: &LaneInput| match *input {
+            LaneInput::Set(value) => value,
+            LaneInput::Keep => KEEP_MARK,
+            LaneInput::Shift => SHIFT_MARK,
+        };
+        [self.lane as u64].into_iter().chain(self.start).chain(self.links.as_flattened().iter().map(number)).collect()
+    }
+
+    pub(super) fn from_numbers(numbers: &[u64]) -> Chain {
+        let input = |number| match number {
+            KEEP_MARK => LaneInput::Keep,
+            SHIFT_MARK => LaneInput::Shift,
+            value => LaneInput::Set(value),
+        };
+        let states: &[State] = numbers[1..].as_chunks().0;
+        Chain {
+            lane: numbers[0] as usize,
+            start: states[0],
+            links: states[1..].iter().map(|link| link.map(input)).collect(),
+        }
     }
 
     pub fn permutations(&self) -> usize {

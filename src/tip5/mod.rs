@@ -11,6 +11,7 @@ mod search;
 mod self_test;
 pub mod shader;
 mod sponge;
+mod spread;
 
 pub use chain::Chain;
 pub use elements::{PRIME, not_canonical};

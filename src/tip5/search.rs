@@ -7,6 +7,7 @@ use super::chain::{Chain, ChainData, SET, SHIFT};
 use super::elements::{PRIME, samples};
 use super::permutation::{DIGEST, Digest, P, STEP};
 use super::shader::{self, RACE};
+use super::spread::spread;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::field::choose::{self, Choice};
@@ -19,6 +20,8 @@ use crate::wgsl::{Wgsl, files};
 const THREADS: usize = 128;
 /// The permutations in one unit of the driver loop.
 const UNIT: usize = 1024;
+/// Roughly what a permutation takes on one core.
+const PERMUTATION_SECONDS: f64 = 5e-6;
 /// The most counters in one batch, so that an offset fits 32 bits.
 const MOST_COUNTERS: u64 = 1 << 31;
 /// The most workgroups in a row of a dispatch.
@@ -39,7 +42,7 @@ pub enum DigestTarget {
 
 impl DigestTarget {
     /// The element that the kernel tests, and what it is below in every hit.
-    fn filter(&self) -> (usize, u64) {
+    pub(super) fn filter(&self) -> (usize, u64) {
         match self {
             DigestTarget::FirstBelow(bound) => (0, *bound),
             DigestTarget::AtMost(digest) => (DIGEST - 1, digest[DIGEST - 1] + 1),
@@ -66,7 +69,7 @@ impl DigestTarget {
 #[derive(Clone, Copy)]
 pub struct Counters {
     first: u64,
-    end: u64,
+    pub(super) end: u64,
 }
 
 impl Counters {
@@ -86,17 +89,17 @@ pub struct NonceHit {
     pub digest: Digest,
 }
 
-struct NonceSearch<'a> {
-    chain: &'a Chain,
-    target: DigestTarget,
-    range: Counters,
+pub(super) struct NonceSearch<'a> {
+    pub chain: &'a Chain,
+    pub target: DigestTarget,
+    pub range: Counters,
     /// No counter below this is a hit.
-    next: u64,
+    pub next: u64,
     on_advance: &'a dyn Fn(u64),
 }
 
 impl NonceSearch<'_> {
-    fn advance(&mut self, next: u64, control: &Control) {
+    pub fn advance(&mut self, next: u64, control: &Control) {
         self.next = next;
         if control.is_due() {
             let guesses = (next - self.range.first) as f64;
@@ -107,7 +110,7 @@ impl NonceSearch<'_> {
     }
 
     /// The counters in one unit of work.
-    fn unit(&self) -> u64 {
+    pub fn unit(&self) -> u64 {
         (UNIT / self.chain.permutations()) as u64
     }
 
@@ -126,6 +129,19 @@ impl NonceSearch<'_> {
     /// About how many counters are still to test, unless the range is done.
     fn left(&self) -> Option<f64> {
         (self.next < self.range.end).then(|| ((self.range.end - self.next) as f64).min(1.0 / self.target.chance()))
+    }
+
+    /// Computes the next counter again, which has passed the test of one element. Moves on if it is no hit.
+    pub fn confirm(&mut self) -> Result<Option<NonceHit>> {
+        let ((tested, bound), counter) = (self.target.filter(), self.next);
+        let hit = NonceHit { counter, digest: self.chain.digest(counter) };
+        if hit.digest[tested] >= bound {
+            return Err(Error::self_test("this GPU reported a Tip5 hit that the CPU does not confirm"));
+        }
+        // The tested element may equal the target's, with a lower one too high.
+        let is_hit = self.target.is_met(&hit.digest);
+        self.next += u64::from(!is_hit);
+        Ok(is_hit.then_some(hit))
     }
 
     /// Gives no hit if the range or the stint ends first.
@@ -152,15 +168,9 @@ impl NonceSearch<'_> {
             if !job.stopped {
                 break;
             }
-            let hit = NonceHit { counter: self.next, digest: self.chain.digest(self.next) };
-            if hit.digest[tested] >= bound {
-                return Err(Error::self_test("this GPU reported a Tip5 hit that the CPU does not confirm"));
-            }
-            if self.target.is_met(&hit.digest) {
+            if let Some(hit) = self.confirm()? {
                 return Ok(Some(hit));
             }
-            // The tested element equals the target's, and a lower one is too high.
-            self.next += 1;
         }
         Ok(None)
     }
@@ -268,6 +278,10 @@ pub async fn search(
     on_advance: &dyn Fn(u64),
 ) -> Result<Option<NonceHit>> {
     let mut search = NonceSearch { chain, target, range, next: range.first, on_advance };
+    let permutations = search.left().unwrap_or(0.0) * chain.permutations() as f64;
+    if let Some(threads) = engine.threads_for(permutations * PERMUTATION_SECONDS) {
+        return spread(&mut search, threads, control).await;
+    }
     let Some(gpu) = &engine.gpu else { return control.steps(|| Ok(search.step(control))).await };
     let job = async |device: &Rc<Device>| {
         let (race, mut hit) = (device.memo::<Race>(RACE).await?, None);

@@ -4,9 +4,10 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::rc::Rc;
 
 use super::grid::{Hit, Tile};
-use super::kind::Digest;
+use super::scan::{column, scan};
 use super::search::Search;
 use super::shader::Sums;
+use super::spread::spread;
 use super::sweeper::{SweepKernel, Sweeper, Tiling};
 use crate::engine::Engine;
 use crate::error::Result;
@@ -33,13 +34,12 @@ impl Tiling for Timed<'_, '_> {
 
 impl Search<'_> {
     pub async fn run(mut self, engine: &Engine, control: &Control) -> Result<()> {
-        if self.keys_left().is_none() {
-            return Ok(());
-        }
+        let Some(keys) = self.keys_left() else { return Ok(()) };
         self.report(control);
-        match &engine.gpu {
-            Some(gpu) => gpu.run(control, async |device| self.on_gpu(engine, device, control).await).await,
-            None => control.steps(|| self.cpu_step(control)).await,
+        match (&engine.gpu, engine.threads_for(keys * self.digest().cpu_seconds())) {
+            (Some(gpu), _) => gpu.run(control, async |device| self.on_gpu(engine, device, control).await).await,
+            (_, Some(threads)) => spread(&mut self, threads, control).await,
+            _ => control.steps(|| self.cpu_step(control)).await,
         }
     }
 
@@ -47,9 +47,9 @@ impl Search<'_> {
         match self.check_hit(control)? {
             Break(Flow::Stop) => return Ok(Break(())),
             Break(Flow::Continue) => {
-                let tile = self.tile(1, if self.digest() == Digest::Taproot { 1 } else { 128 })?;
-                let hits = tile.sweep();
-                self.take_hits(tile, hits);
+                let tile = self.tile(1, self.digest().cpu_rows())?;
+                let hits = scan(&tile.filter, &column(&tile, 0));
+                self.take_hits(tile, hits.into_iter().map(Hit::unpack).collect());
             }
             Continue(()) => {}
         }

@@ -1,7 +1,8 @@
 //! The test that the GPU puts every digest to. All that match pass it, and the CPU sorts out the few others that do.
 
 /// An inclusive run of heads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Span {
     pub first: u64,
     pub last: u64,
@@ -36,8 +37,13 @@ impl Filter {
     }
 
     pub fn passes(&self, digest: &[u8]) -> bool {
-        let head = head(digest) & self.head_mask;
-        let tail = u32::from_be_bytes(*digest.last_chunk().expect("a digest has at least 20 bytes"));
+        let (head, tail) = (head(digest), digest.last_chunk().expect("a digest has at least 20 bytes"));
+        self.passes_words([(head >> 32) as u32, head as u32, u32::from_be_bytes(*tail)])
+    }
+
+    /// The same for a digest's first two big-endian words and its last.
+    pub fn passes_words(&self, [first, second, tail]: [u32; 3]) -> bool {
+        let head = (u64::from(first) << 32 | u64::from(second)) & self.head_mask;
         let span = self.spans.get(self.spans.partition_point(|span| span.last < head));
         span.is_some_and(|span| span.first <= head) && tail & self.tail_mask == self.tail
     }

@@ -75,6 +75,11 @@ impl Hit {
         Hit { column, row: word >> 11, minus: word & 8 != 0, turns, flip: word & 1 != 0 }
     }
 
+    pub fn pack(self) -> u32 {
+        let signs = u32::from(self.minus) << 3 | u32::from(self.flip);
+        self.row << 11 | (self.column as u32) << 4 | u32::from(self.turns) << 1 | signs
+    }
+
     /// What to add to the centre's private key, before the symmetry.
     pub fn offset(&self) -> Scalar {
         if self.minus { -Scalar::from(offset(self.row)) } else { Scalar::from(offset(self.row)) }

@@ -101,7 +101,7 @@ impl Hasher {
 
     fn sha256_block(&mut self, start: [Word; 8], block: &[Word]) -> [Word; 8] {
         let (mut w, mut state) = (block.to_vec(), start);
-        for (at, constant) in root_fractions(f64::cbrt).take(64).enumerate() {
+        for (at, constant) in sha256_constants().into_iter().map(Word::Known).enumerate() {
             if at >= 16 {
                 let (early, late) =
                     (self.sigma(w[at - 15], [7, 18, 3], true), self.sigma(w[at - 2], [17, 19, 10], true));
@@ -121,32 +121,34 @@ impl Hasher {
         &mut self,
         [a, b, c, d, e]: [Word; 5],
         round: usize,
-        right: bool,
         word: Word,
-        shift: u32,
+        (shift, constant): (u32, u32),
     ) -> [Word; 5] {
-        let mixed = match if right { 4 - round } else { round } {
+        let mixed = match round {
             0 => self.logic(PARITY, [b, c, d]),
             1 => self.logic(CHOICE, [b, c, d]),
             2 => self.logic(OR_NOT, [b, c, d]),
             3 => self.logic(CHOICE, [d, b, c]),
             _ => self.logic(OR_NOT, [c, d, b]),
         };
-        let root = if right {
-            f64::cbrt([2.0, 3.0, 5.0, 7.0, 0.0][round])
-        } else {
-            f64::sqrt([0.0, 2.0, 3.0, 5.0, 7.0][round])
-        };
-        let sum = self.sum(&[Word::Known((root * 2f64.powi(30)) as u32), word, a, mixed]);
+        let sum = self.sum(&[Word::Known(constant), word, a, mixed]);
         let rotated = self.rotate_right(sum, 32 - shift);
         [e, self.plain_sum(rotated, e), b, self.rotate_right(c, 22), d]
     }
 }
 
-/// The first 32 bits after the point of a root of each prime.
-fn root_fractions(root: fn(f64) -> f64) -> impl Iterator<Item = Word> {
+/// The first 32 bits after the point of a root of each of the first `count` primes.
+fn root_fractions(root: fn(f64) -> f64, count: usize) -> Vec<u32> {
     let primes = (2u32..).filter(|&number| (2..number).all(|factor| number % factor != 0));
-    primes.map(move |prime| Word::Known((root(prime.into()).fract() * 2f64.powi(32)) as u32))
+    primes.map(|prime| (root(prime.into()).fract() * 2f64.powi(32)) as u32).take(count).collect()
+}
+
+pub(super) fn sha256_start() -> Vec<u32> {
+    root_fractions(f64::sqrt, 8)
+}
+
+pub(super) fn sha256_constants() -> Vec<u32> {
+    root_fractions(f64::cbrt, 64)
 }
 
 /// The function `name`, which hashes the whole words of `start` and then `length` bytes. It takes those in big-endian
@@ -162,14 +164,16 @@ pub fn sha256(name: &str, start: &[u8], length: usize) -> String {
     words.resize((words.len() + 2).next_multiple_of(16) - 1, Word::Known(0));
     words.push(Word::Known(8 * (start.len() + length) as u32));
 
-    let mut roots = root_fractions(f64::sqrt);
-    let initial = std::array::from_fn(|_| roots.next().expect("the primes never end"));
+    let start = sha256_start();
+    let initial = std::array::from_fn(|at| Word::Known(start[at]));
     let digest = words.chunks(16).fold(initial, |state, block| hasher.sha256_block(state, block));
     hasher.finish(name, length.div_ceil(4), &digest)
 }
 
-/// The function `ripemd160`, which hashes 32 bytes. Its words are little-endian.
-pub fn ripemd160() -> String {
+pub(super) const RIPEMD_START: [u32; 5] = [0x6745_2301, 0xefcd_ab89, 0x98ba_dcfe, 0x1032_5476, 0xc3d2_e1f0];
+
+/// The word, the rotation and the constant of each step in the left or the right line of RIPEMD-160.
+pub(super) fn ripemd_line(is_right: bool) -> Vec<(usize, u32, u32)> {
     /// Each round takes the words in the order of the last, permuted by this.
     const RHO: [usize; 16] = [7, 4, 13, 1, 10, 6, 15, 3, 12, 0, 9, 5, 2, 14, 11, 8];
     /// The rotation for each round and word.
@@ -180,18 +184,33 @@ pub fn ripemd160() -> String {
         [14, 11, 12, 14, 8, 6, 5, 5, 15, 12, 15, 14, 9, 9, 8, 6],
         [15, 12, 13, 13, 9, 5, 8, 6, 14, 11, 12, 11, 8, 6, 5, 5],
     ];
+    let step = |at: usize| {
+        let (round, first) = (at / 16, if is_right { 9 * at + 5 } else { at } % 16);
+        let word = (0..round).fold(first, |index, _| RHO[index]);
+        let root = if is_right {
+            f64::cbrt([2.0, 3.0, 5.0, 7.0, 0.0][round])
+        } else {
+            f64::sqrt([0.0, 2.0, 3.0, 5.0, 7.0][round])
+        };
+        (word, SHIFTS[round][word].into(), (root * 2f64.powi(30)) as u32)
+    };
+    (0..80).map(step).collect()
+}
+
+/// The function `ripemd160`, which hashes 32 bytes. Its words are little-endian.
+pub fn ripemd160() -> String {
     let mut hasher = Hasher::new();
     let mut block: Vec<Word> = (0..8).map(|at| hasher.name(format!("message[{at}]"))).collect();
     block.extend([0x80, 0, 0, 0, 0, 0, 256, 0].map(Word::Known));
-    let start = [0x6745_2301, 0xefcd_ab89, 0x98ba_dcfe, 0x1032_5476, 0xc3d2_e1f0].map(Word::Known);
-    let (mut left, mut right) = (start, start);
-    for (round, shifts) in SHIFTS.iter().enumerate() {
-        for step in 0..16 {
-            let [i, j] = [step, (9 * step + 5) % 16].map(|first| (0..round).fold(first, |index, _| RHO[index]));
-            left = hasher.ripemd_step(left, round, false, block[i], shifts[i].into());
-            right = hasher.ripemd_step(right, round, true, block[j], shifts[j].into());
+    let (start, lines) = (RIPEMD_START.map(Word::Known), [ripemd_line(false), ripemd_line(true)]);
+    let mut states = [start; 2];
+    for at in 0..80 {
+        for (side, round) in [at / 16, 4 - at / 16].into_iter().enumerate() {
+            let (word, shift, constant) = lines[side][at];
+            states[side] = hasher.ripemd_step(states[side], round, block[word], (shift, constant));
         }
     }
+    let [left, right] = states;
     let digest = [1, 2, 3, 4, 5].map(|at| hasher.sum(&[start[at % 5], left[(at + 1) % 5], right[(at + 2) % 5]]));
     hasher.finish("ripemd160", 8, &digest)
 }

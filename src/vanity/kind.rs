@@ -155,6 +155,21 @@ impl Digest {
         6 * self.flips()
     }
 
+    /// Roughly what one key takes on one core.
+    pub fn cpu_seconds(self) -> f64 {
+        match self {
+            Digest::X => 1.5e-7,
+            Digest::KeyHash => 3e-7,
+            Digest::LongKeyHash | Digest::ScriptHash | Digest::Keccak => 8e-7,
+            Digest::Taproot => 1e-3,
+        }
+    }
+
+    /// The rows of one column that make a step of the CPU.
+    pub fn cpu_rows(self) -> u64 {
+        (4e-3 / self.cpu_seconds() / f64::from(self.keys_per_pair())).max(1.0) as u64
+    }
+
     /// The most centres in a tile. More share an inversion better, but make each thread run longer.
     pub fn columns(self) -> usize {
         match self {

@@ -128,6 +128,10 @@ impl<'a> Search<'a> {
         self.operations
     }
 
+    pub(super) fn results_left(&self) -> usize {
+        self.left
+    }
+
     /// About how many keys are still to test, unless the search is done.
     pub(super) fn keys_left(&self) -> Option<f64> {
         let wanted = (0..self.wanted.len()).filter(|&prefix| self.wanted[prefix]);
@@ -155,7 +159,7 @@ impl<'a> Search<'a> {
         Ok(Base { secret, since: self.tiles, centre })
     }
 
-    fn filter(&mut self) -> Rc<Filter> {
+    pub(super) fn filter(&mut self) -> Rc<Filter> {
         self.filter.get_or_insert_with(|| Rc::new(self.pattern.filter(|prefix| self.wanted[prefix]))).clone()
     }
 

@@ -22,7 +22,7 @@ async function gpuWith(info) {
 test("auto takes a real GPU, with one request", async () => {
   const { gpu, counts } = await gpuWith({});
   const { info } = await openEngine({ backend: "auto", gpu });
-  assert.deepEqual(info, { backend: "webgpu", adapter: "Card", software: false });
+  assert.deepEqual(info, { backend: "webgpu", adapter: "Card", software: false, threads: 1 });
   assert.deepEqual(counts, { adapters: 1, devices: 1 });
 });
 

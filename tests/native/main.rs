@@ -2,6 +2,7 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod compilers;
+mod coordinate;
 mod cpu_field;
 mod csidh;
 mod generator;

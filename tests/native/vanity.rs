@@ -2,9 +2,11 @@
 
 use fieldhop::field::Prime;
 use fieldhop::field::limbs::{Layout, Limbs};
-use fieldhop::vanity::filter::head;
+use fieldhop::vanity::filter::{Filter, Span, head};
+use fieldhop::vanity::grid::{Hit, Tile, small_multiple};
 use fieldhop::vanity::kind::{Digest, Kind};
 use fieldhop::vanity::pattern::{Pattern, Request};
+use fieldhop::vanity::scan::{BATCH, column, scan_for, shared};
 use fieldhop::vanity::shader::{self, Sums};
 use proptest::prelude::*;
 
@@ -21,6 +23,26 @@ fn naga_accepts_every_vanity_shader() {
     // Taproot has every formula.
     let layout = Layout::new(Prime::Secp256k1, Limbs::Integer);
     validate_wgsl(&shader::sweep(&layout, Digest::Taproot, Sums::Added).unwrap());
+}
+
+#[test]
+fn a_scan_finds_what_the_plain_twin_does() {
+    for digest in Digest::ALL {
+        let rows = if digest == Digest::Taproot { 3 } else { BATCH + 3 };
+        let centres = vec![small_multiple(0x5eed_5eed_5eed), small_multiple(0x0123_4567_89ab_cdef)];
+        let tile = Tile { digest, filter: Filter::new([], 0, 0, 0).into(), centres, rows: 0..rows, serial: 0 };
+        // All 64 bits of every other key's head, and one bit of the tail.
+        let keys: Vec<_> = tile.digests().collect();
+        let mut heads: Vec<_> = keys.iter().map(|key| head(&key.1)).collect();
+        heads.sort();
+        let spans = heads.into_iter().step_by(2).map(|head| Span { first: head, last: head });
+        let tile = Tile { filter: Filter::new(spans, u64::MAX, 0x100, 0x100).into(), ..tile };
+        let scanned = (0..2).flat_map(|index| scan_for(&shared(&tile.filter), &column(&tile, index)));
+        let mut hits: Vec<_> = scanned.map(Hit::unpack).collect();
+        hits.sort();
+        assert!(hits.len() > keys.len() / 8, "{digest:?}");
+        assert_eq!(hits, tile.hits_among(keys), "{digest:?}");
+    }
 }
 
 /// Bytes with runs of zeros and ones, which put a digest at the edge of a span.

@@ -19,6 +19,13 @@ test("they give the same answers as the whole", async () => {
   assert.deepEqual(other.vanity.derive(key), all.vanity.derive(key));
 });
 
+test("each spreads its searches over workers", async () => {
+  const [miner, seeker] = await Promise.all([zk, keys].map(({ open }) => open({ backend: "cpu", threads: 2 })));
+  const mining = { message: [1n], target: 2n ** 50n };
+  assert.deepEqual(await miner.tip5.mine(mining), await all.tip5.mine(mining));
+  assert.match((await seeker.vanity.search({ prefix: "bc1qcats" })).address, /^bc1qcats/);
+});
+
 test("they share one class of error, and no vector", async () => {
   assert.throws(() => other.kangaroo.range({}), whole.FieldhopError);
   const vector = await all.field("goldilocks").upload([1n]);

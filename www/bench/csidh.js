@@ -10,6 +10,8 @@ const KNOWN_A =
 const ONE_STEP_A =
   0x53baa451f759835a01933c76bc58c0c203a9b6b02f7f086b30c3469a8452750aaeca8a4f7c26bff43876f4510f405f4d2a006635d89a42d327d9a2e8c00bf340n;
 
+const knownKey = () => Uint8Array.from(KNOWN_PRIVATE.match(/../g) ?? [], (byte) => Number.parseInt(byte, 16));
+
 /**
  * Times a call. `where` owns up if the engine took the CPU for it.
  * @template T
@@ -51,9 +53,21 @@ async function makeKeys(engine, { software, signal }) {
   const validations = 8192 / (await timeValidation(engine, 8192, signal)).seconds;
   const count = 2 ** Math.max(8, Math.min(16, Math.round(Math.log2(validations))));
   const keys = await csidh.generateKeys(count, { signal });
-  const known = Uint8Array.from(KNOWN_PRIVATE.match(/../g) ?? [], (byte) => Number.parseInt(byte, 16));
-  for (let at = 0; at < count; at += 999) keys[at] = known;
+  for (let at = 0; at < count; at += 999) keys[at] = knownKey();
   return { keys, known: KNOWN_A, detail: `${count} random keys in [-5, 5]` };
+}
+
+/**
+ * Actions a second on the CPU backend, on copies of the known key: enough for each of its threads to take some seconds.
+ * @param {Engine} engine
+ * @param {Context} context
+ */
+export async function csidhBatchRate({ csidh, info }, { signal }) {
+  const keys = Array.from({ length: 8 * info.threads }, knownKey);
+  await csidh.publicKeys(keys.slice(0, info.threads), { signal });
+  const { result, seconds } = await timed(signal, (options) => csidh.publicKeys(keys, options));
+  for (const key of result) if ((await csidh.toCoefficient(key)) !== KNOWN_A) throw new Error("A key is wrong.");
+  return keys.length / seconds;
 }
 
 /**

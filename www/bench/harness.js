@@ -1,4 +1,4 @@
-// Runs benchmarks, for `npm run bench` and for the page's device panel alike.
+// Runs benchmarks, for `npm run bench`, the command and the page's device panel alike.
 import { benchmarks } from "./index.js";
 
 /**
@@ -11,7 +11,8 @@ import { benchmarks } from "./index.js";
  * @property {boolean} software The engine runs on a CPU, with or without WebGPU: use sizes that take about a second.
  * @property {boolean} full Long runs were asked for.
  * @property {AbortSignal} signal Pass it to long calls.
- * @property {() => Promise<Engine>} open Opens a new engine with the same options. The benchmark closes it.
+ * @property {(changes?: Omit<import("fieldhop").OpenOptions, "gpu">) => Promise<Engine>} open Opens a new engine with
+ *   the same options. The benchmark closes it. Only the full tier may change any.
  * @property {import("fieldhop").Gpu | undefined} gpu The WebGPU under the engine, unless that is in a worker.
  * @property {(work: () => Promise<unknown>) => Promise<number>} time Calls `work` once to warm up, then again and again
  *   for a while, and gives the mean seconds of a call.
@@ -80,7 +81,7 @@ export async function runOn(open, { filters, full, options }, listener) {
   const engine = await open(options);
   listener(engine.info);
   const gpu = options.gpu ?? Reflect.get(globalThis.navigator ?? {}, "gpu");
-  const context = { full, gpu, open: () => open(options), onResult: listener };
+  const context = { full, gpu, open: (changes = {}) => open({ ...options, ...changes }), onResult: listener };
   const results = await runBenchmarks(engine, select(filters, full), context).finally(() => engine.close());
   return { ...engine.info, results };
 }

@@ -6,6 +6,7 @@ import { fieldBenchmarks } from "./field.js";
 import { kangaroo } from "./kangaroo.js";
 import { starkBenchmarks } from "./stark.js";
 import { templateBenchmarks } from "./templates.js";
+import { threadBenchmarks } from "./threads.js";
 import { tip5Benchmarks } from "./tip5.js";
 import { vanityBenchmarks } from "./vanity.js";
 
@@ -20,4 +21,5 @@ export const benchmarks = [
   starkBenchmarks,
   csidhBenchmarks,
   engineBenchmarks,
+  threadBenchmarks,
 ].flat();

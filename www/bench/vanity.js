@@ -74,7 +74,7 @@ function rate(name, pattern, others = []) {
       const rough = await measure(engine, await hardestWithin(engine, pattern, 2 ** 48), isTuning ? 30 : 1, signal);
       const easy = await hardestWithin(engine, pattern, Math.max(rough.rate / 2, 2 ** 17));
       const asked = others.length > 0 ? { ...easy, prefix: [String(easy.prefix), ...others] } : easy;
-      const { rate, keys, tested } = await measure(engine, asked, software ? 4 : full ? 40 : 10, signal);
+      const { rate, keys, tested } = await measure(engine, asked, full ? 40 : software ? 4 : 10, signal);
       for (const key of keys) {
         const shown = key.kind === "x-mask" ? key.publicKey.slice(2) : key.address.toLowerCase();
         if (!shown.startsWith(String(easy.prefix).toLowerCase())) throw new Error(`${shown} does not match`);

@@ -1,5 +1,6 @@
 // The worker's script: holds the engine, and makes the calls that `Connection` sends. It knows no job.
 import { FieldhopError, JobController, type OpenOptions, open } from "../index.js";
+import { importThreads } from "../node.js";
 import { isEngineObject } from "../objects.js";
 import {
   type ArgumentStandIn,
@@ -11,7 +12,6 @@ import {
   type Reply,
   type Request,
 } from "./messages.js";
-import { importThreads } from "./node-threads.js";
 import { fillSlots, isObject, memberNames, Parcel, tagOf, typedArrayClass } from "./parcel.js";
 
 /** `wasm` is the option of that name as an absolute address, if it was given as a string. */

@@ -1,7 +1,7 @@
 // Starts the engine's worker, in a browser or in Node.
 import { FieldhopError } from "../errors.js";
+import { importThreads } from "../node.js";
 import type { Reply, Request } from "./messages.js";
-import { importThreads } from "./node-threads.js";
 
 /** A worker, with the differences between platforms taken out. */
 export interface WorkerPort {

@@ -101,8 +101,8 @@ impl TemplateSummary {
     }
 }
 
-/// The job of the page's JSON results, and its template. Its private keys are not read.
-fn read_json(text: &str) -> Result<(Job, Option<String>)> {
+/// The jobs of a JSON file of results, and its template. Its private keys are not read.
+fn read_json(text: &str) -> Result<(Vec<Job>, Option<String>)> {
     // The parser's own message would quote the text.
     let file = js_sys::JSON::parse(text).map_err(|_| Error::invalid("text", "is JSON that is cut off or broken."))?;
     let file = Arg::new("text", file);
@@ -110,27 +110,33 @@ fn read_json(text: &str) -> Result<(Job, Option<String>)> {
         return Err(file.invalid(format!("is JSON, but not {RESULTS_FORMAT} of version 1. Give one key a line.")));
     }
     let field = |of: &Arg, name: &str| Arg { place: format!("{} {name}", of.place), ..of.get(name) };
-    let keys = field(&file, "keys").list(MAX_KEYS, |record| {
-        let (key, label) = (field(record, "publicKey"), Option::<String>::read(&field(record, "label"))?);
-        Ok((parse_public_key(&key.place, &key.string()?)?, label.unwrap_or_default()))
-    })?;
     let template = Option::<String>::read(&field(&file, "template"))?;
-    let range = if template.is_some() || file.get("start").is_absent() {
-        None
-    } else {
-        let [start, end, stride] = ["start", "end", "stride"].map(|name| field(&file, name));
-        let stride = Option::<Hex>::read(&stride)?.map_or(1u8.into(), |stride| stride.0);
-        let range = KeyRange::new(start.bigint_or_hex()?, end.bigint_or_hex()?, stride);
-        Some(range.map_err(|error| Error { code: error.code, ..file.invalid(format!("has a bad range: {error}")) })?)
+    let range_of = |of: &Arg| {
+        if template.is_some() || of.get("start").is_absent() {
+            return Ok(None);
+        }
+        let stride = Option::<Hex>::read(&field(of, "stride"))?.map_or(1u8.into(), |stride| stride.0);
+        let range = KeyRange::new(field(of, "start").bigint_or_hex()?, field(of, "end").bigint_or_hex()?, stride);
+        range.map(Some).map_err(|error| Error { code: error.code, ..of.invalid(format!("has a bad range: {error}")) })
     };
-    Ok((Job { range, keys, ..Job::default() }, template))
+    let common = range_of(&file)?;
+    let mut jobs = vec![Job { range: common.clone(), ..Job::default() }];
+    // In a file of several jobs, each key has its own bounds.
+    field(&file, "keys").list(if common.is_some() { MAX_KEYS } else { 16 * MAX_KEYS }, |record| {
+        let (key, label) = (field(record, "publicKey"), Option::<String>::read(&field(record, "label"))?);
+        let (key, range) = (parse_public_key(&key.place, &key.string()?)?, range_of(record)?.or(common.clone()));
+        let same = jobs.pop_if(|job| job.range == range || job.keys.is_empty()).unwrap_or_default();
+        jobs.push_mut(Job { range, ..same }).keys.push((key, label.unwrap_or_default()));
+        Ok(())
+    })?;
+    Ok((jobs, template))
 }
 
 pub fn read_jobs(text: &str, options: &JobOptions) -> Result<Vec<KangarooJob>> {
     let is_json = trim(text).starts_with('{') && text.len() <= job_file::MAX_BYTES;
     let (JobFile { jobs, notes }, template) = if is_json {
-        let (job, template) = read_json(trim(text))?;
-        (JobFile { jobs: vec![job], notes: encoding_note(text).into_iter().collect() }, template)
+        let (jobs, template) = read_json(trim(text))?;
+        (JobFile { jobs, notes: encoding_note(text).into_iter().collect() }, template)
     } else {
         (job_file::parse(text, radix(options.bounds.decimal))?, None)
     };

@@ -57,7 +57,9 @@ impl KangarooSaving {
             call.tell(&self.on_save, WorkPiece { kind, work });
         });
         let (whole, pieces): (Box<dyn Sink>, Box<dyn Sink>) = (Box::new(whole), Box::new(pieces));
+        let is_journal = self.journal == Some(true) && self.on_save.is_some();
         Saver::new(self.on_checkpoint.as_ref().map(|_| whole), self.on_save.as_ref().map(|_| pieces))
+            .with_journal(is_journal.then(|| self.files().iter().map(|file| file.length() as f64).sum()))
     }
 }
 

@@ -76,6 +76,9 @@ options!(
         on_checkpoint: Option<Callback<js_sys::Uint8Array>>,
         /// Gets what is new every few seconds, at a cost that does not grow.
         on_save: Option<Callback<WorkPiece>>,
+        /// Says that you append each piece of `onSave` to the file that was resumed, and replace that file with each
+        /// checkpoint. Checkpoints then come only when the file has grown to twice their size, and at the end if small.
+        journal: Option<bool>,
     }
 
     #[extends(tuning: KangarooTuning, saving: KangarooSaving)]

@@ -3,10 +3,11 @@
 mod cpu;
 mod gpu;
 mod kernel;
+mod relay;
 mod shepherd;
 mod speed;
 
-pub use cpu::CpuHerd;
+pub use cpu::{CpuHerd, GROUP};
 pub use gpu::{GpuHerd, SMALL_WORKGROUP, Shape, WALKER_BYTES};
 pub use kernel::{WalkKernel, sources};
 pub use shepherd::{Herd, Orders, Shepherd};

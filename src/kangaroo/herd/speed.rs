@@ -32,9 +32,11 @@ impl Speed {
     /// The same for a software adapter.
     pub const SOFTWARE: Speed = Speed { workgroup_size: SMALL_WORKGROUP, threads: 64, fixed: 1.5e-3, each: 3e-4 };
 
-    /// One processor that takes `seconds` for each walker's step, and as long as 16 for an inversion.
-    pub fn serial(seconds: f64) -> Speed {
-        Speed { workgroup_size: 32, threads: 32, fixed: 16.0 * seconds, each: 32.0 * seconds }
+    /// A CPU whose every core walks `groups` of its `cores × groups` groups in turn. A walker's step takes `seconds`,
+    /// and a group's inversion as long as 40.
+    pub fn of_cpu(seconds: f64, cores: u32, groups: u32) -> Speed {
+        let seconds = seconds * f64::from(groups);
+        Speed { workgroup_size: 32, threads: 32 * cores * groups, fixed: 40.0 * seconds, each: 32.0 * seconds }
     }
 
     pub fn step_seconds(&self, shape: Shape) -> f64 {

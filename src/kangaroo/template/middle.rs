@@ -6,13 +6,13 @@
 
 use std::ops::ControlFlow;
 
-use k256::elliptic_curve::BatchNormalize;
-use k256::elliptic_curve::point::{AffineCoordinates, DecompressPoint};
+use k256::elliptic_curve::point::DecompressPoint;
 use k256::{AffinePoint, FieldBytes, ProjectivePoint, PublicKey, Scalar};
 use num_bigint::BigUint;
 
 use super::form::{Axis, Template, size, span, sum_at};
-use crate::curve::secp256k1::{FieldElement, integer, scalar};
+use crate::curve::coordinate::{Affine, inverses};
+use crate::curve::secp256k1::{coordinates, integer, scalar};
 use crate::error::Result;
 use crate::run::{Control, memory};
 
@@ -102,11 +102,8 @@ fn anchor(x: u8) -> ProjectivePoint {
     AffinePoint::decompress(&x, 0.into()).expect("1 and 2 are on the curve").into()
 }
 
-fn affine(points: &[ProjectivePoint]) -> impl Iterator<Item = [FieldElement; 2]> + use<> {
-    let points: Vec<AffinePoint> = ProjectivePoint::batch_normalize(points);
-    points
-        .into_iter()
-        .map(|point| [point.x(), point.y()].map(|bytes| FieldElement::from_bytes(&bytes).expect("it is reduced")))
+fn affine(points: &[ProjectivePoint]) -> impl Iterator<Item = Affine> + use<> {
+    coordinates(points).into_iter().map(Affine::new)
 }
 
 /// Multiples of G, for factors that follow each other by few different gaps.
@@ -132,11 +129,10 @@ impl Stepper {
 
 struct Lanes {
     /// Each one's point, and its low bits.
-    list: Vec<([FieldElement; 2], u64)>,
+    list: Vec<(Affine, u64)>,
     low_bits: u32,
     /// What a carry adds to a point.
     unit: ProjectivePoint,
-    products: Vec<FieldElement>,
 }
 
 impl Lanes {
@@ -152,26 +148,17 @@ impl Lanes {
         };
         control.each((0..count).step_by(CHUNK), add_lanes).await?;
         let (low_bits, unit) = (split.template.low_bits(), ProjectivePoint::GENERATOR * sign);
-        Ok(Lanes { list, low_bits, unit, products: Vec::new() })
+        Ok(Lanes { list, low_bits, unit })
     }
 
     /// Adds a row, with the `low` bits, to every lane, and gives each lane's number with 64 bits of its sum's x.
-    fn add(&mut self, row: ProjectivePoint, low: u64, mut take: impl FnMut(usize, u64)) {
+    fn add(&self, row: ProjectivePoint, low: u64, mut take: impl FnMut(usize, u64)) {
         let row: Vec<_> = affine(&[row, row + self.unit]).collect();
         let partner = |lane_low: u64| &row[((lane_low + low) >> self.low_bits) as usize];
-        let mut product = FieldElement::ONE;
-        self.products.clear();
-        for ([x, _], low) in &self.list {
-            self.products.push(product);
-            product *= partner(*low)[0] - x;
-        }
-        let mut inverse = product.invert_vartime().unwrap_or(FieldElement::ZERO);
-        for (lane, ([x, y], low)) in self.list.iter().enumerate().rev() {
-            let [row_x, row_y] = partner(*low);
-            let slope = inverse * self.products[lane] * (*row_y - y);
-            inverse *= *row_x - x;
-            let sum_x = (slope.square() - x - row_x).to_bytes();
-            take(lane, u64::from_le_bytes(sum_x.as_chunks().0[0]));
+        let runs: Vec<_> = self.list.iter().map(|(point, low)| &partner(*low).x - &point.x).collect();
+        for (lane, ((point, low), inverse)) in self.list.iter().zip(inverses(&runs)).enumerate() {
+            let [.., below, top] = point.chord(partner(*low), &inverse).1.words();
+            take(lane, u64::from(top) << 32 | u64::from(below));
         }
     }
 }
@@ -214,7 +201,7 @@ impl<'a> Meeting<'a> {
             Ok(())
         };
         control.each((0..slots).step_by(1 << 16), clear).await?;
-        let mut lanes = Lanes::new(split, &split.babies.lanes, Scalar::ONE, control).await?;
+        let lanes = Lanes::new(split, &split.babies.lanes, Scalar::ONE, control).await?;
         let (mut stepper, start, width) = (Stepper::default(), anchor(2), lanes.list.len());
         let add_row = |row: u64| {
             let (high, low) = split.parts(&sum_at(&split.babies.rows, row));
@@ -267,7 +254,7 @@ impl<'a> Meeting<'a> {
     /// The steps a second on this machine, from a few rows.
     pub async fn rate(split: &Split<'_>, control: &Control) -> Result<f64> {
         let axes = [Axis { step: BigUint::from(1u8) << split.template.low_bits(), count: LANES as u64 }];
-        let (mut lanes, mut seconds) = (Lanes::new(split, &axes, Scalar::ONE, control).await?, f64::MAX);
+        let (lanes, mut seconds) = (Lanes::new(split, &axes, Scalar::ONE, control).await?, f64::MAX);
         let time_row = |_| {
             let (row, from) = (anchor(2), control.seconds());
             (0..2).for_each(|_| lanes.add(row, 0, |_, x| _ = std::hint::black_box(x)));

@@ -8,7 +8,7 @@ use num_bigint::BigUint;
 
 use super::format::{CHUNK, CRC, Header, MAGIC, Preamble, VERSION};
 use crate::error::{Error, Result};
-use crate::kangaroo::ledger::{Ledger, Origin, Point, Run, SAMPLE};
+use crate::kangaroo::ledger::{Ledger, Origin, Point, Run, Runs, SAMPLE};
 use crate::kangaroo::position::{MAX_DISTINGUISHED_BITS, Position};
 use crate::kangaroo::range::{KeyRange, MAX_BITS};
 use crate::kangaroo::subject::{MAX_KEYS, SMALL_BITS, Subject};
@@ -46,11 +46,13 @@ struct Input<'a> {
     file: &'a dyn WorkFile,
     length: usize,
     offset: usize,
+    /// Where the piece that is being read begins, and where it ends once its frame has been checked.
+    piece: (usize, usize),
 }
 
 impl<'a> Input<'a> {
     fn new(file: &'a dyn WorkFile) -> Input<'a> {
-        Input { file, length: file.length(), offset: 0 }
+        Input { file, length: file.length(), offset: 0, piece: (0, 0) }
     }
 
     fn items<T: Pod>(&mut self, count: usize) -> Result<Vec<T>> {
@@ -93,9 +95,21 @@ impl<'a> Input<'a> {
         self.refuse(format!("is damaged: {sign}. Use another copy, or an earlier one."))
     }
 
+    /// Moves on to the piece after the one whose frame was checked, unless the file ends there or within that piece.
+    /// A writer that is killed leaves such a stump, which holds nothing that had been saved.
+    fn next_piece(self) -> Result<Option<Input<'a>>> {
+        let (start, left) = (self.piece.1, self.length - self.piece.1);
+        let next = Input { offset: start, piece: (start, start), ..self };
+        if !MAGIC.starts_with(&{ next }.items(MAGIC.len().min(left))?) {
+            return Err(self.damaged("it is not of the length that it states"));
+        }
+        let is_stump = |head: Preamble| head.checksum == head.right_checksum() && head.length > left as u64;
+        Ok((left >= size_of::<Preamble>() && !is_stump({ next }.items(1)?[0])).then_some(next))
+    }
+
     /// Checks the frame that every version has: the magic, the version and the length, and then in steps the checksum.
     fn check_frame(&mut self) -> Result<impl Iterator<Item = Result<()>> + use<'a>> {
-        let (length, mut all) = (self.length, *self);
+        let (length, mut all) = (self.length - self.offset, *self);
         let cut = |whole: String| format!("is cut short: it has {length} bytes{whole}. Copy or download it again.");
         if !MAGIC.starts_with(&{ all }.items(MAGIC.len().min(length))?) {
             return Err(self.refuse("is not a Fieldhop work file. Give a file that Fieldhop saved."));
@@ -116,7 +130,9 @@ impl<'a> Input<'a> {
         if (length as u64) < preamble.length {
             return Err(self.refuse(cut(format!(" of {}", preamble.length))));
         }
-        if length as u64 > preamble.length || length < size_of::<Preamble>() + size_of::<Header>() + 4 {
+        let length = preamble.length as usize;
+        self.piece.1 += length;
+        if length < size_of::<Preamble>() + size_of::<Header>() + 4 {
             return Err(self.damaged("it is not of the length that it states"));
         }
         let (chunks, mut checksum) = (all.chunks(length - 4, CHUNK), CRC.digest());
@@ -137,7 +153,7 @@ impl<'a> Input<'a> {
                 (range.bits().max(SMALL_BITS + 1)..=MAX_BITS).contains(&bits)
             } else {
                 range.bits().max(SMALL_BITS) == bits && header.keys > 0
-            }) && header.length() == self.length as u64
+            }) && header.length() == (self.piece.1 - self.piece.0) as u64
                 && header.keys as usize <= MAX_KEYS
                 && u32::from(header.distinguished_bits) < bits.min(MAX_DISTINGUISHED_BITS + 1)
         });
@@ -168,13 +184,19 @@ pub struct Summary {
 }
 
 pub fn summary(file: &dyn WorkFile) -> Result<Summary> {
-    let mut input = Input::new(file);
-    input.check_frame()?.collect::<Result<()>>()?;
-    let ((header, subject), mut operations) = (input.head()?, 0.0);
-    for record in input.chunks(header.runs as usize * size_of::<Run>(), size_of::<Run>()) {
-        operations += input.run(&record?)?.operations;
+    let (mut next, mut runs, mut all) = (Some(Input::new(file)), Runs::default(), None::<Summary>);
+    while let Some(mut input) = next {
+        input.check_frame()?.collect::<Result<()>>()?;
+        let (header, subject) = input.head()?;
+        for record in input.chunks(header.runs as usize * size_of::<Run>(), size_of::<Run>()) {
+            runs.note(input.run(&record?)?, Origin::Outside)?;
+        }
+        let all = all.get_or_insert(Summary { subject, operations: 0.0, points: 0, distinguished_bits: 0 });
+        (all.operations, all.distinguished_bits) = (runs.operations(), header.distinguished_bits.into());
+        all.points = all.points.saturating_add(header.points);
+        next = input.next_piece()?;
     }
-    Ok(Summary { subject, operations, points: header.points, distinguished_bits: header.distinguished_bits.into() })
+    Ok(all.expect("a file has a piece"))
 }
 
 /// A hash of all of `file` under a secret `key`. Unlike a CRC, it cannot be mended after a change.
@@ -203,23 +225,29 @@ pub async fn digest(file: &dyn WorkFile, key: u64, control: &Control) -> Result<
 /// Files on one subject, whose frames and headers are sound.
 pub struct Bundle<'a> {
     pub subject: Subject,
-    /// Each is read up to its runs.
+    /// Each piece of each, read up to its runs.
     files: Vec<(Input<'a>, Header)>,
 }
 
 impl<'a> Bundle<'a> {
     /// `None` if there are no files.
     pub async fn open(files: &[&'a dyn WorkFile], control: &Control) -> Result<Option<Bundle<'a>>> {
-        let (mut first, mut opened) = (None::<Subject>, memory::reserve(files.len())?);
+        let (mut first, mut opened) = (None::<Subject>, Vec::new());
         for &file in files {
-            let mut input = Input::new(file);
-            control.each(input.check_frame()?, |step| step).await?;
-            let (header, subject) = input.head()?;
-            if let Some(difference) = first.as_ref().and_then(|first| first.difference(&subject)) {
-                return Err(input.refuse(format!("is of another job than the first file: {difference}. Leave it out.")));
+            let mut next = Some(Input::new(file));
+            while let Some(mut input) = next {
+                control.each(input.check_frame()?, |step| step).await?;
+                let (header, subject) = input.head()?;
+                if let Some(difference) = first.as_ref().and_then(|first| first.difference(&subject)) {
+                    return Err(
+                        input.refuse(format!("is of another job than the first file: {difference}. Leave it out."))
+                    );
+                }
+                first.get_or_insert(subject);
+                memory::grow(&mut opened, 1)?;
+                opened.push((input, header));
+                next = input.next_piece()?;
             }
-            first.get_or_insert(subject);
-            opened.push((input, header));
         }
         Ok(first.map(|subject| Bundle { subject, files: opened }))
     }

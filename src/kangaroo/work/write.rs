@@ -19,6 +19,41 @@ pub enum Contents<'a> {
     Herd(&'a [u8]),
 }
 
+impl<'a> Contents<'a> {
+    /// Its stored walkers, and the number of its points.
+    fn parts(self, ledger: &Ledger) -> (&'a [u8], usize) {
+        match self {
+            Contents::Whole(walkers) => (walkers, ledger.points.total() as usize),
+            Contents::Points(entries) => (&[], entries.len() / Point::bytes(ledger.subject.size())),
+            Contents::Herd(walkers) => (walkers, 0),
+        }
+    }
+
+    fn header(self, ledger: &Ledger) -> Header {
+        let (subject, range, (walkers, points)) = (&ledger.subject, &ledger.subject.range, self.parts(ledger));
+        let words = |value| to_words(value, 8).try_into().expect("eight words");
+        Header {
+            start: words(&range.start),
+            end: words(&range.end),
+            stride: words(&range.stride),
+            bits: subject.bits as u8,
+            wide_tames: subject.wide_tames.into(),
+            distinguished_bits: ledger.finest_bits() as u8,
+            reserved: 0,
+            keys: subject.keys.len() as u32,
+            runs: ledger.runs.list().len() as u32,
+            meetings: ledger.keys.meetings().len() as u32,
+            walkers: (walkers.len() / subject.position_bytes()) as u32,
+            points: points as u32,
+        }
+    }
+
+    /// The bytes of its file.
+    pub fn length(self, ledger: &Ledger) -> f64 {
+        self.header(ledger).length() as f64
+    }
+}
+
 /// Receives files, one after another.
 pub trait Sink {
     /// Comes first, with the length of the whole file. Any file that was not ended is void.
@@ -44,26 +79,12 @@ fn steps<'a>(
     contents: Contents<'a>,
     sink: &'a mut dyn Sink,
 ) -> Result<impl Iterator<Item = ()> + 'a> {
-    let (subject, range, meetings) = (&ledger.subject, &ledger.subject.range, ledger.keys.meetings());
-    let (walkers, entries, pages, points): (&[u8], &[u8], _, _) = match contents {
-        Contents::Whole(walkers) => (walkers, &[], ledger.points.pages(), ledger.points.total() as usize),
-        Contents::Points(entries) => (&[], entries, 0..0, entries.len() / Point::bytes(subject.size())),
-        Contents::Herd(walkers) => (walkers, &[], 0..0, 0),
-    };
-    let words = |value| to_words(value, 8).try_into().expect("eight words");
-    let header = Header {
-        start: words(&range.start),
-        end: words(&range.end),
-        stride: words(&range.stride),
-        bits: subject.bits as u8,
-        wide_tames: subject.wide_tames.into(),
-        distinguished_bits: ledger.finest_bits() as u8,
-        reserved: 0,
-        keys: subject.keys.len() as u32,
-        runs: ledger.runs.list().len() as u32,
-        meetings: meetings.len() as u32,
-        walkers: (walkers.len() / subject.position_bytes()) as u32,
-        points: points as u32,
+    let (subject, meetings, header) = (&ledger.subject, ledger.keys.meetings(), contents.header(ledger));
+    let (walkers, _) = contents.parts(ledger);
+    let (entries, pages): (&[u8], _) = match contents {
+        Contents::Whole(_) => (&[], ledger.points.pages()),
+        Contents::Points(entries) => (entries, 0..0),
+        Contents::Herd(_) => (&[], 0..0),
     };
     let mut preamble = Preamble { magic: MAGIC, length: header.length(), version: VERSION, checksum: 0 };
     preamble.checksum = preamble.right_checksum();

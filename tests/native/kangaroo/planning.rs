@@ -21,7 +21,13 @@ fn machine(speed: Speed) -> Machine {
 
 #[test]
 fn every_width_gets_a_plan_that_fits_the_memory_and_wastes_little() {
-    for speed in [Speed::TYPICAL, Speed::SOFTWARE, Speed::serial(1e-6), Speed::serial(1e-3)] {
+    for speed in [
+        Speed::TYPICAL,
+        Speed::SOFTWARE,
+        Speed::of_cpu(1e-6, 1, 1),
+        Speed::of_cpu(1e-3, 1, 1),
+        Speed::of_cpu(4e-7, 16, 3),
+    ] {
         for bits in 25..=160 {
             let plan = plan(&Tuning::default(), &demand(bits), &machine(speed)).unwrap();
             assert!(

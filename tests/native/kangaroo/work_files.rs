@@ -52,6 +52,25 @@ fn version_1_runs_merge_into_the_key() {
 }
 
 #[test]
+fn a_journal_is_read_as_its_pieces_and_without_a_stump() {
+    let (journal, apart) = (RUNS.concat(), written(&merged(&RUNS).unwrap().0));
+    assert_eq!(merged(&[&journal]).unwrap().1, [Some(0x3d94_cd64u32.into())]);
+    assert_eq!(summary(&journal.as_slice()).unwrap().operations, summary(&apart.as_slice()).unwrap().operations);
+    for kept in [1, 8, 23, 24, 25, RUNS[1].len() - 1] {
+        let cut = &journal[..RUNS[0].len() + kept];
+        assert_eq!(summary(&cut).unwrap(), summary(&RUNS[0]).unwrap());
+        assert_eq!(merged(&[cut]).unwrap().1, [None]);
+    }
+    // A later piece that is whole is checked like the first, and a false length does not make it a stump.
+    for at in [3, 14, 200] {
+        let mut altered = journal.clone();
+        altered[RUNS[0].len() + at] ^= 1;
+        assert!(refusal(&altered).contains("damaged"));
+    }
+    assert!(refusal(&[RUNS[0], TABLE].concat()).contains("another job"));
+}
+
+#[test]
 fn a_file_is_read_whole_and_counts_once() {
     let before = summary(&RUNS[0]).unwrap();
     let again = written(&merged(&[RUNS[0], RUNS[0]]).unwrap().0);
