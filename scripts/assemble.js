@@ -34,6 +34,18 @@ await build({
 rmSync(sitePackage, { recursive: true });
 cpSync(pkg, sitePackage, { recursive: true, filter: (path) => !path.endsWith(".d.ts") });
 
+// The command is no part of the site.
+await build({
+  entryPoints: [join(root, "src", "host", "command", "main.ts")],
+  outfile: join(pkg, "command.js"),
+  bundle: true,
+  packages: "external",
+  platform: "node",
+  format: "esm",
+  target: "node20",
+  logLevel: "warning",
+});
+
 const options = {
   absWorkingDir: root,
   outdir: site,

@@ -46,10 +46,12 @@ const stages = {
   types() {
     build(profile);
     runNodeTool("typescript/bin/tsc", ["-p", "."]);
+    runNodeTool("typescript/bin/tsc", ["-p", "src/host/command"]);
   },
   native: () => run("cargo", ["test", "--locked", ...filter], withClippy),
   wasm: () => run("wasm-pack", ["test", "--headless", "--chrome", "--locked", "--", ...filter], withClippy),
   api: () => nodeTests(testFiles("api")),
+  command: () => nodeTests(testFiles("command")),
   page: () => nodeTests(testFiles("page")),
   package: () => nodeTests(testFiles("package")),
 };
@@ -66,8 +68,8 @@ if (chosen.length === 0) {
   // `native` and `wasm` are kept apart, since they would wait for each other's lock on the build folder.
   // The API's files go last and one by one, so that the two lanes end together.
   const api = testFiles("api");
-  const order = ["lint", "types", "native", "page", "wasm", "package", ...api];
-  const needs = Object.fromEntries(["page", "package", ...api].map((name) => [name, "types"]));
+  const order = ["lint", "types", "native", "page", "wasm", "package", "command", ...api];
+  const needs = Object.fromEntries(["page", "package", "command", ...api].map((name) => [name, "types"]));
   const failed = await runTogether(process.argv[1], order, needs);
   if (failed.length > 0) fail(`Failed: ${failed.join(", ")}. Run a stage by itself with npm test -- ${failed[0]}`);
   console.log("All stages passed.");

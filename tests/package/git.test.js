@@ -18,4 +18,5 @@ test("installed from a git URL, it solves a key", async () => {
   const project = await createProject(`git+${pathToFileURL(repository)}`, { CARGO_TARGET_DIR: join(root, "target") });
   linkPackage(project, "webgpu");
   assert.equal(await node(project, "node.mjs", "webgpu"), "webgpu b862a62e");
+  assert.match(await execute(project, "npx", ["--no", "fieldhop", "vanity", "1A", "--backend", "cpu"]), /^1A/);
 });

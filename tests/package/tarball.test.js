@@ -9,7 +9,7 @@ import { build, createServer } from "vite";
 import { root } from "../../scripts/lib/shell.js";
 import { filesUnder } from "../../scripts/lib/stamp.js";
 import { outputOf, servedOutput } from "../support/example-page.js";
-import { createProject, linkPackage, node, pack } from "../support/project.js";
+import { createProject, execute, linkPackage, node, pack } from "../support/project.js";
 
 const PUZZLE_32 = "b862a62e";
 /** Left to themselves, the examples would pass over SwiftShader. */
@@ -77,6 +77,14 @@ test("Node solves a key on WebGPU, and then exits", async () => {
 
 test("Node without the webgpu package solves it on the CPU", async () => {
   assert.equal(await node(withoutWebGpu, "node.mjs"), `cpu ${PUZZLE_32}`);
+});
+
+test("npx fieldhop solves it too", async () => {
+  const job = ["--pubkey", "0209c58240e50e3ba3f833c82655e8725c037a2294e14cf5d73a5df8d56159de69", "--bits", "32"];
+  assert.match(
+    await execute(withoutWebGpu, "npx", ["--no", "fieldhop", "solve", ...job]),
+    new RegExp(`0${PUZZLE_32}$`),
+  );
 });
 
 test("the example that saves its work finishes from the file", async () => {
