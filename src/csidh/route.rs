@@ -3,7 +3,9 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use futures_util::future::try_join;
 use num_bigint::BigUint;
+use web_time::Instant;
 
 use super::gpu::CsidhKernel;
 use super::keys::{Curve, Exponents};
@@ -139,7 +141,13 @@ impl Router<'_> {
             while done < count {
                 let rounds = (count - done).div_ceil(kernel.capacity(device));
                 let chosen = &order[done..][..(count - done).div_ceil(rounds)];
-                let found = kernel.run(device, walks, chosen, self.control, &|more| report(done as f64 + more)).await?;
+                let report = |more| report(done as f64 + more);
+                let (found, sample) =
+                    try_join(kernel.run(device, walks, chosen, self.control, &report), self.sample(walks, chosen))
+                        .await?;
+                if sample.is_some_and(|(at, end)| found[at] != end) {
+                    return Err(Error::self_test("the CPU does not confirm a CSIDH result of this GPU"));
+                }
                 for (&at, end) in chosen.iter().zip(found) {
                     ends[at] = end;
                 }
@@ -149,6 +157,21 @@ impl Router<'_> {
         };
         gpu.run(self.control, run_the_rest).await?;
         Ok(ends)
+    }
+
+    /// A place in `chosen`, and where that walk ends on the CPU, if the engine has time for a sample.
+    async fn sample(&self, walks: Walks<'_>, chosen: &[usize]) -> Result<Option<(usize, End)>> {
+        let allowance = &self.engine.allowance;
+        if allowance.left() <= 0.0 {
+            return Ok(None);
+        }
+        let at = getrandom::u32().unwrap_or_default() as usize % chosen.len();
+        let mut step = cpu::walk(walks.only(chosen[at]), &|_| {});
+        let paid_step = || {
+            let from = Instant::now();
+            step().inspect(|_| allowance.spend(from.elapsed().as_secs_f64()))
+        };
+        Ok(Some((at, Control::default().steps(paid_step).await?[0])))
     }
 }
 

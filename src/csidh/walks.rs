@@ -23,6 +23,14 @@ impl<'a> Walks<'a> {
         curves
     }
 
+    /// Walk `at` by itself.
+    pub fn only(self, at: usize) -> Walks<'a> {
+        match self {
+            Walks::Act(exponents, curves) => Walks::Act(&exponents[at..=at], &curves[at..=at]),
+            Walks::Validate(curves) => Walks::Validate(&curves[at..=at]),
+        }
+    }
+
     pub fn is_validation(self) -> bool {
         matches!(self, Walks::Validate(_))
     }
