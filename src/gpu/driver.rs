@@ -1,6 +1,7 @@
 //! The one loop that runs every long job on the GPU.
 
 use std::collections::VecDeque;
+use std::pin::pin;
 
 use web_time::Instant;
 
@@ -98,7 +99,13 @@ impl Device {
             if let Some((turn, burst)) = throttled.take_if(|_| flying.is_empty()) {
                 turn.end(burst.end(&mut pace));
             }
-            if job.absorb(ticket, &output, control)? == Flow::Stop || job.catch_up(control).await? == Flow::Stop {
+            if job.absorb(ticket, &output, control)? == Flow::Stop {
+                return Ok(());
+            }
+            // Other calls wait for the turn that this one may hold.
+            let catch_up = pin!(job.catch_up(control));
+            let flow = if throttled.is_some() { control.for_all_calls(catch_up).await } else { catch_up.await };
+            if flow? == Flow::Stop {
                 return Ok(());
             }
         }
