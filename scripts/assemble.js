@@ -4,10 +4,11 @@ import { cpSync, mkdirSync, rmSync } from "node:fs";
 import { join, relative } from "node:path";
 import { build } from "esbuild";
 import { writeGlue } from "./lib/glue.js";
+import { plainPath } from "./lib/platform.js";
 import { root, runNodeTool } from "./lib/shell.js";
 import { filesUnder, hashFiles } from "./lib/stamp.js";
 
-const site = process.env.TRUNK_STAGING_DIR;
+const site = plainPath(process.env.TRUNK_STAGING_DIR);
 const sitePackage = join(site, "pkg");
 const pkg = join(root, "pkg");
 const minify = process.env.TRUNK_PROFILE === "release";

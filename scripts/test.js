@@ -1,29 +1,26 @@
 // npm test [-- stages or test files] [--release] [--grep pattern]
-// With no stage or file, runs every stage on a release build, two at a time. Otherwise a dev build serves, unless
-// --release is given.
+// With no stage or file, runs every stage on a release build, two at a time. Otherwise the build that is there serves if
+// it is up to date, and else a dev build, unless --release is given.
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { build, buildAll } from "./lib/build.js";
-import { fail, root, run, runNodeTool } from "./lib/shell.js";
+import { fail, root, run, runNodeTool, withClippy } from "./lib/shell.js";
+import { builtProfile } from "./lib/stamp.js";
+import { setUpTests } from "./lib/test-tools.js";
 import { runTogether } from "./lib/together.js";
-import { setUpTests } from "./lib/tools.js";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { release: { type: "boolean" }, grep: { type: "string" } },
 });
-const profile = values.release ? "release" : "dev";
+const profile = values.release ? "release" : (builtProfile() ?? "dev");
 const filter = values.grep ? [values.grep] : [];
-
-// Clippy compiles the crate and its tests for both targets, with warnings denied. A pass of its own would go over every
-// dependency a second time.
-const withClippy = { env: { ...process.env, RUSTC_WORKSPACE_WRAPPER: "clippy-driver", CLIPPY_ARGS: "-Dwarnings" } };
 
 function nodeTests(files) {
   // The package's tests are about what is published, which is the release build.
   if (files.some((file) => file.includes(join("tests", "package")))) buildAll("release");
-  else build(profile);
+  else if (!files.every((file) => file.includes(join("tests", "scripts")))) build(profile);
   run(process.execPath, [
     ...["--test", "--test-reporter=spec", "--test-concurrency=1", "--test-force-exit", "--test-timeout=1200000"],
     ...filter.map((pattern) => `--test-name-pattern=${pattern}`),
@@ -38,7 +35,25 @@ function testFiles(name) {
     .map((file) => join(folder, file));
 }
 
+/** Files that compile few kernels, or none. */
+const QUICK = [
+  "callbacks",
+  "inputs",
+  "open",
+  "options",
+  "platforms",
+  "templates",
+  "traps",
+  "vanity-patterns",
+  "worker",
+];
+
 const stages = {
+  quick() {
+    stages.lint();
+    stages.types();
+    nodeTests([...testFiles("quick"), ...QUICK.map((name) => join("tests", "api", `${name}.test.js`))]);
+  },
   lint() {
     run("cargo", ["fmt", "--check"]);
     runNodeTool("@biomejs/biome/bin/biome", ["check", "--error-on-warnings"]);
@@ -48,8 +63,11 @@ const stages = {
     runNodeTool("typescript/bin/tsc", ["-p", "."]);
     runNodeTool("typescript/bin/tsc", ["-p", "src/host/command"]);
   },
-  native: () => run("cargo", ["test", "--locked", ...filter], withClippy),
+  native: () =>
+    run("cargo", ["test", "--locked", ...(values.grep ? ["--test", "native", values.grep] : [])], withClippy),
   wasm: () => run("wasm-pack", ["test", "--headless", "--chrome", "--locked", "--", ...filter], withClippy),
+  scripts: () => nodeTests(testFiles("scripts")),
+  browsers: () => nodeTests(testFiles("browsers")),
   api: () => nodeTests(testFiles("api")),
   command: () => nodeTests(testFiles("command")),
   page: () => nodeTests(testFiles("page")),
@@ -67,9 +85,9 @@ await setUpTests();
 if (chosen.length === 0) {
   // `native` and `wasm` are kept apart, since they would wait for each other's lock on the build folder.
   // The API's files go last and one by one, so that the two lanes end together.
-  const api = testFiles("api");
-  const order = ["lint", "types", "native", "page", "wasm", "package", "command", ...api];
-  const needs = Object.fromEntries(["page", "package", "command", ...api].map((name) => [name, "types"]));
+  const built = ["page", "package", ...testFiles("browsers"), "command", ...testFiles("api")];
+  const order = ["lint", "types", "native", "scripts", built[0], "wasm", ...built.slice(1)];
+  const needs = Object.fromEntries(built.map((name) => [name, "types"]));
   const failed = await runTogether(process.argv[1], order, needs);
   if (failed.length > 0) fail(`Failed: ${failed.join(", ")}. Run a stage by itself with npm test -- ${failed[0]}`);
   console.log("All stages passed.");

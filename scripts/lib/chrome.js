@@ -1,14 +1,16 @@
 // Finds the browser that the tests use, and the software GPU that comes with it.
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { browserPlaces } from "./platform.js";
 import { which } from "./shell.js";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
-const MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
 
 /** The path of Chromium or Chrome: CHROME_BIN, else the first one found. */
 export function findChrome() {
-  return process.env.CHROME_BIN ?? [...NAMES.map(which), MAC_CHROME].find((path) => path && existsSync(path));
+  return (
+    process.env.CHROME_BIN ?? [...NAMES.map(which), ...browserPlaces("chrome")].find((path) => path && existsSync(path))
+  );
 }
 
 /** The browser for scripts to drive. Chromium's headless shell opens a page for half the work, so it comes first. */

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { reorderFunctions } from "./reorder.js";
+import { optimise } from "./optimise.js";
 import { fail, root } from "./shell.js";
 
 const pkg = join(root, "pkg");
@@ -43,7 +43,7 @@ export function writeGlue(entry, folder, minify) {
   const file = entry === "index" ? "fieldhop_bg.wasm" : `fieldhop_${entry}_bg.wasm`;
   const section = Buffer.from([0, mark.length + 1, mark.length, ...Buffer.from(mark)]);
   writeFileSync(join(pkg, file), module, "latin1");
-  if (minify) reorderFunctions(join(pkg, file));
+  if (minify) optimise(join(pkg, file));
   appendFileSync(join(pkg, file), section);
 
   const code = `export default {

@@ -3,12 +3,26 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { plainPath } from "./platform.js";
 
-export const root = fileURLToPath(new URL("../..", import.meta.url));
+export const root = plainPath(fileURLToPath(new URL("../..", import.meta.url)));
 export const condaPrefix = join(root, ".tools", "env");
 export const cargoPrefix = join(root, ".tools", "cargo");
+/** From the top of the checkout, so that a shell finds no space in it. */
+export const npmPrefix = ".tools/npm";
 
 process.env.PATH = [join(condaPrefix, "bin"), join(cargoPrefix, "bin"), process.env.PATH].join(delimiter);
+// Any text in it turns colours off, but trunk refuses all but "true" and "false".
+if (process.env.NO_COLOR) process.env.NO_COLOR = "true";
+else delete process.env.NO_COLOR;
+
+/**
+ * Clippy compiles the crate and its tests for both targets, with warnings denied. A pass of its own would go over every
+ * dependency a second time.
+ */
+export const withClippy = {
+  env: { ...process.env, RUSTC_WORKSPACE_WRAPPER: "clippy-driver", CLIPPY_ARGS: "-Dwarnings" },
+};
 
 /** The full path of a program on PATH, or undefined. */
 export function which(program) {

@@ -6,7 +6,7 @@ import { root } from "./shell.js";
 
 const SOURCES = [
   ...["Cargo.lock", "build.rs", "Cargo.toml", "Trunk.toml", "index.html", "package-lock.json", "tsconfig.json"],
-  ...["scripts/assemble.js", "scripts/lib/glue.js", "scripts/lib/reorder.js", "shaders", "src", "www"],
+  ...["scripts/assemble.js", "scripts/lib/glue.js", "scripts/lib/optimise.js", "shaders", "src", "www"],
 ];
 
 /** Every file at or under a path, in order. */
@@ -32,6 +32,11 @@ export function stampFor(profile) {
 
 export function isBuilt(folder, stamp) {
   return existsSync(join(folder, ".stamp")) && readFileSync(join(folder, ".stamp"), "utf8") === stamp;
+}
+
+/** The profile of the build in pkg/, if that is up to date. */
+export function builtProfile() {
+  return ["release", "dev"].find((profile) => isBuilt(join(root, "pkg"), stampFor(profile)));
 }
 
 export function markBuilt(folder, stamp) {

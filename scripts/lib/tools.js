@@ -1,21 +1,65 @@
-// Installs what is missing. Everything but the browser goes into the checkout's ignored folders.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
+// Installs what a build lacks, or has in a version that does not work, into the checkout's ignored folders.
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { findChrome } from "./chrome.js";
-import { cargoPrefix, condaPrefix, fail, output, root, runAside, which } from "./shell.js";
+import { cargoPrefix, condaPrefix, fail, npmPrefix, output, root, runAside, which } from "./shell.js";
 
 const TARGET = "wasm32-unknown-unknown";
-const CONDA_PACKAGES = ["rust=1.96", `rust-std-${TARGET}=1.96`, "trunk", "wasm-pack", "binaryen"];
+const [, RUST] = readFileSync(join(root, "Cargo.toml"), "utf8").match(/rust-version = "(.+)"/);
+
+/** The version that is installed, which builds with that Rust, and the first that no longer serves in its place. */
+const VERSIONS = {
+  trunk: ["0.21.14", "0.22"],
+  "wasm-pack": ["0.14.0"],
+  "wasm-opt": ["121"],
+  rustc: [RUST],
+};
+const pinned = (program) => VERSIONS[program][0];
+const CONDA_PACKAGES = [
+  ...["rust=1.96", `rust-std-${TARGET}=1.96`],
+  ...[`trunk=${pinned("trunk")}`, `wasm-pack=${pinned("wasm-pack")}`, `binaryen=${pinned("wasm-opt")}`],
+];
+
+/** @param {string} program */
+function versionOf(program) {
+  return output(program, "--version")?.match(/\d+(\.\d+)*/)?.[0];
+}
+
+/** @param {keyof VERSIONS} program */
+function serves(program) {
+  const [version, [least, tooNew]] = [versionOf(program), VERSIONS[program]];
+  const isBefore = (other) => version.localeCompare(other, "en", { numeric: true }) < 0;
+  return version !== undefined && !isBefore(least) && (!tooNew || isBefore(tooNew));
+}
+
+/** @param {string[]} args */
+function npmInstall(...args) {
+  // Without --ignore-scripts, npm would run `prepare`, which comes back here.
+  const line = ["install", "--ignore-scripts", "--no-save", "--dry-run=false", ...args];
+  runAside("npm", line, { shell: process.platform === "win32" });
+}
 
 function ensureNodeModules() {
   const installed = statSync(join(root, "node_modules", ".package-lock.json"), { throwIfNoEntry: false });
   if (installed && installed.mtimeMs >= statSync(join(root, "package-lock.json")).mtimeMs - 5000) return;
-  // Without --ignore-scripts, npm would run `prepare`, which comes back here.
-  runAside("npm", ["install", "--include=dev", "--ignore-scripts", "--no-save", "--dry-run=false"], {
-    shell: process.platform === "win32",
-  });
+  npmInstall("--include=dev");
+}
+
+/**
+ * The folder of an npm package that is too large to install for everyone.
+ * @param {string} name
+ * @param {string} version
+ */
+export function npmTool(name, version) {
+  const prefix = `${npmPrefix}/${name}-${version}`;
+  const folder = join(root, prefix, "node_modules", name);
+  if (!existsSync(folder)) npmInstall("--prefix", prefix, `${name}@${version}`);
+  return folder;
+}
+
+/** The command that runs wasm-opt. Binaryen's build for Node takes more than twice as long as a native one. */
+export function wasmOpt() {
+  if (serves("wasm-opt")) return ["wasm-opt"];
+  return [process.execPath, join(npmTool("binaryen", `${pinned("wasm-opt")}.0.0`), "bin", "wasm-opt")];
 }
 
 function hasWasmTarget() {
@@ -23,69 +67,42 @@ function hasWasmTarget() {
   return folder !== undefined && existsSync(folder);
 }
 
-function cargoInstall(...args) {
+/** @param {string[]} args */
+function cargoInstall(name, version, ...args) {
   const env = {
     ...process.env,
     CARGO_PROFILE_DEV_DEBUG: "false",
     CARGO_PROFILE_DEV_DEBUG_ASSERTIONS: "false",
     CARGO_INCREMENTAL: "0",
   };
-  runAside("cargo", ["install", "--debug", "--root", cargoPrefix, ...args], { env });
+  const line = ["install", "--debug", "--force", "--locked", "--root", cargoPrefix, ...args, `${name}@${version}`];
+  runAside("cargo", line, { env });
 }
 
-function ensureRust(programs) {
-  if (hasWasmTarget() && programs.every(which)) return;
+/** @param {"trunk" | "wasm-pack"} program It comes with Rust and its target. */
+export function ensureRustTool(program) {
+  if (serves("rustc") && hasWasmTarget() && serves(program)) return;
   if (which("micromamba")) {
     runAside("micromamba", ["create", "-y", "-q", "-p", condaPrefix, "-c", "conda-forge", ...CONDA_PACKAGES]);
     return;
   }
-  if (!hasWasmTarget()) {
-    if (!which("rustup")) fail(`Rust with the ${TARGET} target is needed. Install rustup from https://rustup.rs.`);
-    runAside("rustup", ["target", "add", TARGET]);
+  if (!serves("rustc") || (!hasWasmTarget() && !which("rustup"))) {
+    const mend = which("rustup") ? "Run `rustup update`." : "Install rustup from https://rustup.rs.";
+    fail(`Rust ${RUST} or later is needed, with the ${TARGET} target. Found: ${versionOf("rustc") ?? "none"}. ${mend}`);
   }
-  // trunk fetches wasm-opt for itself.
-  for (const program of programs) if (!which(program)) cargoInstall("--locked", program);
+  if (!hasWasmTarget()) runAside("rustup", ["target", "add", TARGET]);
+  if (!serves(program)) cargoInstall(program, pinned(program));
 }
 
 /** The program must have exactly the version of the library in Cargo.lock. */
 function ensureWasmBindgen() {
   const [, version] = readFileSync(join(root, "Cargo.lock"), "utf8").match(/name = "wasm-bindgen"\s+version = "(.+)"/);
-  if (output("wasm-bindgen", "--version")?.split(" ")[1] === version) return;
   // The default features add only TLS, for a WebDriver on another machine.
-  cargoInstall("--force", "--no-default-features", "--version", version, "wasm-bindgen-cli");
-}
-
-/** As root on Debian, installs what the browser lacks. It runs beside whatever the caller does before it waits. */
-async function installBrowser() {
-  if (process.getuid?.() !== 0 || !which("apt-get")) return;
-  const hasOwnChrome = process.env.CHROME_BIN || (findChrome() && !existsSync("/usr/lib/chromium"));
-  const missing = [
-    ...(findChrome() && which("chromedriver") ? [] : ["chromium", "chromium-driver"]),
-    ...(hasOwnChrome || which("chromium-headless-shell") ? [] : ["chromium-headless-shell"]),
-    ...(output("ldconfig", "-p")?.includes("libvulkan.so.1") ? [] : ["libvulkan1"]),
-  ];
-  if (missing.length === 0) return;
-  const command = `apt-get update -qq && apt-get install -y -qq --no-install-recommends ${missing.join(" ")}`;
-  const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
-  const [status] = await once(spawn(command, { shell: true, env, stdio: ["ignore", 2, 2] }), "close");
-  if (status !== 0) fail(`\`${command}\` failed.`);
+  if (versionOf("wasm-bindgen") !== version) cargoInstall("wasm-bindgen-cli", version, "--no-default-features");
 }
 
 export function setUpBuild() {
   ensureNodeModules();
-  ensureRust(["trunk"]);
+  ensureRustTool("trunk");
   ensureWasmBindgen();
-}
-
-export async function setUpTests() {
-  const browser = installBrowser();
-  setUpBuild();
-  ensureRust(["wasm-pack"]);
-  await browser;
-  if (!findChrome()) {
-    fail(
-      "The tests need Chrome or Chromium. Install one, or name it in CHROME_BIN. " +
-        "On Debian: sudo apt-get install chromium chromium-driver libvulkan1",
-    );
-  }
 }

@@ -43,7 +43,8 @@ impl SweepKernel {
         let name = format!("vanity tables in {} limbs", layout.limbs.name());
         let tables = device.kernel(&name, Tables::new(device, layout)).await?;
         let windows = if digest == Digest::Taproot { Some(tables.windows(device).await?) } else { None };
-        let pipeline = device.pipeline("vanity sweep", &shader::sweep(layout, digest, sums)?, "main").await?;
+        let label = format!("vanity sweep, {digest:?} {sums:?}");
+        let pipeline = device.pipeline(&label, &shader::sweep(layout, digest, sums)?, "main").await?;
         let kernel = SweepKernel { pipeline, tables, windows };
         let (tile, hits) = known_tile(digest).await?;
         if kernel.sweep(device, tile).await? == hits {

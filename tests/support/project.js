@@ -19,12 +19,12 @@ export function temporaryFolder() {
 }
 
 /** Runs a program as a user would: without the settings of the npm and the test runner that started this test. */
-export async function execute(cwd, program, args, env = {}) {
+export async function execute(cwd, program, args, env = {}, timeout = program === "npm" ? 0 : 300_000) {
   const inherited = Object.entries(process.env).filter(([name]) => !/^(npm_(?!config_registry)|NODE_TEST)/.test(name));
   const { stdout } = await promisify(execFile)(program, args, {
     cwd,
     env: { VK_ADD_DRIVER_FILES: findSwiftShader(), ...Object.fromEntries(inherited), ...env },
-    timeout: program === "npm" ? 0 : 300_000,
+    timeout,
     maxBuffer: 2 ** 26,
   });
   return stdout.trim();

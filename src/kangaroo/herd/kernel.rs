@@ -60,12 +60,11 @@ impl WalkKernel {
     }
 
     pub async fn get(device: &Device, limbs: Option<Limbs>, workgroup_size: u32) -> Result<Rc<WalkKernel>> {
-        let name = format!("kangaroo, {workgroup_size} threads");
+        let name = format!("kangaroo walk, {workgroup_size} threads");
         choose::kernel(device, Prime::Secp256k1, limbs.into(), &name, async |layout| {
             let [start, walk] = sources(&layout, workgroup_size)?;
             let start = device.pipeline("kangaroo start", &start, "main").await?;
-            let pipelines =
-                Pipelines { start, workgroup_size, walk: device.pipeline("kangaroo walk", &walk, "main").await? };
+            let pipelines = Pipelines { start, workgroup_size, walk: device.pipeline(&name, &walk, "main").await? };
             let herds = [ProjectivePoint::IDENTITY, ProjectivePoint::GENERATOR];
             let course = Course::new(TEST_BITS, &herds, &Control::default()).await?;
             test(device, &pipelines, &course).await?;

@@ -1,6 +1,7 @@
-// Puts a module's similar functions next to each other, since gzip finds repeats only within 32 kB. It saves about 3%.
+// Makes a released module smaller.
 import { readFileSync, writeFileSync } from "node:fs";
-import { run, which } from "./shell.js";
+import { run } from "./shell.js";
+import { wasmOpt } from "./tools.js";
 
 const CODE_SECTION = 10;
 /** Functions are compared by their runs of this many bytes. A run that more than `COMMON` of them have tells nothing. */
@@ -54,16 +55,25 @@ const encoded = (value) => (value < 128 ? [value] : [128 + (value % 128), ...enc
 const sized = (bytes) => [...encoded([...bytes].length), ...bytes];
 
 /**
- * Names each function after its place, and has wasm-opt sort them by name. Without wasm-opt, the order stays.
+ * Puts similar functions next to each other, since gzip finds repeats only within 32 kB. It saves about 3%. Each function
+ * is named after its place, for wasm-opt to sort by.
  * @param {string} file
  */
-export function reorderFunctions(file) {
-  if (!which("wasm-opt")) return;
+function nameByPlace(file) {
   const module = readFileSync(file);
   const imported = WebAssembly.Module.imports(new WebAssembly.Module(module)).filter(({ kind }) => kind === "function");
   const name = (place, index) => [...encoded(imported.length + index), ...sized(Buffer.from(`f${1e6 + place}`))];
   const names = places(functionBodies(module)).map(name);
   const section = [...sized(Buffer.from("name")), 1, ...sized([...encoded(names.length), ...names.flat()])];
   writeFileSync(file, Buffer.concat([module, Buffer.from([0, ...sized(section)])]));
-  run("wasm-opt", [file, "--output", file, "--reorder-functions-by-name", "--strip-debug", "--strip-producers"]);
+}
+
+/** @param {string} file */
+export function optimise(file) {
+  const [program, ...first] = wasmOpt();
+  const features = ["--enable-bulk-memory", "--enable-nontrapping-float-to-int", "--enable-simd"];
+  const pass = (...args) => run(program, [...first, file, "--output", file, ...features, ...args]);
+  pass("-Os", "--skip-pass=inlining-optimizing", "--reorder-functions-by-name");
+  nameByPlace(file);
+  pass("--reorder-functions-by-name", "--strip-debug", "--strip-producers");
 }
