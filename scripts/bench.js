@@ -3,7 +3,6 @@
 // With FIELDHOP_DAWN set to a dawn.node, this builds nothing and needs only Node, scripts/, www/ and pkg/.
 import { parseArgs } from "node:util";
 import { describeDevice, describeResult, runOn, select } from "../www/bench/harness.js";
-import { build } from "./lib/build.js";
 import { dawnGpu } from "./lib/dawn.js";
 import { fail } from "./lib/shell.js";
 
@@ -28,7 +27,7 @@ if (values.list) {
   for (const { name } of chosen) console.log(name);
   process.exit(0);
 }
-if (!process.env.FIELDHOP_DAWN) build(values.dev ? "dev" : "release");
+if (!process.env.FIELDHOP_DAWN) (await import("./lib/build.js")).build(values.dev ? "dev" : "release");
 
 /** @typedef {import("../www/bench/harness.js").Request} Request */
 /** @typedef {import("../www/bench/harness.js").Listener} Listener */
