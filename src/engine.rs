@@ -18,7 +18,7 @@ pub struct Engine {
     pub limbs: Option<Limbs>,
     pub scheduler: Rc<Scheduler>,
     #[cfg(any(feature = "csidh", feature = "zk"))]
-    pub allowance: crate::allowance::Allowance,
+    pub allowance: Rc<crate::allowance::Allowance>,
     /// The workers of the `cpu` backend, if it has more than the calling thread.
     pub threads: Option<Box<dyn Threads>>,
 }

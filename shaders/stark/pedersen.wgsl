@@ -3,6 +3,8 @@
 //
 // No sum meets the point that it adds, or its negation, unless the pair is a relation between the base points.
 
+#import stark/pair
+
 fn coordinate(at: u32) -> Fe {
     return fe_unpack(words_of(table[at]));
 }
@@ -11,9 +13,10 @@ fn coordinate(at: u32) -> Fe {
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let at = thread_of(id);
     if at >= span.end { return; }
+    let swap = swap_of(at);
     var sum = xyzz(coordinate(0u), coordinate(1u));
     for (var place = 0u; place < 64u; place++) {
-        let word = left[2u * at + place / 32u][place / 16u % 2u][place / 4u % 4u];
+        let word = left[2u * at + ((place / 32u) ^ swap)][place / 16u % 2u][place / 4u % 4u];
         let byte = (word >> (place % 4u * 8u)) & 0xffu;
         // A zero byte takes as long as any other, so that the host can tell how long a batch will take.
         let entry = 256u * place + byte;

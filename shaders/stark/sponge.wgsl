@@ -3,6 +3,7 @@
 // Past `chunk`, a message goes on in `right`.
 
 #import stark/hades
+#import vector/messages
 
 // Element `at` of a message that ends at `end`, with its padding: a one, and then zero.
 fn padded(at: u32, end: u32) -> Words {
@@ -23,7 +24,7 @@ fn kept(at: u32) -> Fe {
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let thread = thread_of(id);
     if thread >= span.end { return; }
-    let entry = list[span.first_entry + thread];
+    let entry = message_of(thread);
     let message = entry.slot;
     let start = entry.first;
     let end = start + entry.length;

@@ -98,6 +98,12 @@ impl Gpu {
         Ok(Device::new(device, queue, self.is_software))
     }
 
+    /// The working device, if it needs no request.
+    #[cfg(feature = "zk")]
+    pub fn at_hand(&self) -> Option<Rc<Device>> {
+        self.current.borrow().clone().filter(|device| !device.is_lost())
+    }
+
     /// The working device.
     pub async fn device(&self) -> Result<Rc<Device>> {
         let _alone = self.requesting.lock().await;

@@ -97,6 +97,15 @@ impl Device {
         self.checked(|| _ = self.queue.submit([commands.encoder.finish()]))
     }
 
+    /// Submits `commands`, which nobody will wait for.
+    #[cfg(feature = "zk")]
+    pub fn enqueue(&self, mut commands: Commands) -> super::Verdict {
+        commands.pass = None;
+        // It spoils any timing that is under way.
+        self.idle_since.set(web_time::Instant::now());
+        self.watch(|| self.queue.submit([commands.encoder.finish()])).1
+    }
+
     /// Runs `commands`, and then reads the whole of `buffer`.
     pub async fn read<T: Pod>(&self, commands: Commands, buffer: &Buffer) -> Result<Vec<T>> {
         self.read_part(commands, buffer, 0, buffer.size()).await

@@ -38,7 +38,7 @@ pub struct Device {
     pub(super) readbacks: Cell<Vec<Buffer>>,
 }
 
-fn explain(error: wgpu::Error) -> Error {
+pub(super) fn explain(error: wgpu::Error) -> Error {
     match error {
         wgpu::Error::OutOfMemory { .. } => {
             Error::new(Code::Limit, "The GPU is out of memory. Use a smaller batch or budget, or close other programs.")

@@ -9,6 +9,8 @@ mod driver;
 mod pace;
 mod quicker;
 mod race;
+#[cfg(feature = "zk")]
+mod staging;
 mod stopwatch;
 
 pub use adapter::Gpu;
@@ -20,4 +22,6 @@ pub use driver::{Batch, Flow, Job};
 pub use pace::{Burst, Pace};
 pub use quicker::is_quicker;
 pub use race::{Race, Stint};
+#[cfg(feature = "zk")]
+pub use staging::{Direction, Staging, Verdict};
 pub use stopwatch::Stopwatch;

@@ -109,7 +109,7 @@ class!(
 
         #[cfg(feature = "zk")]
         const fn tip5(&self) -> Result<Rc<Tip5Class>> {
-            Ok(Rc::new(Tip5Class { engine: self.engine.clone() }))
+            Ok(Rc::new(Tip5Class { engine: self.vectors.clone() }))
         }
 
         const fn lists(&self) -> Result<Rc<ListsClass>> {

@@ -6,12 +6,12 @@ use num_bigint::BigUint;
 use wasm_bindgen::JsValue;
 
 use super::border::*;
-use super::vector::{ElementReader, VectorStore};
+use super::vector::{ElementReader, Indices, VectorStore, range_of};
 use crate::error::{Error, Result};
 use crate::field::limbs::Limbs;
 use crate::field::{Prime, Roots};
 use crate::vector::arithmetic::{self, Elementwise};
-use crate::vector::{self, Vector};
+use crate::vector::{self, Vector, chains, max_length, moves};
 
 aliases!(
     /// A field that has no name goes by its modulus in hex.
@@ -134,7 +134,7 @@ class!(
         /// await y.toArray(); // [1n, 32n, 243n]
         #[ts = "(values: Elements, options?: CallOptions): Promise<FieldVector>"]
         async fn upload(&self, call: &Call, values: Arg, options: CallOptions) -> Result<JsValue> {
-            self.engine.keep(call, &self.vector(call, "values", &values).await?.into()).await
+            self.engine.upload(call, &self.reader, &values).await
         }
 
         /// a + b. `b` is as long as `a`, or one bigint for all.
@@ -196,6 +196,107 @@ class!(
         /// device.createShaderModule({ code: (await f.wgsl()) + kernel });
         async fn wgsl(&self, call: &Call, options: WgslOptions) -> Result<String> {
             vector::wgsl(&self.engine, &call.control, self.reader.prime, options.limbs).await
+        }
+
+        /// The elements from `start` up to, but not including, `end`. They are 0 and the length by default.
+        #[ts = "<T extends Elements>(a: T, start?: number, end?: number, options?: CallOptions): Promise<SameForm<T>>"]
+        async fn slice(
+            &self,
+            call: &Call,
+            a: Arg,
+            start: Option<Arg>,
+            end: Option<Arg>,
+            options: CallOptions,
+        ) -> Result<JsValue> {
+            let vector = self.vector(call, "a", &a).await?;
+            let range = range_of(start, end, vector.len())?;
+            self.engine.answer(call, &a, moves::slice(vector.into(), range)).await
+        }
+
+        /// The elements of all `parts`, one after another, in the form of the first.
+        #[ts = "<T extends Elements>(parts: readonly [T, ...Elements[]], options?: CallOptions): Promise<SameForm<T>>"]
+        #[ts = "<T extends Elements>(parts: readonly T[], options?: CallOptions): Promise<SameForm<T>>"]
+        async fn concat(&self, call: &Call, parts: List<Arg, 4096>, options: CallOptions) -> Result<JsValue> {
+            let Some(first) = parts.0.first() else { return Ok(write::array([])) };
+            let named: Vec<_> = parts.0.iter().map(|part| ("parts", part)).collect();
+            let vectors = self.engine.vector_list(call, &self.reader, &named).await?;
+            self.engine
+                .answer(call, first, moves::concat("parts", vectors.into_iter().map(Into::into).collect())?)
+                .await
+        }
+
+        /// The elements at `indices`, which may repeat and come in any order.
+        #[ts = "<T extends Elements>(a: T, indices: Indices, options?: CallOptions): Promise<SameForm<T>>"]
+        async fn gather(&self, call: &Call, a: Arg, indices: Arg, options: CallOptions) -> Result<JsValue> {
+            let indices = Indices::of(&indices, max_length(self.reader.prime))?;
+            let vector = self.vector(call, "a", &a).await?;
+            let indices = indices.below(&call.control, vector.len()).await?;
+            self.engine.answer(call, &a, moves::gather(vector.into(), indices)).await
+        }
+
+        /// `a` is `rows` equal runs. The result has their first elements, then their second, and so on.
+        ///
+        /// @example
+        /// await f.transpose([1n, 2n, 3n, 4n, 5n, 6n], 2); // [1n, 4n, 2n, 5n, 3n, 6n]
+        #[ts = "<T extends Elements>(a: T, rows: number, options?: CallOptions): Promise<SameForm<T>>"]
+        async fn transpose(
+            &self,
+            call: &Call,
+            a: Arg,
+            rows: Count<1, { 1 << 28 }>,
+            options: CallOptions,
+        ) -> Result<JsValue> {
+            let (vector, rows) = (self.vector(call, "a", &a).await?, rows.0 as usize);
+            if !vector.len().is_multiple_of(rows) {
+                let problem = format!("is {rows}. Give a number that divides the {} elements.", vector.len());
+                return Err(Error::invalid("rows", problem));
+            }
+            self.engine.answer(call, &a, moves::transpose(vector.into(), rows)).await
+        }
+
+        /// The running products: a₀, a₀·a₁, and so on.
+        #[ts = "<T extends Elements>(a: T, options?: CallOptions): Promise<SameForm<T>>"]
+        async fn prefix_product(&self, call: &Call, a: Arg, options: CallOptions) -> Result<JsValue> {
+            self.engine.answer(call, &a, chains::prefix_products(self.vector(call, "a", &a).await?)).await
+        }
+
+        /// A resident vector of `count` elements: 1, `base`, `base`², and so on.
+        #[ts = "(base: bigint, count: number, options?: CallOptions): Promise<FieldVector>"]
+        async fn powers(
+            &self,
+            call: &Call,
+            base: Arg,
+            count: Count<0, { 1 << 53 }>,
+            options: CallOptions,
+        ) -> Result<JsValue> {
+            let (prime, base) = (self.reader.prime, self.reader.element(&base)?);
+            if count.0 > max_length(prime) as u64 {
+                return Err(Error::limit("count", format!("is {}. Give at most {}.", count.0, max_length(prime))));
+            }
+            self.engine.keep(call, &chains::powers(prime, &base, count.0 as usize)).await
+        }
+
+        /// The sum of all elements.
+        async fn sum(&self, call: &Call, #[ts = "Elements"] a: Arg, options: CallOptions) -> Result<Written<u64>> {
+            self.engine.element(call, &chains::sum(self.vector(call, "a", &a).await?)).await
+        }
+
+        /// The sum of the products of two vectors of one length.
+        #[ts = "(a: Elements, b: Elements, options?: CallOptions): Promise<bigint>"]
+        async fn dot(&self, call: &Call, a: Arg, b: Arg, options: CallOptions) -> Result<Written<u64>> {
+            let [a, b] = self.engine.vectors(call, &self.reader, [("a", &a), ("b", &b)]).await?;
+            self.engine.element(call, &chains::dot(a, b)?).await
+        }
+
+        /// The value of a polynomial at `x`. Coefficients go from the constant term up.
+        ///
+        /// @example
+        /// await f.evaluate([1n, 2n, 3n], 10n); // 321n
+        #[ts = "(coefficients: Elements, x: bigint, options?: CallOptions): Promise<bigint>"]
+        async fn evaluate(&self, call: &Call, coefficients: Arg, x: Arg, options: CallOptions) -> Result<Written<u64>> {
+            let x = self.reader.element(&x)?;
+            let value = chains::evaluate(self.vector(call, "coefficients", &coefficients).await?, &x);
+            self.engine.element(call, &value).await
         }
     }
 );

@@ -5,11 +5,13 @@ use std::rc::Rc;
 use wasm_bindgen::JsValue;
 
 use super::border::*;
-use super::vector::{ElementReader, Listed, MOST_LISTED, RowShape, VectorStore, even_messages};
+use super::vector::{
+    ElementReader, GivenTree, Listed, MOST_LISTED, PackedInput, RowShape, TALLEST_PROVED, VectorStore, leaf_index,
+};
 use crate::error::{Error, Result};
 use crate::field::Prime;
 use crate::field::cpu::{Field, Stark252};
-use crate::stark::{self, MAX_MESSAGE, PEDERSEN, POSEIDON, POSEIDON_SINGLE, Transform};
+use crate::stark::{self, PEDERSEN, PEDERSEN_SORTED, POSEIDON, POSEIDON_SINGLE, POSEIDON_SORTED, Transform};
 use crate::vector::{Hash, Messages, Vector, max_length};
 
 const PRIME: Prime = Prime::Stark252;
@@ -39,12 +41,47 @@ options!(
         length: Arg,
     }
 
-    #[extends(call: CallOptions)]
-    pub struct MerkleOptions {
-        /// The hash of two children. The default is `"poseidon"`.
+    /// How a parent follows from its children.
+    pub struct MerkleRule {
+        /// The default is `"poseidon"`.
         hash: Option<PairHash>,
+        /// Hashes the smaller child first, as starknet.js does.
+        sorted: Option<bool>,
+    }
+
+    #[extends(call: CallOptions, rule: MerkleRule)]
+    pub struct MerkleOptions {}
+);
+
+results!(
+    #[name = "StarkMerkleTree<N = bigint[]>"]
+    pub struct StarkMerkleTree {
+        root: Written<u64>,
+        /// There are 2^height leaves.
+        height: u32,
+        /// The root is element 1, and element i has the children 2i and 2i + 1.
+        #[ts = "N"]
+        nodes: JsValue,
+        /// With these two, the tree also serves as the rule for `verifyMerklePath`.
+        hash: PairHash,
+        sorted: bool,
     }
 );
+
+impl MerkleRule {
+    fn parts(&self) -> (PairHash, bool) {
+        (self.hash.unwrap_or(PairHash::Poseidon), self.sorted == Some(true))
+    }
+
+    fn hash(&self) -> &'static Hash {
+        match self.parts() {
+            (PairHash::Poseidon, false) => &POSEIDON,
+            (PairHash::Poseidon, true) => &POSEIDON_SORTED,
+            (PairHash::Pedersen, false) => &PEDERSEN,
+            (PairHash::Pedersen, true) => &PEDERSEN_SORTED,
+        }
+    }
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum PairHash {
@@ -56,11 +93,11 @@ choices!(PairHash { Poseidon: "poseidon", Pedersen: "pedersen" });
 
 const MESSAGES: RowShape = RowShape {
     least: 0,
-    most: MAX_MESSAGE,
+    most: Messages::LONGEST,
     inner: 0,
     rows: MOST_LISTED,
     room: max_length(PRIME),
-    other: |row, _| Err(row.array(MAX_MESSAGE).err().unwrap_or_else(|| row.invalid("changed during the call."))),
+    other: |row, _| Err(row.array(Messages::LONGEST).err().unwrap_or_else(|| row.invalid("changed during the call."))),
 };
 
 const PAIRS: RowShape = RowShape {
@@ -84,6 +121,12 @@ impl StarkClass {
         self.engine.vectors(call, &self.reader, [(name, arg)]).await.map(|[vector]| vector)
     }
 
+    fn given_tree(&self, tree: &Arg) -> Result<GivenTree> {
+        GivenTree::read(&self.engine, (self.reader.clone(), 1), tree, |nodes| {
+            PackedInput::bytes(&self.reader, nodes).ok()
+        })
+    }
+
     async fn hash_pairs(&self, call: &Call, hash: &'static Hash, pairs: Arg) -> Result<JsValue> {
         let elements = match pairs.value.is_array() {
             true => Listed::rows(&pairs, &PAIRS)?.read(&call.control, &self.reader, "pairs").await?.0,
@@ -98,7 +141,7 @@ impl StarkClass {
             return Listed::rows(messages, &MESSAGES)?.read(&call.control, &self.reader, "messages").await;
         }
         let elements = self.vector(call, "messages", messages).await?;
-        let (total, length) = (elements.len(), length.count(1, MAX_MESSAGE as u64)? as usize);
+        let (total, length) = (elements.len(), length.count(1, Messages::LONGEST as u64)? as usize);
         if !total.is_multiple_of(length) {
             return Err(messages.invalid(format!("has {total} elements. Give {length} for each message.")));
         }
@@ -106,7 +149,7 @@ impl StarkClass {
             let problem = format!("holds {} messages. Give at most {} in one call.", total / length, Messages::MOST);
             return Err(Error::limit("messages", problem));
         }
-        Ok((elements, even_messages(&call.control, total / length, length).await?))
+        Ok((elements, Messages::even(total / length, length)))
     }
 }
 
@@ -185,9 +228,49 @@ class!(
             #[ts = "Elements"] leaves: Arg,
             options: MerkleOptions,
         ) -> Result<Written<u64>> {
-            let hash = if options.hash == Some(PairHash::Pedersen) { &PEDERSEN } else { &POSEIDON };
-            let root = stark::merkle_root(hash, self.vector(call, "leaves", &leaves).await?)?;
-            Ok(Written::new(self.engine.list(call, &root).await?.get(0)))
+            let leaves = self.vector(call, "leaves", &leaves).await?;
+            stark::merkle_height(&leaves)?;
+            self.engine.element(call, &options.rule.hash().root(leaves)).await
+        }
+
+        /// The whole of that tree, for paths. Its nodes come in the form of the leaves, so they can stay on the GPU.
+        ///
+        /// @example
+        /// const tree = await engine.stark.merkleTree([1n, 2n, 3n, 4n], { sorted: true });
+        /// engine.stark.verifyMerklePath(tree.root, 2, 3n, engine.stark.merklePath(tree, 2), tree); // true
+        #[ts = "<T extends Elements>(leaves: T, options?: MerkleOptions): Promise<StarkMerkleTree<SameForm<T>>>"]
+        async fn merkle_tree(&self, call: &Call, leaves: Arg, options: MerkleOptions) -> Result<StarkMerkleTree> {
+            let vector = self.vector(call, "leaves", &leaves).await?;
+            let (height, (hash, sorted)) = (stark::merkle_height(&vector)?, options.rule.parts());
+            let (nodes, root) = self.engine.tree(call, &leaves, options.rule.hash().tree(vector)?, 1).await?;
+            Ok(StarkMerkleTree { root: Written::new(root.get(0)), height, nodes, hash, sorted })
+        }
+
+        /// A leaf's authentication path: its sibling first, and a child of the root last. A resident tree gives a promise.
+        #[ts = "(tree: StarkMerkleTree<readonly bigint[] | Uint8Array>, index: number): bigint[]"]
+        #[ts = "(tree: StarkMerkleTree<FieldVector>, index: number): Promise<bigint[]>"]
+        fn merkle_path(&self, tree: Arg, index: Arg) -> Result<JsValue> {
+            self.given_tree(&tree)?.open_path(&index)
+        }
+
+        /// The paths of many leaves. Of a resident tree, only they leave the GPU.
+        #[ts = "(tree: StarkMerkleTree<Elements>, indices: Indices, options?: CallOptions): Promise<bigint[][]>"]
+        async fn merkle_paths(&self, call: &Call, tree: Arg, indices: Arg, options: CallOptions) -> Result<JsValue> {
+            self.given_tree(&tree)?.paths(call, &indices).await
+        }
+
+        /// Whether `path` leads from `leaf` at `index` to `root`. Its length is taken for the tree's height.
+        fn verify_merkle_path(
+            &self,
+            #[ts = "bigint"] root: Arg,
+            #[ts = "number"] index: Arg,
+            #[ts = "bigint"] leaf: Arg,
+            #[ts = "readonly bigint[]"] path: Arg,
+            options: MerkleRule,
+        ) -> Result<bool> {
+            let element = |arg: &Arg| self.reader.element(arg);
+            let (root, index, leaf) = (element(&root)?, leaf_index(&index, u32::MAX)?, element(&leaf)?);
+            Ok(stark::verify_path(options.hash(), &root, index, leaf, &path.list(TALLEST_PROVED, element)?))
         }
     }
 );

@@ -18,3 +18,8 @@ pub fn from_hex(digits: &str) -> Felt {
 pub fn element(words: &[u32], index: usize) -> Felt {
     Felt::from_words(&words[index * WIDTH..][..WIDTH]).expect("a vector's elements are checked")
 }
+
+/// 1 if the second element of `pair` is the smaller, and else 0.
+pub fn swap_of(pair: &[u32]) -> usize {
+    pair[WIDTH..].iter().rev().lt(pair[..WIDTH].iter().rev()).into()
+}

@@ -9,9 +9,9 @@ mod poseidon;
 mod self_test;
 mod sponge;
 
-pub use self::hash::{hash, merkle_root};
+pub use self::hash::{hash, merkle_height, verify_path};
 pub use self::ntt::{Transform, multiply_polynomials, ntt};
-pub use self::pedersen::PEDERSEN;
-pub use self::poseidon::{POSEIDON, POSEIDON_SINGLE};
+pub use self::pedersen::{PEDERSEN, PEDERSEN_SORTED};
+pub use self::poseidon::{POSEIDON, POSEIDON_SINGLE, POSEIDON_SORTED};
 pub use self::self_test::{SHADERS, self_test};
-pub use self::sponge::{MAX_MESSAGE, poseidon_many};
+pub use self::sponge::poseidon_many;

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
-use super::felt::{Felt, PRIME, from_hex};
+use super::felt::{Felt, PRIME, WIDTH, from_hex, swap_of};
 use crate::curve::chord::add_all;
 use crate::curve::with_xyzz;
 use crate::field::cpu::Field;
@@ -15,18 +15,24 @@ use crate::wgsl::files;
 const BYTES: usize = 64;
 /// The pairs that share their inversions on the CPU.
 const TOGETHER: usize = 1024;
+/// Fewer pairs than this are hashed one at a time.
+const FEW: usize = 8;
 
 pub static SHADER: Shader = Shader {
     name: "Pedersen hash",
     entries: &[(&files::STARK_PEDERSEN, "main")],
     link: |wgsl, layout| with_field::<HashSpan>(with_xyzz(wgsl, layout), layout),
     table,
-    trials: |_| vec![PEDERSEN.trial(PRIME, samples(PRIME, 520, 0))],
+    trials: |_| {
+        vec![PEDERSEN.trial(PRIME, samples(PRIME, 520, 0)), PEDERSEN_SORTED.trial(PRIME, samples(PRIME, 12, 0))]
+    },
     race: None,
 };
 
 /// On the GPU, a hash is an addition for each byte, and an inversion.
-pub static PEDERSEN: Hash = Hash { shader: &SHADER, arity: 2, digest: 1, products: 10 * BYTES + 40, twin: pedersen };
+pub static PEDERSEN: Hash =
+    Hash { shader: &SHADER, arity: 2, digest: 1, sorted: false, products: 10 * BYTES + 40, twin: || pedersen(false) };
+pub static PEDERSEN_SORTED: Hash = Hash { sorted: true, twin: || pedersen(true), ..PEDERSEN };
 
 /// StarkWare's points on y² = x³ + x + b: the start of the sum, and then the multipliers of the low 248 bits and of
 /// the high 4 bits of each input.
@@ -86,21 +92,42 @@ fn is_made(table: &mut Vec<PedersenPoint>) -> bool {
     false
 }
 
+/// The entry of the table that the byte at `place` of a pair adds, unless that byte is zero.
+fn entry(pair: &[u32], place: usize, sorted: bool) -> Option<usize> {
+    let at = if sorted { place ^ (BYTES / 2 * swap_of(pair)) } else { place };
+    let byte = usize::from(bytemuck::cast_slice::<u32, u8>(pair)[at]);
+    (byte != 0).then_some(BYTES * byte + place)
+}
+
+/// Adds one pair's points as a tree, which takes seven inversions in place of one for each byte.
+fn alone(table: &[PedersenPoint], pair: &[u32], sorted: bool) -> Felt {
+    let entries = (0..BYTES).filter_map(|place| entry(pair, place, sorted));
+    let mut points: Vec<PedersenPoint> = entries.chain([0]).map(|entry| table[entry]).collect();
+    while points.len() > 1 {
+        let others = points.split_off(points.len().div_ceil(2));
+        add_all(&mut points[..others.len()], &others, Felt::ONE);
+    }
+    points[0][0]
+}
+
 /// Each step adds the points of one byte of many pairs.
-fn pedersen() -> HashTwin {
+fn pedersen(sorted: bool) -> HashTwin {
     let (mut sums, mut place) = (Vec::new(), 0);
     Box::new(move |rows, digests| {
         TABLE.with_borrow_mut(|table| {
             if !is_made(table) {
                 return;
             }
-            let pairs = bytemuck::cast_slice::<u32, u8>(rows).chunks(BYTES).take(TOGETHER);
+            let pairs = rows.chunks(2 * WIDTH).take(TOGETHER);
+            if pairs.len() < FEW {
+                return digests.push(alone(table, &rows[..2 * WIDTH], sorted));
+            }
             sums.resize(pairs.len(), table[0]);
-            let bytes = pairs.map(|pair| usize::from(pair[place])).enumerate().filter(|&(_, byte)| byte != 0);
+            let entries = pairs.enumerate().filter_map(|(index, pair)| Some((index, entry(pair, place, sorted)?)));
             let (mut moved, others): (Vec<PedersenPoint>, Vec<PedersenPoint>) =
-                bytes.clone().map(|(index, byte)| (sums[index], table[BYTES * byte + place])).unzip();
+                entries.clone().map(|(index, entry)| (sums[index], table[entry])).unzip();
             add_all(&mut moved, &others, Felt::ONE);
-            bytes.zip(moved).for_each(|((index, _), sum)| sums[index] = sum);
+            entries.zip(moved).for_each(|((index, _), sum)| sums[index] = sum);
             place = (place + 1) % BYTES;
             if place == 0 {
                 sums.drain(..).for_each(|[x, _]| digests.push(x));

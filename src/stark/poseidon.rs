@@ -1,9 +1,9 @@
 //! Poseidon of one or two elements.
 
-use super::felt::{Felt, PRIME, WIDTH, element};
+use super::felt::{Felt, PRIME, WIDTH, element, swap_of};
 use super::hades::{self, PRODUCTS};
 use crate::field::cpu::Field;
-use crate::vector::{Answer, Hash, HashSpan, Shader, samples, with_field};
+use crate::vector::{Hash, HashSpan, HashTwin, Shader, samples, with_field};
 use crate::wgsl::files;
 
 pub static SHADER: Shader = Shader {
@@ -12,18 +12,24 @@ pub static SHADER: Shader = Shader {
     link: |wgsl, layout| with_field::<HashSpan>(hades::constants(wgsl), layout),
     table: hades::table,
     trials: |_| {
-        vec![POSEIDON.trial(PRIME, samples(PRIME, 1030, 0)), POSEIDON_SINGLE.trial(PRIME, samples(PRIME, 8, 0))]
+        [(&POSEIDON, 1030), (&POSEIDON_SINGLE, 8), (&POSEIDON_SORTED, 16)]
+            .map(|(hash, count)| hash.trial(PRIME, samples(PRIME, count, 0)))
+            .into()
     },
     race: None,
 };
 
 pub static POSEIDON: Hash =
-    Hash { shader: &SHADER, arity: 2, digest: 1, products: PRODUCTS, twin: || Box::new(poseidon::<2>) };
-pub static POSEIDON_SINGLE: Hash = Hash { arity: 1, twin: || Box::new(poseidon::<1>), ..POSEIDON };
+    Hash { shader: &SHADER, arity: 2, digest: 1, sorted: false, products: PRODUCTS, twin: || poseidon(2, false) };
+pub static POSEIDON_SINGLE: Hash = Hash { arity: 1, twin: || poseidon(1, false), ..POSEIDON };
+pub static POSEIDON_SORTED: Hash = Hash { sorted: true, twin: || poseidon(2, true), ..POSEIDON };
 
-fn poseidon<const ARITY: usize>(rows: &[u32], digests: &mut Answer) {
-    for row in rows.chunks(ARITY * WIDTH).take(hades::STEP) {
-        let second = if ARITY == 2 { element(row, 1) } else { Felt::ZERO };
-        digests.push(hades::permute([element(row, 0), second, (ARITY as u32).into()])[0]);
-    }
+fn poseidon(arity: usize, sorted: bool) -> HashTwin {
+    Box::new(move |rows, digests| {
+        for row in rows.chunks(arity * WIDTH).take(hades::STEP) {
+            let swap = if sorted { swap_of(row) } else { 0 };
+            let second = if arity == 2 { element(row, 1 ^ swap) } else { Felt::ZERO };
+            digests.push(hades::permute([element(row, swap), second, (arity as u32).into()])[0]);
+        }
+    })
 }

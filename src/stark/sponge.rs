@@ -8,18 +8,17 @@ use crate::vector::{
 };
 use crate::wgsl::files;
 
-/// The most elements in a message. It is less than a chunk.
-pub const MAX_MESSAGE: usize = 1 << 20;
-
 pub static SHADER: Shader = Shader {
     name: "Poseidon sponge",
     entries: &[(&files::STARK_SPONGE, "main")],
     link: |wgsl, layout| with_field::<SpongeSpan>(with_messages(hades::constants(wgsl)), layout),
     table: hades::table,
     trials: |_| {
-        let messages = Messages::of(&[&[0, 1, 2, 40][..], &[19; 26]].concat());
-        let (inputs, len) = (vec![samples(PRIME, messages.total(), 0)], messages.count());
-        vec![Trial { operation: Box::new(absorb(messages)), inputs, len }]
+        let trial = |messages: Messages| {
+            let (inputs, len) = (vec![samples(PRIME, messages.total(), 0)], messages.count());
+            Trial { operation: Box::new(absorb(messages)), inputs, len }
+        };
+        vec![trial(Messages::of(&[&[0, 1, 2, 40][..], &[19; 26]].concat())), trial(Messages::even(4, 3))]
     },
     race: None,
 };
@@ -46,7 +45,7 @@ fn absorb(messages: Messages) -> Absorb {
     Absorb { sponge: &SPONGE, operations: messages.count(), messages, most_blocks: usize::MAX, times }
 }
 
-/// The hash of each message. They lie one after another in `elements`, and none is longer than [`MAX_MESSAGE`].
+/// The hash of each message. They lie one after another in `elements`, and none is longer than [`Messages::LONGEST`].
 pub fn poseidon_many(elements: Vector, messages: Messages) -> Expression {
     let count = messages.count();
     Expression::apply(absorb(messages), [elements.into()], count)

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::elements::{PRIME, WIDTH, elements, sample_words};
 use super::permutation::{self, DIGEST, RATE, STEP};
 use super::shader::{self, PRODUCTS};
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::vector::{
     Answer, ElementSource, Evaluator, Hash, HashSpan, Layers, Shader, Vector, WordSink, pour, with_bindings,
 };
@@ -23,8 +23,8 @@ pub static SHADER: Shader = Shader {
     race: Some(shader::RACE),
 };
 
-static HASH10: Hash =
-    Hash { shader: &SHADER, arity: RATE, digest: DIGEST, products: PRODUCTS, twin: || Box::new(layer) };
+pub static HASH10: Hash =
+    Hash { shader: &SHADER, arity: RATE, digest: DIGEST, sorted: false, products: PRODUCTS, twin: || Box::new(layer) };
 
 fn layer(rows: &[u32], digests: &mut Answer) {
     for row in rows.chunks(RATE * WIDTH).take(STEP) {
@@ -43,10 +43,16 @@ pub async fn layers(
     let emit = async |level: u32, first: usize, words: &[u32]| {
         pour(evaluator.control, (WIDTH * first) >> level, words, &|first, part| sink(level, first, part)).await
     };
-    let mut slabs = (0..leaves.count()).step_by(SLAB).map(|first| first..leaves.count().min(first + SLAB));
+    let load =
+        async |slab: &Range<usize>| Vector::load(evaluator.control, PRIME, leaves, std::slice::from_ref(slab)).await;
+    let all = (0..leaves.count()).step_by(SLAB).map(|first| first..leaves.count().min(first + SLAB));
+    let (mut slabs, is_direct) = (all.clone(), evaluator.engine.gpu.is_some() && !keeps_all && leaves.count() >= SLAB);
     let next = async || {
         let Some(slab) = slabs.next() else { return Ok(None) };
-        let input = Vector::load(evaluator.control, PRIME, leaves, std::slice::from_ref(&slab)).await?;
+        let input = match leaves.view(slab.clone()).filter(|_| is_direct) {
+            Some(bytes) => Vector::packed(PRIME, "leaves", bytes),
+            None => load(&slab).await?,
+        };
         if keeps_all {
             emit(0, slab.start, input.words().unwrap_or_default()).await?;
         }
@@ -60,7 +66,14 @@ pub async fn layers(
         }
         Ok(())
     };
-    evaluator.slabs(next, finish).await?;
+    let outcome = evaluator.slabs(next, finish).await;
+    // Slabs that the GPU checks end in any order, so the CPU finds the first element at fault, and names it.
+    if is_direct && outcome.as_ref().is_err_and(|error| error.code == Code::InvalidInput) {
+        for slab in all {
+            load(&slab).await?;
+        }
+    }
+    outcome?;
     // A source that was taken away in the meantime says so now.
     leaves.read(0, &mut [])
 }

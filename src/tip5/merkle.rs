@@ -2,24 +2,47 @@
 
 use std::cell::RefCell;
 
-use super::elements::WIDTH;
+use super::elements::{PRIME, WIDTH};
 use super::layer::layers;
 use super::permutation::{DIGEST, Digest, hash_pair};
+use super::sponge::hash_messages;
 use crate::error::{Error, Result};
 use crate::run::memory;
-use crate::vector::{ElementSource, Evaluator, WordSink};
+use crate::vector::{ElementSource, Evaluator, Expression, Messages, Vector, WordSink, max_length, moves};
 
 /// The most layers that are hashed before their highest comes back to the host.
 const MOST_LEVELS: u32 = 8;
 
-/// The height of the tree over `leaves`.
-pub fn height(leaves: &dyn ElementSource) -> Result<u32> {
-    let count = leaves.count() / DIGEST;
+/// The height of the tree whose leaves have this many `elements`.
+pub fn height(elements: usize) -> Result<u32> {
+    let count = elements / DIGEST;
     if count.is_power_of_two() {
         return Ok(count.ilog2());
     }
     let next = count.next_power_of_two();
     Err(Error::invalid("leaves", format!("has {count} digests. A tree needs a power of two, so pad them to {next}.")))
+}
+
+/// The same for the rows of a matrix of this many `elements`.
+pub fn matrix_height(elements: usize, columns: usize) -> Result<u32> {
+    let (rows, most) = (elements / columns, max_length(PRIME));
+    if rows * columns != elements || !rows.is_power_of_two() {
+        let problem = format!("has {elements} elements, which are not {columns} columns with a power of two of rows.");
+        return Err(Error::invalid("leaves", format!("{problem} Pad each column.")));
+    }
+    if elements > most || rows > Messages::MOST {
+        return Err(Error::limit(
+            "leaves",
+            format!("has over {most} elements or {} rows. Give fewer.", Messages::MOST),
+        ));
+    }
+    Ok(rows.ilog2())
+}
+
+/// `hash_varlen` of each row of a matrix that is `columns` equal runs.
+pub fn row_digests(matrix: Vector, columns: usize) -> Expression {
+    let rows = Messages::even(matrix.len() / columns, columns);
+    hash_messages(moves::transpose(matrix.into(), columns), rows)
 }
 
 /// Gives the root, and hands every node to `nodes` if there is one.
@@ -28,7 +51,7 @@ pub async fn build(
     leaves: &dyn ElementSource,
     nodes: Option<WordSink<'_>>,
 ) -> Result<Digest> {
-    let (mut height, mut layer) = (height(leaves)?, None::<Vec<u64>>);
+    let (mut height, mut layer) = (height(leaves.count())?, None::<Vec<u64>>);
     while height > 0 {
         let levels = height.min(MOST_LEVELS);
         let top = RefCell::new(memory::zeros(DIGEST << (height - levels))?);

@@ -15,8 +15,8 @@ mod spread;
 
 pub use chain::Chain;
 pub use elements::{PRIME, not_canonical};
-pub use layer::hash10;
+pub use layer::{HASH10, hash10};
 pub use permutation::{DIGEST, Digest, LANES, P, RATE, State};
 pub use search::{Counters, DigestTarget, NonceHit, search, search_source};
 pub use self_test::{SHADERS, self_test};
-pub use sponge::hash_varlen;
+pub use sponge::{hash_messages, hash_varlen};

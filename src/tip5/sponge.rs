@@ -30,10 +30,7 @@ const STEP_PIECES: usize = 1 << 14;
 pub static SHADER: Shader = Shader {
     name: "Tip5 sponge",
     entries: &[(&files::TIP5_SPONGE, "main")],
-    link: |wgsl, layout| {
-        let wgsl = with_messages(wgsl).constant("WHOLE", GPU_BLOCKS * RATE);
-        Ok(shader::link(with_bindings::<SpongeSpan>(wgsl), layout.limbs))
-    },
+    link: |wgsl, layout| Ok(shader::link(with_bindings::<SpongeSpan>(with_messages(wgsl)), layout.limbs)),
     table: shader::table,
     trials: |_| {
         let trial = |lengths: &[usize], inputs: usize| {
@@ -43,12 +40,21 @@ pub static SHADER: Shader = Shader {
             Trial { operation: Box::new(absorb), inputs, len }
         };
         let whole = GPU_BLOCKS * RATE;
-        vec![trial(&Vec::from_iter(0..32), 1), trial(&[whole - 1, 0], 2), trial(&[11, whole], 2)]
+        let in_vector = |messages: Messages| {
+            let (inputs, len) = (vec![sample_words(messages.total())], DIGEST * messages.count());
+            Trial { operation: Box::new(whole_messages(messages)), inputs, len }
+        };
+        vec![
+            trial(&[whole - 1, 0], 2),
+            trial(&[11, whole], 2),
+            in_vector(Messages::of(&Vec::from_iter((0..21).chain([whole + 15, whole])))),
+            in_vector(Messages::even(110, 7)),
+        ]
     },
     race: Some(shader::RACE),
 };
 
-/// It gives six elements, of which a digest is the first five.
+/// For pieces. It gives six elements, of which a digest is the first five.
 static SPONGE: Sponge = Sponge {
     shader: &SHADER,
     rate: RATE,
@@ -63,6 +69,19 @@ static SPONGE: Sponge = Sponge {
         state.copy_from_slice(bytemuck::cast_slice(&lanes));
     },
 };
+
+static WHOLE: Sponge = Sponge { digest: DIGEST, ..SPONGE };
+
+fn whole_messages(messages: Messages) -> Absorb {
+    let operations = messages.blocks(RATE);
+    Absorb { sponge: &WHOLE, messages, most_blocks: usize::MAX, operations, times: [1.0, 0.0] }
+}
+
+/// The digest of each message. They lie one after another in `elements`, and none is longer than [`Messages::LONGEST`].
+pub fn hash_messages(elements: Expression, messages: Messages) -> Expression {
+    let len = DIGEST * messages.count();
+    Expression::apply(whole_messages(messages), [elements], len)
+}
 
 type PieceOutcome = [u32; CAPACITY * WIDTH];
 /// A message that has more pieces, and its capacity.

@@ -6,6 +6,7 @@ use super::elements::Vector;
 pub use super::elementwise::{Elementwise, SHADERS};
 use super::evaluator::Evaluator;
 use super::expression::Expression;
+use super::{chains, moves};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::field::{Prime, to_words};
@@ -61,6 +62,9 @@ pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
         for (expression, expected) in cases {
             evaluator.expect(expression, &expected).await?;
         }
+    }
+    for shader in [&moves::SHADER, &chains::SHADER] {
+        evaluator.test(Prime::Goldilocks, shader, engine.limbs.into()).await?;
     }
     Ok(())
 }

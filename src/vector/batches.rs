@@ -1,11 +1,13 @@
-//! Cuts an operation's passes into batches for the driver loop.
+//! Cuts an operation's passes into batches, for the queue or for the driver loop.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::memory::Pool;
+use super::elements::MAX_BYTES;
 use super::operation::Answer;
 use super::planner::{Pass, Planner};
+use super::pool::Pool;
+use super::queue::{Gauge, Queue};
 use crate::error::Result;
 use crate::field::limbs::Layout;
 use crate::gpu::{Batch, Buffer, Commands, Device, Flow, Job, Pipeline};
@@ -17,44 +19,45 @@ const SPANS: usize = 256;
 const SPAN_WORDS: usize = 64;
 /// The most products that a batch may do one after another. Dispatches that leave the GPU idle take this long anyway.
 const MAX_DEPTH: f64 = 16_384.0;
-/// The products in a first batch, which even an imitated GPU does in a moment.
-const LEAST_UNIT: f64 = 131_072.0;
-/// The length of a first batch once the device's speed is known.
-const UNIT_SECONDS: f64 = 0.02;
+/// What a dispatch or a copy counts for in the queue, however little it does.
+const COMMAND_UNITS: f64 = 1.0 / 2048.0;
 /// The bind groups that a shader keeps.
 const KNOWN_BINDINGS: usize = 64;
 
 /// What all the vectors on one device share.
 pub struct SharedBuffers {
     pub pool: Rc<Pool>,
+    pub queue: Queue,
+    /// The most bytes in a chunk.
+    pub chunk_bytes: usize,
     /// Each batch writes these two anew.
     spans: Buffer,
     fault: Buffer,
     /// For the bindings that a pass has no use for: one that is read, and two that may be written.
     placeholders: [Buffer; 3],
-    /// Products a second that the device has been seen to reach. With it, most calls are a single submission.
-    rate: Cell<f64>,
 }
 
 impl SharedBuffers {
-    pub fn new(device: &Device) -> SharedBuffers {
+    pub fn new(device: &Rc<Device>) -> SharedBuffers {
         SharedBuffers {
-            pool: Rc::default(),
+            pool: Pool::new(device),
+            queue: Queue::new(device),
+            chunk_bytes: device.binding_limit().min(MAX_BYTES as u64) as usize,
             spans: device.storage((4 * SPANS * SPAN_WORDS) as u64),
             fault: device.storage(4),
-            placeholders: [(); 3].map(|()| device.storage(128)),
-            rate: Cell::new(0.0),
+            placeholders: [(); 3].map(|()| device.storage(256)),
         }
     }
 }
 
 /// What makes a bind group: an entry point, the slot of its `Span`, and its blocks.
-type BindingKey = (usize, usize, [Option<u64>; 5]);
+type BindingKey = (usize, usize, [Option<u64>; 6]);
 
 pub struct CompiledShader {
     pub layout: Layout,
     pub pipelines: Vec<Pipeline>,
     pub table: Buffer,
+    pub gauge: Rc<Gauge>,
     /// The latest bind groups. A loop of calls gets the same buffers from the pool, and so needs no new ones.
     pub bindings: RefCell<Vec<(BindingKey, wgpu::BindGroup)>>,
 }
@@ -76,33 +79,56 @@ impl PlannedWork<'_> {
         products as f64 * size * size.max(0.5) + size
     }
 
-    /// Gives the lowest index that the passes report, and the words that were to be fetched.
-    pub async fn run(&self, control: &Control) -> Result<Answer> {
-        let total: f64 = self.planner.passes.iter().map(|pass| pass.threads as f64 * self.cost(pass.products)).sum();
-        let (known, from) = (&self.shared.rate, control.seconds());
-        let unit = || (known.get() * UNIT_SECONDS).max(LEAST_UNIT);
-        let mut batches = PassBatches {
-            work: self,
-            total,
-            unit: unit(),
-            pass: 0,
-            thread: 0,
-            recorded: 0.0,
-            answer: Answer::default(),
-        };
-        self.planner.memory.device.drive(control, &mut batches).await?;
-        // A short run may be all latency, so it can only show that the device is faster than was thought.
-        let rate = total / (control.seconds() - from).max(1e-3);
-        if rate > known.get() || total > 2.0 * unit() {
-            known.set(rate);
+    /// The products in all the passes, with what the copies are worth.
+    fn total(&self) -> f64 {
+        let copied: f64 = self.planner.copies.iter().map(|copy| copy.1 as f64 / 32.0).sum();
+        copied + self.planner.passes.iter().map(|pass| pass.threads as f64 * self.cost(pass.products)).sum::<f64>()
+    }
+
+    /// How long it should take, in the queue's units.
+    pub fn units(&self) -> f64 {
+        let Planner { passes, copies, .. } = self.planner;
+        let depth: f64 = passes.iter().map(|pass| self.cost(pass.products)).sum();
+        let commands = (passes.len() + copies.len()) as f64;
+        self.total() / self.shared.queue.unit(&self.shader.gauge) + depth / MAX_DEPTH + commands * COMMAND_UNITS
+    }
+
+    fn batches(&self) -> PassBatches<'_> {
+        let (total, unit) = (self.total(), self.shared.queue.unit(&self.shader.gauge));
+        let answer = Answer::default();
+        PassBatches { work: self, total, unit, pass: 0, thread: 0, recorded: 0.0, is_done: false, answer }
+    }
+
+    /// Submits it all, as soon as the queue has room.
+    pub async fn enqueue(&self, control: &Control) -> Result<()> {
+        let (queue, device) = (&self.shared.queue, &self.planner.memory.device);
+        let _room = queue.admit(device, self.units()).await?;
+        control.check()?;
+        let mut batches = self.batches();
+        while !batches.is_done {
+            let mut commands = device.commands();
+            batches.record(&mut commands, 1);
+            queue.verdicts.borrow_mut().push(device.enqueue(commands));
         }
+        queue.push(&self.shader.gauge, batches.total, self.units());
+        (self.report)(1.0);
+        Ok(())
+    }
+
+    /// Waits for it. Gives the lowest index that the passes report, and the words that were to be fetched.
+    pub async fn run(&self, control: &Control) -> Result<Answer> {
+        let (mark, from, mut batches) = (self.shared.queue.mark(), control.seconds(), self.batches());
+        self.planner.memory.device.drive(control, &mut batches).await?;
+        self.shared.queue.retire(mark);
+        Queue::learn(&self.shader.gauge, batches.total, control.seconds() - from, batches.total > 2.0 * batches.unit);
         Ok(batches.answer)
     }
 
     /// The bindings of `pass`, whose `Span` is the `slot`-th.
     fn bind(&self, pass: &Pass, slot: usize) -> wgpu::BindGroup {
         let PlannedWork { shared, shader, .. } = self;
-        let blocks = [&pass.list, &pass.left, &pass.right, &pass.output, &pass.spare].map(Option::as_deref);
+        let blocks =
+            [&pass.table, &pass.list, &pass.left, &pass.right, &pass.output, &pass.spare].map(Option::as_deref);
         let key = (pass.entry, slot, blocks.map(|block| block.map(|block| block.id)));
         let mut known = shader.bindings.borrow_mut();
         if let Some((_, bindings)) = known.iter().find(|known| known.0 == key) {
@@ -110,9 +136,10 @@ impl PlannedWork<'_> {
         }
 
         let [unread, unwritten @ ..] = &shared.placeholders;
-        let optional = blocks.into_iter().zip([unread, unread, unread, &unwritten[0], &unwritten[1]]);
-        let optional = optional.map(|(block, placeholder)| block.map_or(placeholder, |block| block));
-        let whole = [&shader.table, &shared.fault].into_iter().chain(optional);
+        let fallbacks = [&shader.table, unread, unread, unread, &unwritten[0], &unwritten[1]];
+        let mut given =
+            blocks.into_iter().zip(fallbacks).map(|(block, fallback)| block.map_or(fallback, |block| block));
+        let whole = given.next().into_iter().chain([&shared.fault]).chain(given);
         let span = shared.spans.part((4 * SPAN_WORDS * slot) as u64, 4 * SPAN_WORDS as u64);
         let parts = whole.map(|buffer| buffer.part(0, buffer.size())).chain([span]);
         let bindings = self.planner.memory.device.bind_parts(&shader.pipelines[pass.entry], parts);
@@ -132,21 +159,16 @@ struct PassBatches<'a> {
     thread: usize,
     /// The products recorded so far.
     recorded: f64,
+    is_done: bool,
     answer: Answer,
 }
 
-impl Job for PassBatches<'_> {
-    /// The products up to the end of the batch, and whether it fetches the result.
-    type Ticket = (f64, bool);
-
-    fn encode(&mut self, commands: &mut Commands, units: u64) -> Result<Option<Batch<'_, (f64, bool)>>> {
-        let (work @ PlannedWork { shared, planner, .. }, before) = (self.work, self.recorded);
-        if self.pass == planner.passes.len() {
-            return Ok(None);
-        }
-        let until = before + units as f64 * self.unit;
+impl PassBatches<'_> {
+    /// Records the next `units`. The batch must be submitted before anything else can write the spans.
+    fn record(&mut self, commands: &mut Commands, units: u64) {
+        let work @ PlannedWork { shared, planner, .. } = self.work;
+        let until = self.recorded + units as f64 * self.unit;
         let (mut spans, mut depth) = (Vec::new(), 0.0);
-        commands.clear(&shared.fault, 4);
         while let Some(pass) = planner.passes.get(self.pass) {
             let slot = spans.len() / SPAN_WORDS;
             if slot == SPANS || self.recorded >= until || depth >= MAX_DEPTH {
@@ -165,14 +187,30 @@ impl Job for PassBatches<'_> {
                 (self.pass, self.thread) = (self.pass + 1, 0);
             }
         }
-        // The batch is submitted before anything else can write these.
         planner.memory.device.write(&shared.spans, 0, &spans);
-        let is_last = self.pass == planner.passes.len();
-        for ([(from, from_offset), (to, to_offset)], size) in planner.copies.iter().filter(|_| is_last) {
-            commands.copy(from, *from_offset, to, *to_offset, *size);
+        self.is_done = self.pass == planner.passes.len();
+        if self.is_done {
+            for ([(from, from_offset), (to, to_offset)], size) in &planner.copies {
+                commands.copy(from, *from_offset, to, *to_offset, *size);
+            }
+            self.recorded = self.total;
         }
+    }
+}
+
+impl Job for PassBatches<'_> {
+    /// The products up to the end of the batch, and whether it fetches the result.
+    type Ticket = (f64, bool);
+
+    fn encode(&mut self, commands: &mut Commands, units: u64) -> Result<Option<Batch<'_, (f64, bool)>>> {
+        let (PlannedWork { shared, fetched, .. }, before) = (self.work, self.recorded);
+        if self.is_done {
+            return Ok(None);
+        }
+        commands.clear(&shared.fault, 4);
+        self.record(commands, units);
         let units = ((self.recorded - before) / self.unit).round().max(1.0) as u64;
-        let fetched = work.fetched.filter(|_| is_last);
+        let fetched = fetched.filter(|_| self.is_done);
         let ticket = (self.recorded, fetched.is_some());
         Ok(Some(Batch { units, output: fetched.unwrap_or((&shared.fault, 4)), ticket }))
     }

@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use js_sys::Uint8Array;
+
 use super::transfer::{STEP_WORDS, Storage};
 use crate::error::{Error, Result};
 use crate::field::{Prime, to_words};
@@ -41,6 +43,11 @@ pub trait ElementSource {
     /// Fills `words` with the elements from `first` on. It refuses one that is not below the modulus.
     fn read(&self, first: usize, words: &mut [u32]) -> Result<()>;
 
+    /// The elements in `range`, unchecked, if they lie packed in JavaScript's memory.
+    fn view(&self, _range: Range<usize>) -> Option<Uint8Array> {
+        None
+    }
+
     /// The words that it reads in one step.
     fn step_words(&self) -> usize {
         STEP_WORDS
@@ -62,15 +69,26 @@ impl Vector {
         Vector { prime, name, storage: Storage::Host(Rc::new(words)) }
     }
 
-    /// The same for elements that are yet to be checked.
-    pub async fn checked(control: &Control, prime: Prime, name: &'static str, words: Vec<u32>) -> Result<Vector> {
+    /// The same for elements that are yet to be checked, and that lie at some place in the argument `name`.
+    pub async fn checked(
+        control: &Control,
+        prime: Prime,
+        (name, place): (&'static str, &str),
+        words: Vec<u32>,
+    ) -> Result<Vector> {
         let (modulus, step) = (to_words(&prime.modulus(), prime.words()), STEP_WORDS / prime.words());
         let check = |(part, first): (&[u32], usize)| match first_outside(&modulus, part) {
-            Some(index) => Err(outside(prime, &format!("{name}[{}]", first + index))),
+            Some(index) => Err(outside(prime, &format!("{place}[{}]", first + index))),
             None => Ok(()),
         };
         control.each(words.chunks(step * prime.words()).zip((0..).step_by(step)), check).await?;
         Ok(Vector::new(prime, name, words))
+    }
+
+    /// Bytes that stay as they are. They go straight to the GPU, which the engine must have, and are checked there.
+    pub fn packed(prime: Prime, name: &'static str, bytes: Uint8Array) -> Vector {
+        let size = bytes.length() as usize;
+        Vector { prime, name, storage: Storage::Packed(bytes, size) }
     }
 
     /// These `runs` of `source`, one after another.
@@ -89,10 +107,7 @@ impl Vector {
     }
 
     pub fn len(&self) -> usize {
-        match &self.storage {
-            Storage::Host(words) => words.len() / self.prime.words(),
-            Storage::Device(resident) => resident.len,
-        }
+        self.storage.len(self.prime.words())
     }
 
     pub fn is_empty(&self) -> bool {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use num_bigint::BigUint;
 
 use super::memory::Resident;
-use super::operation::{Answer, Operation, Shader, Trial, Twin, samples};
+use super::operation::{Answer, Operation, Shader, Spot, Trial, Twin, samples};
 use super::planner::{Pass, Planner};
 use super::power;
 use super::shader::with_field;
@@ -175,6 +175,10 @@ impl Operation for Elementwise {
             self.step(&field, inputs, answer);
             Ok(answer.words.len() as f64 / inputs[0].len() as f64)
         })
+    }
+
+    fn spot(&self, index: usize, lengths: &[usize]) -> Option<Spot> {
+        Spot::alike(index, 1, lengths)
     }
 
     fn refusal(&self, index: usize) -> Option<Error> {

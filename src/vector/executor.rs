@@ -5,11 +5,14 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::rc::Rc;
 
 use super::batches::{CompiledShader, PlannedWork, SharedBuffers};
-use super::elements::MAX_BYTES;
+use super::elements::{Vector, outside};
 use super::memory::{Allocator, Resident};
+use super::moves::Bounds;
 use super::operation::{Answer, Operation, Shader, Trial};
 use super::planner::Planner;
-use super::transfer::Storage;
+use super::queue::MOST_UNITS;
+use super::samples::{disagreement, recompute};
+use super::transfer::{LEAST_STAGED, Storage};
 use crate::error::{Error, Result};
 use crate::field::Prime;
 use crate::field::choose::{self, Choice};
@@ -19,6 +22,8 @@ use crate::run::{Control, memory};
 
 /// Short enough that a trial crosses the borders of chunks.
 const TRIAL_CHUNK_LEN: usize = 512;
+/// The most bytes that go on waiting in the pool when a buffer of another size is needed.
+const SPARE_BYTES: u64 = 1 << 30;
 
 /// One use of an operation, whose result has `len` elements.
 pub struct Task<'a> {
@@ -29,8 +34,28 @@ pub struct Task<'a> {
     pub report: &'a dyn Fn(f64),
 }
 
+pub struct Outcome {
+    pub result: Storage,
+    /// The lowest index that has no answer, if the operation was waited for.
+    pub fault: Option<usize>,
+    /// See [`Planner::stages`].
+    pub stages: Vec<Rc<Resident>>,
+    /// Its work, in the queue's units.
+    pub units: f64,
+}
+
+/// How the GPU's part of an operation is awaited.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wait {
+    /// Only if it is long, if it may refuse an element, or if the engine is paused or slowed.
+    IfNeeded,
+    /// Likewise, but a short result comes to the host with its last batch.
+    ForResult,
+    Always,
+}
+
 impl Task<'_> {
-    pub async fn on_cpu(&self, prime: Prime, inputs: &[Storage]) -> Result<(Storage, Option<usize>)> {
+    pub async fn on_cpu(&self, prime: Prime, inputs: &[Storage]) -> Result<Outcome> {
         let inputs: &[&[u32]] = &inputs.iter().filter_map(Storage::host).collect::<Vec<_>>();
         let (mut twin, size) = (self.operation.twin(prime, inputs), self.len * prime.words());
         let mut answer = Answer { words: memory::reserve(size)?, fault: None };
@@ -39,40 +64,71 @@ impl Task<'_> {
             Ok(if answer.words.len() < size { Continue(()) } else { Break(()) })
         };
         self.control.steps(step).await?;
-        Ok((Storage::Host(Rc::new(answer.words)), answer.fault))
+        Ok(Outcome {
+            result: Storage::Host(Rc::new(answer.words)),
+            fault: answer.fault,
+            stages: Vec::new(),
+            units: 0.0,
+        })
     }
 }
 
 /// Runs the operations of one field on one device.
-#[derive(Clone)]
 pub struct Executor {
     pub memory: Allocator,
-    shared: Rc<SharedBuffers>,
     prime: Prime,
+    /// The only limbs that the engine may use.
+    pinned: Option<Limbs>,
 }
 
 impl Executor {
-    pub async fn open(device: &Rc<Device>, prime: Prime) -> Result<Executor> {
+    pub async fn open(device: &Rc<Device>, prime: Prime, pinned: Option<Limbs>) -> Result<Executor> {
         let shared = device.kernel("vectors", async { Ok(SharedBuffers::new(device)) }).await?;
-        let width = prime.words();
-        let chunk_len = 1 << (device.binding_limit().min(MAX_BYTES as u64) as usize / 4 / width).ilog2();
-        Ok(Executor {
-            memory: Allocator { device: device.clone(), pool: shared.pool.clone(), width, chunk_len },
-            shared,
-            prime,
+        let (device, width, unconfirmed) = (device.clone(), prime.words(), RefCell::default());
+        let chunk_len = 1 << (shared.chunk_bytes / 4 / width).ilog2();
+        let memory = Allocator { device, shared, width, chunk_len, spare_bytes: SPARE_BYTES, unconfirmed };
+        Ok(Executor { memory, prime, pinned })
+    }
+
+    async fn send(&self, control: &Control, vector: &Vector) -> Result<Rc<Resident>> {
+        let resident = Rc::new(self.memory.vector(vector.len()));
+        self.memory.confirm().await?;
+        resident.upload(control, &vector.storage).await.map(|()| resident)
+    }
+
+    pub async fn upload(&self, control: &Control, vector: &Vector) -> Result<Rc<Resident>> {
+        match &vector.storage {
+            Storage::Device(resident) => Ok(resident.clone()),
+            Storage::Host(_) => self.send(control, vector).await,
+            Storage::Packed(..) => self.bounded(control, vector.name, self.send(control, vector).await?).await,
+        }
+    }
+
+    /// The same for packed bytes that may change as soon as this first waits.
+    pub async fn upload_at_once(mut self, control: &Control, vector: &Vector) -> Result<Rc<Resident>> {
+        // There can be no second try.
+        self.memory.spare_bytes = 0;
+        let resident = Rc::new(self.memory.vector(vector.len()));
+        let pieces = resident.send_at_once(&vector.storage)?;
+        self.memory.confirm().await?;
+        resident.sent(pieces).await?;
+        self.memory.spare_bytes = SPARE_BYTES;
+        self.bounded(control, vector.name, resident).await
+    }
+
+    /// Refuses the first element that is not below the modulus.
+    async fn bounded(&self, control: &Control, name: &str, resident: Rc<Resident>) -> Result<Rc<Resident>> {
+        let (task, inputs) = (Task { operation: &Bounds, len: 1, control, report: &|_| () }, [resident.clone()]);
+        let Some(index) = self.run(&task, &inputs, Wait::Always).await?.fault else { return Ok(resident) };
+        let element = Storage::Device(resident).words(control, index..index + 1, self.prime.words()).await?;
+        Err(match recompute(&Bounds, self.prime, &[&element], 0) {
+            None => outside(self.prime, &format!("{name}[{index}]")),
+            Some(_) => disagreement("the check of its input"),
         })
     }
 
-    pub async fn upload(&self, control: &Control, storage: &Storage) -> Result<Storage> {
-        let Storage::Host(words) = storage else { return Ok(storage.clone()) };
-        let resident = self.memory.vector(words.len() / self.prime.words());
-        resident.upload(control, words).await?;
-        Ok(Storage::Device(Rc::new(resident)))
-    }
-
-    /// The limbs for `shader`, unless the engine has `pinned` them.
-    pub async fn choice(&self, shader: &Shader, pinned: Option<Limbs>) -> Result<Choice> {
-        let (None, Some(race)) = (pinned, shader.race) else { return Ok(pinned.into()) };
+    async fn choice(&self, shader: &Shader) -> Result<Choice> {
+        let (None, Some(race)) = (self.pinned, shader.race) else { return Ok(self.pinned.into()) };
         Ok(Choice::First(Limbs::ALL[self.memory.device.memo::<Race>(race).await?.winner()]))
     }
 
@@ -82,31 +138,48 @@ impl Executor {
         choose::kernel(&self.memory.device, self.prime, choice, &name, build).await
     }
 
-    /// Gives the result, and the lowest index that has no answer. With `fetch`, a result that needs no such index comes to
-    /// the host with its last batch.
-    pub async fn run(
+    pub async fn run(&self, task: &Task<'_>, inputs: &[Rc<Resident>], wait: Wait) -> Result<Outcome> {
+        let shader = task.operation.shader();
+        let shader = self.compile(shader, self.choice(shader).await?).await?;
+        self.run_compiled(&shader, task, inputs, wait).await
+    }
+
+    async fn run_compiled(
         &self,
         shader: &CompiledShader,
         &Task { operation, len, control, report }: &Task<'_>,
-        inputs: &[Storage],
-        fetch: bool,
-    ) -> Result<(Storage, Option<usize>)> {
-        let inputs: &[Rc<Resident>] = &inputs.iter().filter_map(Storage::resident).collect::<Vec<_>>();
-        let mut output = self.memory.vector(operation.room(len));
-        let (layout, memory) = (&shader.layout, &self.memory);
-        let mut planner = Planner { layout, memory, part: 0, passes: Vec::new(), copies: Vec::new() };
+        inputs: &[Rc<Resident>],
+        wait: Wait,
+    ) -> Result<Outcome> {
+        let (layout, memory @ Allocator { shared, .. }) = (&shader.layout, &self.memory);
+        let mut output = memory.vector(operation.room(len));
+        let (passes, stages, copies) = Default::default();
+        let mut planner = Planner { layout, memory, part: 0, passes, stages, copies };
         let plan = |part| {
             planner.part = part;
             operation.plan(&mut planner, inputs, &output);
             Ok(())
         };
         control.each(0..operation.parts(), plan).await?;
-        let fetch = fetch && len <= output.chunk_len && operation.refusal(0).is_none();
+        memory.confirm().await?;
+        let is_awaited = wait == Wait::Always || operation.refusal(0).is_some();
+        let is_short = len <= output.chunk_len && output.bytes(len) < LEAST_STAGED as u64 && planner.stages.is_empty();
+        let fetch = wait == Wait::ForResult && !is_awaited && is_short;
         let fetched = fetch.then(|| (&**output.chunks[0], output.bytes(len)));
-        let answer =
-            PlannedWork { shared: &self.shared, shader, planner: &planner, fetched, report }.run(control).await?;
+        let work = PlannedWork { shared, shader, planner: &planner, fetched, report };
+        let units = work.units();
+        let Answer { words, fault } = match is_awaited || fetch || units > MOST_UNITS || control.is_throttled() {
+            true => work.run(control).await?,
+            false => work.enqueue(control).await.map(|()| Answer::default())?,
+        };
+        inputs.iter().try_for_each(|input| input.check())?;
+        if fault.is_some_and(|index| index >= len.max(inputs[0].len)) {
+            return Err(disagreement("a batch"));
+        }
         output.truncate(len);
-        Ok((if fetch { Storage::Host(Rc::new(answer.words)) } else { Storage::Device(Rc::new(output)) }, answer.fault))
+        _ = output.epoch.set(shared.queue.epoch.borrow().clone());
+        let result = if fetch { Storage::Host(Rc::new(words)) } else { Storage::Device(Rc::new(output)) };
+        Ok(Outcome { result, fault, stages: planner.stages, units })
     }
 
     async fn build(&self, shader: &Shader, layout: Layout, name: &str) -> Result<CompiledShader> {
@@ -118,20 +191,23 @@ impl Executor {
         let mut table = Vec::new();
         control.steps(|| Ok((shader.table)(&layout, &mut table))).await?;
         table.resize(table.len().max(self.prime.words()), 0);
-        let compiled = CompiledShader { table: device.upload(&table), layout, pipelines, bindings: RefCell::default() };
+        let (gauge, bindings) = Default::default();
+        let compiled = CompiledShader { table: device.upload(&table), layout, pipelines, gauge, bindings };
+        self.memory.shared.queue.allow_for(device.round_trip().await?);
 
-        let mut executor = self.clone();
+        let mut executor = Executor::open(device, self.prime, self.pinned).await?;
         executor.memory.chunk_len = TRIAL_CHUNK_LEN;
         for Trial { operation, inputs, len } in control.step(|| (shader.trials)(self.prime)).await? {
             let task = Task { operation: &*operation, len, control, report: &|_| () };
-            let inputs: Vec<_> = inputs.into_iter().map(|words| Storage::Host(Rc::new(words))).collect();
-            let mut residents = Vec::new();
-            for input in &inputs {
-                residents.push(executor.upload(control, input).await?);
+            let (mut given, mut residents) = (Vec::new(), Vec::new());
+            for input in inputs.into_iter().map(|words| Vector::new(self.prime, "", words)) {
+                residents.push(executor.send(control, &input).await?);
+                given.push(input.storage);
             }
-            let found = executor.run(&compiled, &task, &residents, false).await?;
-            let expected = task.on_cpu(self.prime, &inputs).await?;
-            if (found.0.words(control).await?, found.1) != (expected.0.words(control).await?, expected.1) {
+            let found = executor.run_compiled(&compiled, &task, &residents, Wait::Always).await?;
+            let words = found.result.words(control, 0..len, self.prime.words()).await?;
+            let expected = task.on_cpu(self.prime, &given).await?;
+            if (Some(&words[..]), found.fault) != (expected.result.host(), expected.fault) {
                 let limbs = compiled.layout.limbs.name();
                 return Err(Error::self_test(format!("this GPU gives wrong answers in the {name} with {limbs} limbs")));
             }

@@ -1,5 +1,7 @@
 //! What a call asks for, before anything is computed.
 
+use std::rc::Rc;
+
 use super::elements::Vector;
 use super::operation::Operation;
 use crate::field::Prime;
@@ -7,7 +9,7 @@ use crate::field::Prime;
 /// A vector, or how to compute one. Its parts are all in one field.
 pub enum Expression {
     Given(Vector),
-    Apply { operation: Box<dyn Operation>, inputs: Vec<Expression>, len: usize },
+    Apply { operation: Rc<dyn Operation>, inputs: Vec<Expression>, len: usize },
 }
 
 impl From<Vector> for Expression {
@@ -22,7 +24,7 @@ impl Expression {
         let inputs = inputs.into();
         match len {
             0 => Vector::new(inputs[0].prime(), "result", Vec::new()).into(),
-            _ => Expression::Apply { operation: Box::new(operation), inputs, len },
+            _ => Expression::Apply { operation: Rc::new(operation), inputs, len },
         }
     }
 

@@ -2,11 +2,13 @@
 
 use std::rc::Rc;
 
-use super::elements::Vector;
+use super::elements::{Vector, max_length};
 use super::expression::Expression;
 use super::memory::Resident;
-use super::operation::{Answer, Operation, Shader, Trial, Twin};
+use super::moves;
+use super::operation::{Answer, Operation, Shader, Spot, Trial, Twin};
 use super::planner::{Pass, Planner};
+use crate::error::{Error, Result};
 use crate::field::Prime;
 use crate::run::memory;
 use crate::span;
@@ -14,7 +16,7 @@ use crate::span;
 span! {
     /// Thread t hashes the row at `input_start + t * arity` of `left` into `output_start + t * digest` of `output`.
     /// Past `chunk`, they go on in `right` and `spare`.
-    pub struct HashSpan { input_start, output_start, arity, chunk }
+    pub struct HashSpan { input_start, output_start, arity, chunk, sorted }
 }
 
 /// One step on the rows that are left. It adds the digests of as many of the first as it has finished.
@@ -25,6 +27,8 @@ pub struct Hash {
     /// The elements in a row, and in its digest.
     pub arity: usize,
     pub digest: usize,
+    /// Whether the smaller half of a row is hashed first. That is up to the kernel and the twin.
+    pub sorted: bool,
     /// What a row costs on the GPU.
     pub products: usize,
     pub twin: fn() -> HashTwin,
@@ -36,6 +40,40 @@ impl Hash {
         Layers { hash: self, levels: 1, keeps_all: false }.trial(prime, rows)
     }
 
+    /// The digest of each row of `input`, which must be whole rows.
+    pub fn of(&'static self, input: Vector) -> Expression {
+        Layers { hash: self, levels: 1, keeps_all: false }.above(input)
+    }
+
+    /// The digest of one row, on the CPU and in one go.
+    pub fn once(&self, row: &[u32]) -> Vec<u32> {
+        let (mut step, mut digest) = ((self.twin)(), Answer::default());
+        while digest.words.is_empty() {
+            step(row, &mut digest);
+        }
+        digest.words
+    }
+
+    /// The root of the binary tree over `leaves`, which are a power of two of digests.
+    pub fn root(&'static self, leaves: Vector) -> Expression {
+        Layers { hash: self, levels: (leaves.len() / self.digest).ilog2(), keeps_all: false }.above(leaves)
+    }
+
+    /// All its nodes. Node 0 is zeros, the root is node 1, and node i has the children 2i and 2i + 1.
+    pub fn tree(&'static self, leaves: Vector) -> Result<Expression> {
+        let (prime, len) = (leaves.prime, leaves.len());
+        let (levels, tallest) = ((len / self.digest).ilog2(), (max_length(prime) / 2 / self.digest).ilog2());
+        if levels > tallest {
+            let problem = format!("makes over 2^{tallest} leaves. Use merkleRoot, or build the subtrees apart.");
+            return Err(Error::limit("leaves", problem));
+        }
+        let zeros = Vector::new(prime, "", vec![0; self.digest * prime.words()]);
+        let layers = Layers { hash: self, levels, keeps_all: true }.above(leaves.clone());
+        let inner = (0..levels).map(|depth| (1, len - ((2 * self.digest) << depth)..len - (self.digest << depth)));
+        let runs = [(0, 0..self.digest)].into_iter().chain(inner).chain([(2, 0..len)]).collect();
+        Ok(moves::runs(vec![zeros.into(), layers, leaves.into()], runs))
+    }
+
     fn plan(&self, planner: &mut Planner, input: &Resident, output: &Resident) {
         let (&Hash { arity, digest, products, .. }, chunk) = (self, input.chunk_len);
         let (mut row, rows) = (0, input.len / arity);
@@ -45,7 +83,8 @@ impl Hash {
             let threads = (chunk - input_start).div_ceil(arity).min((chunk - output_start).div_ceil(digest));
             let threads = threads.min(rows - row);
             let [input_start, output_start, arity, chunk] = [input_start, output_start, arity, chunk].map(|n| n as u32);
-            let span = HashSpan { input_start, output_start, arity, chunk, ..Default::default() }.into();
+            let sorted = self.sorted.into();
+            let span = HashSpan { input_start, output_start, arity, chunk, sorted, ..Default::default() }.into();
             planner.passes.push(Pass { threads, products, span, left, right, output: to, spare, ..Pass::default() });
             row += threads;
         }
@@ -100,14 +139,13 @@ impl Operation for LayeredHash {
         let Layers { hash, levels, keeps_all } = self.layers;
         let (mut below, mut kept) = (inputs[0].clone(), 0);
         for (len, level) in self.layers.lengths(below.len).zip(1..) {
-            if level == levels && !keeps_all {
-                return hash.plan(planner, &below, output);
-            }
-            let layer = Rc::new(planner.memory.vector(len));
+            let layer =
+                Rc::new(if level == levels && !keeps_all { output.clone() } else { planner.memory.vector(len) });
             hash.plan(planner, &below, &layer);
             if keeps_all {
-                planner.copy(&layer, output, kept);
+                planner.copy(&layer, 0..len, output, kept);
             }
+            planner.stages.extend((levels > 1).then(|| layer.clone()));
             (below, kept) = (layer, kept + len);
         }
     }
@@ -132,6 +170,13 @@ impl Operation for LayeredHash {
             }
             Ok(hashes as f64 / self.hashes as f64)
         })
+    }
+
+    fn spot(&self, index: usize, _: &[usize]) -> Option<Spot> {
+        let hash @ &Hash { arity, digest, .. } = self.layers.hash;
+        let (row, (once, _)) = (index / digest, Layers { hash, levels: 1, keeps_all: false }.of(arity));
+        let inputs = vec![(0, row * arity..(row + 1) * arity)];
+        Some(Spot { operation: Some(Box::new(once)), inputs, output: row * digest..(row + 1) * digest })
     }
 
     fn operations(&self, _: usize) -> usize {

@@ -1,81 +1,30 @@
-//! Where elements are kept: vectors in chunks on the GPU, and buffers that wait to be used again.
+//! Where elements are kept on the GPU: in chunks, from a pool.
 
-use std::cell::{Cell, RefCell};
-use std::ops::{Deref, Range};
-use std::rc::{Rc, Weak};
+use std::cell::{OnceCell, RefCell};
+use std::ops::Range;
+use std::rc::Rc;
 
-use gloo_timers::callback::Timeout;
-
-use crate::gpu::{Buffer, Device};
-
-/// Smaller buffers are cheap to make.
-pub(super) const LEAST_POOLED: u64 = 1 << 20;
-/// How long a buffer waits for another use before its memory is freed.
-const LINGER_MS: u32 = 1000;
-
-/// Buffers that were dropped a moment ago. Making a large one takes longer than most operations on it.
-#[derive(Default)]
-pub struct Pool {
-    idle: RefCell<Vec<(u64, Buffer)>>,
-    last_id: Cell<u64>,
-    timer: RefCell<Option<Timeout>>,
-}
-
-impl Pool {
-    /// A buffer of `size` bytes, with any content.
-    fn take(self: &Rc<Pool>, device: &Device, size: u64) -> Rc<Block> {
-        let mut idle = self.idle.borrow_mut();
-        let (id, buffer) = match idle.iter().position(|(_, buffer)| buffer.size() == size) {
-            Some(at) => idle.swap_remove(at),
-            None => {
-                // Waiting buffers must never be why the GPU runs out of memory.
-                idle.retain(|_| size < LEAST_POOLED);
-                self.last_id.update(|id| id + 1);
-                (self.last_id.get(), device.storage(size))
-            }
-        };
-        Rc::new(Block { id, buffer: Some(buffer), pool: Rc::downgrade(self) })
-    }
-
-    pub fn clear(&self) {
-        self.idle.borrow_mut().clear();
-    }
-}
-
-/// A buffer that goes back to its pool.
-pub struct Block {
-    /// Tells its buffer from every other of the device.
-    pub(super) id: u64,
-    buffer: Option<Buffer>,
-    pool: Weak<Pool>,
-}
-
-impl Deref for Block {
-    type Target = Buffer;
-
-    fn deref(&self) -> &Buffer {
-        self.buffer.as_ref().expect("the buffer stays until the drop")
-    }
-}
-
-impl Drop for Block {
-    fn drop(&mut self) {
-        let Some(pool) = self.pool.upgrade().filter(|_| self.size() >= LEAST_POOLED) else { return };
-        pool.idle.borrow_mut().extend(self.buffer.take().map(|buffer| (self.id, buffer)));
-        let later = self.pool.clone();
-        pool.timer.replace(Some(Timeout::new(LINGER_MS, move || _ = later.upgrade().map(|pool| pool.clear()))));
-    }
-}
+use super::batches::SharedBuffers;
+use super::pool::Block;
+use super::queue::Epoch;
+use super::samples::Witnesses;
+use crate::error::Result;
+use crate::gpu::{Device, Verdict};
 
 /// A vector on the GPU, in chunks that each fit one binding.
+#[derive(Clone)]
 pub struct Resident {
     pub(super) device: Rc<Device>,
+    pub(super) shared: Rc<SharedBuffers>,
     /// Words in an element.
     pub(super) width: usize,
     pub len: usize,
     /// Elements in each chunk but the last: a power of two, and the same for all the vectors of a field.
     pub chunk_len: usize,
     pub chunks: Vec<Rc<Block>>,
+    /// When it was computed. An upload has none.
+    pub(super) epoch: OnceCell<Rc<Epoch>>,
+    pub(super) witnesses: Rc<Witnesses>,
 }
 
 impl Resident {
@@ -106,26 +55,54 @@ impl Resident {
         self.len = len;
         self.chunks.truncate(len.div_ceil(self.chunk_len));
     }
+
+    /// Fails if the work that made it is known to have gone wrong.
+    pub(super) fn check(&self) -> Result<()> {
+        self.epoch.get().and_then(|epoch| epoch.get()).cloned().map_or(Ok(()), Err)
+    }
 }
 
-/// Gives out a device's memory for the elements of one field.
-#[derive(Clone)]
+/// Gives out a device's memory for the elements of one field, to one call.
 pub struct Allocator {
     pub(super) device: Rc<Device>,
-    pub(super) pool: Rc<Pool>,
+    pub(super) shared: Rc<SharedBuffers>,
     pub(super) width: usize,
     pub(super) chunk_len: usize,
+    /// The bytes of other sizes that may go on waiting in the pool when a new buffer is made.
+    pub(super) spare_bytes: u64,
+    /// The new blocks, for which the GPU may have had no room.
+    pub(super) unconfirmed: RefCell<Vec<(Rc<Block>, Verdict)>>,
 }
 
 impl Allocator {
-    /// One binding with room for `len` elements.
+    fn take(&self, size: usize) -> Rc<Block> {
+        let (device, pool) = (&self.device, &self.shared.pool);
+        pool.block(size).unwrap_or_else(|| {
+            pool.trim(self.spare_bytes);
+            let (buffer, verdict) = device.watch(|| device.storage(size as u64));
+            let block = pool.adopt(buffer);
+            self.unconfirmed.borrow_mut().push((block.clone(), verdict));
+            block
+        })
+    }
+
+    /// Gives `limit` unless the GPU had room for every block. It waits only if some are new, and never for queued work.
+    pub(super) async fn confirm(&self) -> Result<()> {
+        for (block, verdict) in self.unconfirmed.take() {
+            verdict.await?;
+            block.is_sound.set(true);
+        }
+        Ok(())
+    }
+
+    /// One binding with room for `len` elements, and any content.
     pub fn block(&self, len: usize) -> Rc<Block> {
-        self.pool.take(&self.device, (4 * self.width * len) as u64)
+        self.take(4 * self.width * len)
     }
 
     /// One binding that holds `words`.
     pub fn constant(&self, words: &[u32]) -> Rc<Block> {
-        let block = self.pool.take(&self.device, size_of_val(words) as u64);
+        let block = self.take(size_of_val(words));
         self.device.write(&block, 0, words);
         block
     }
@@ -134,6 +111,7 @@ impl Allocator {
     pub fn vector(&self, len: usize) -> Resident {
         let Allocator { width, chunk_len, .. } = *self;
         let chunks = (0..len).step_by(chunk_len).map(|base| self.block(chunk_len.min(len - base))).collect();
-        Resident { device: self.device.clone(), width, len, chunk_len, chunks }
+        let (device, shared) = (self.device.clone(), self.shared.clone());
+        Resident { device, shared, width, len, chunk_len, chunks, epoch: OnceCell::new(), witnesses: Rc::default() }
     }
 }

@@ -1,6 +1,6 @@
 //! What an operation on vectors consists of: a shader, the passes that run it, and a twin on the CPU.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::rc::Rc;
 
 use num_bigint::BigUint;
@@ -21,6 +21,12 @@ pub trait Operation {
     fn plan(&self, planner: &mut Planner, inputs: &[Rc<Resident>], output: &Resident);
 
     fn twin<'a>(&'a self, prime: Prime, inputs: &'a [&[u32]]) -> Twin<'a>;
+
+    /// The part of the result around element `index`, if the twin can give it by itself in a few milliseconds. `lengths`
+    /// are those of the inputs.
+    fn spot(&self, _index: usize, _lengths: &[usize]) -> Option<Spot> {
+        None
+    }
 
     /// The error for the lowest element that has no answer. With `None`, the call goes on.
     fn refusal(&self, _index: usize) -> Option<Error> {
@@ -44,6 +50,34 @@ pub trait Operation {
     /// For work that is so much one chain that a CPU may do it sooner.
     fn forecast(&self) -> Forecast {
         Forecast { cpu: 1.0, gpu: 0.0 }
+    }
+}
+
+/// A part of a result that follows from small parts of the inputs.
+pub struct Spot {
+    /// What gives it from those parts, if the operation itself does not.
+    pub operation: Option<Box<dyn Operation>>,
+    /// Each is the place of an input, and a range of it. The place after the last is the result.
+    pub inputs: Vec<(usize, Range<usize>)>,
+    pub output: Range<usize>,
+}
+
+impl Spot {
+    /// All `len` elements of a result, if they and the inputs are few.
+    pub fn whole(len: usize, lengths: &[usize]) -> Option<Spot> {
+        let inputs = lengths.iter().map(|&length| 0..length).enumerate().collect();
+        lengths.iter().chain([&len]).all(|&length| length <= 128).then_some(Spot {
+            operation: None,
+            inputs,
+            output: 0..len,
+        })
+    }
+
+    /// The same run of `size` elements in the result and in each input. An input of just that size goes with every run.
+    pub fn alike(index: usize, size: usize, lengths: &[usize]) -> Option<Spot> {
+        let run = index / size * size..(index / size + 1) * size;
+        let part = |(input, &length)| (input, if length <= size { 0..length } else { run.clone() });
+        Some(Spot { operation: None, inputs: lengths.iter().enumerate().map(part).collect(), output: run })
     }
 }
 

@@ -1,8 +1,10 @@
 //! The passes of one operation.
 
+use std::ops::Range;
 use std::rc::Rc;
 
-use super::memory::{Allocator, Block, Resident};
+use super::memory::{Allocator, Resident};
+use super::pool::Block;
 use crate::field::limbs::Layout;
 
 /// One kernel over a range of threads, which may be dispatched in any number of parts.
@@ -15,6 +17,8 @@ pub struct Pass {
     pub products: usize,
     /// A struct of [`span!`](crate::span).
     pub span: Vec<u32>,
+    /// It takes the place of the shader's own.
+    pub table: Option<Rc<Block>>,
     pub list: Option<Rc<Block>>,
     pub left: Option<Rc<Block>>,
     pub right: Option<Rc<Block>>,
@@ -36,18 +40,21 @@ pub struct Planner<'a> {
     pub part: usize,
     /// They run in order.
     pub passes: Vec<Pass>,
+    /// For an operation that does one thing again and again: the result of each time. Its [`Spot`](super::Spot)s are
+    /// then those of one stage, on the stage before it or the first input.
+    pub stages: Vec<Rc<Resident>>,
     pub(super) copies: Vec<BlockCopy>,
 }
 
 impl Planner<'_> {
-    /// Once all passes have run, copies `from` into `to`, from its element `at` on.
-    pub fn copy(&mut self, from: &Resident, to: &Resident, at: usize) {
-        for (source, _, run) in from.runs(0..from.len) {
-            let first = run.start;
-            for (target, offset, part) in to.runs(at + first..at + run.end) {
-                let ends = [(source.clone(), from.bytes(part.start - at - first)), (target.clone(), offset)];
-                self.copies.push((ends, to.bytes(part.len())));
+    /// Once all passes have run, copies `range` of `from` into `to`, from its element `at` on.
+    pub fn copy(&mut self, from: &Resident, range: Range<usize>, to: &Resident, mut at: usize) {
+        for (source, mut source_offset, run) in from.runs(range) {
+            for (target, offset, part) in to.runs(at..at + run.len()) {
+                self.copies.push(([(source.clone(), source_offset), (target.clone(), offset)], to.bytes(part.len())));
+                source_offset += to.bytes(part.len());
             }
+            at += run.len();
         }
     }
 }

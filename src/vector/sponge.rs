@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::memory::Resident;
-use super::operation::{Operation, Shader, Twin};
+use super::operation::{Operation, Shader, Spot, Twin};
 use super::planner::{Pass, Planner};
+use super::pool::Block;
 use crate::engine::Forecast;
 use crate::error::Result;
 use crate::field::Prime;
@@ -18,45 +19,86 @@ const PART: usize = 1 << 18;
 
 /// How a run of elements is cut into messages.
 pub struct Messages {
-    /// Where each message starts, and then where the last one ends.
-    borders: Vec<u32>,
+    borders: Borders,
     /// The elements in the longest.
     pub longest: usize,
+}
+
+enum Borders {
+    /// Where each message starts, and then where the last one ends.
+    Listed(Vec<u32>),
+    /// This many, which all have one length.
+    Even(usize),
 }
 
 impl Messages {
     /// The most in one call.
     pub const MOST: usize = 1 << 24;
+    /// The most elements in one that lies in a vector. It is less than a chunk.
+    pub const LONGEST: usize = 1 << 20;
 
     /// None yet, with room for `count`.
     pub fn with_room(count: usize) -> Result<Messages> {
         let mut borders = memory::reserve(count + 1)?;
         borders.push(0);
-        Ok(Messages { borders, longest: 0 })
+        Ok(Messages { borders: Borders::Listed(borders), longest: 0 })
     }
 
     pub fn of(lengths: &[usize]) -> Messages {
-        let mut messages = Messages { borders: vec![0], longest: 0 };
+        let mut messages = Messages { borders: Borders::Listed(vec![0]), longest: 0 };
         lengths.iter().for_each(|&length| messages.push(length));
         messages
     }
 
+    /// `count` of one `length`, which is not 0. They take no more.
+    pub fn even(count: usize, length: usize) -> Messages {
+        Messages { borders: Borders::Even(count), longest: length }
+    }
+
     pub fn push(&mut self, length: usize) {
-        self.borders.push(self.total().saturating_add(length) as u32);
+        let end = self.total().saturating_add(length) as u32;
+        let Borders::Listed(borders) = &mut self.borders else { unreachable!("even messages take no more") };
+        borders.push(end);
         self.longest = self.longest.max(length);
     }
 
     pub fn count(&self) -> usize {
-        self.borders.len() - 1
+        match &self.borders {
+            Borders::Listed(borders) => borders.len() - 1,
+            Borders::Even(count) => *count,
+        }
+    }
+
+    fn start(&self, message: usize) -> usize {
+        match &self.borders {
+            Borders::Listed(borders) => borders[message] as usize,
+            Borders::Even(_) => message * self.longest,
+        }
+    }
+
+    /// The first that starts at `element` or later.
+    fn first_from(&self, element: usize) -> usize {
+        match &self.borders {
+            Borders::Listed(borders) => borders.partition_point(|&start| (start as usize) < element),
+            Borders::Even(_) => element.div_ceil(self.longest),
+        }
     }
 
     /// The elements in all of them.
     pub fn total(&self) -> usize {
-        self.borders[self.count()] as usize
+        self.start(self.count())
+    }
+
+    /// The blocks of `rate` elements in them all, with their padding.
+    pub fn blocks(&self, rate: usize) -> usize {
+        match &self.borders {
+            Borders::Listed(borders) => borders.windows(2).map(|ends| (ends[1] - ends[0]) as usize / rate + 1).sum(),
+            Borders::Even(count) => count * (self.longest / rate + 1),
+        }
     }
 
     pub fn elements(&self, message: usize) -> Range<usize> {
-        self.borders[message] as usize..self.borders[message + 1] as usize
+        self.start(message)..self.start(message + 1)
     }
 }
 
@@ -66,8 +108,20 @@ uniform! {
 }
 
 span! {
-    /// Thread t absorbs the blocks from `first_block` up to `end_block` of message `first_entry + t` of `list`.
-    pub struct SpongeSpan { first_entry, first_block, end_block, output_start, chunk }
+    /// Thread t absorbs the blocks from `first_block` up to `end_block` of its message, which `messages.wgsl` finds.
+    pub struct SpongeSpan {
+        first_entry,
+        input_start,
+        length,
+        first_block,
+        end_block,
+        output_start,
+        chunk,
+        digest,
+        most_blocks,
+        /// Whether `right` has capacities.
+        resume,
+    }
 }
 
 /// Makes `list` hold messages.
@@ -109,13 +163,14 @@ impl Absorb {
         (length / self.sponge.rate + 1).min(self.most_blocks)
     }
 
-    /// Adds the passes for `group`, whose messages start in one chunk of the input and go to one chunk of `output`.
-    fn plan_group(&self, planner: &mut Planner, group: Range<usize>, inputs: &[Rc<Resident>], output: &Resident) {
-        let (&Sponge { state, digest, products, blocks_a_pass, .. }, chunk) = (self.sponge, output.chunk_len);
-        let base = self.messages.elements(group.start).start / chunk * chunk;
-        // Threads that run in step all take as long as the slowest, so messages go in classes within a factor of two.
+    /// The messages of `group` in classes, each with its most blocks and its size, and the list of them in that order.
+    fn classes(&self, planner: &Planner, group: Range<usize>, base: usize) -> (Vec<(usize, usize)>, Option<Rc<Block>>) {
+        if let Borders::Even(_) = self.messages.borders {
+            return (vec![(self.blocks(self.messages.longest), group.len())], None);
+        }
+        // Threads that run in step all take as long as the slowest, so a class is within a factor of two.
         let mut classes = vec![(0, Vec::new()); 32];
-        for (elements, slot) in group.clone().map(|message| self.messages.elements(message)).zip(0..) {
+        for (elements, slot) in group.map(|message| self.messages.elements(message)).zip(0..) {
             let blocks = self.blocks(elements.len());
             let (most, class) = &mut classes[blocks.next_power_of_two().ilog2() as usize];
             *most = blocks.max(*most);
@@ -123,34 +178,53 @@ impl Absorb {
         }
         classes.retain(|class| class.0 > 0);
         let entries = classes.iter().map(|class| &class.1[..]).collect::<Vec<_>>().concat();
-        let (list, longest) = (planner.memory.constant(bytemuck::cast_slice(&entries)), classes[classes.len() - 1].0);
+        let list = planner.memory.constant(bytemuck::cast_slice(&entries));
+        (classes.iter().map(|(most, class)| (*most, class.len())).collect(), Some(list))
+    }
+
+    /// Adds the passes for `group`, whose messages start in one chunk of the input. They go to one chunk of `output`, from
+    /// its element `at` on.
+    fn plan_group(
+        &self,
+        planner: &mut Planner,
+        group: Range<usize>,
+        inputs: &[Rc<Resident>],
+        output: &Resident,
+        at: usize,
+    ) {
+        let (&Sponge { state, digest, products, blocks_a_pass, .. }, chunk) = (self.sponge, output.chunk_len);
+        let start = self.messages.start(group.start);
+        let (classes, list) = self.classes(planner, group.clone(), start / chunk * chunk);
+        let longest = classes[classes.len() - 1].0;
         let spare = (longest > blocks_a_pass).then(|| planner.memory.block(state * group.len()));
-        let [left, next] = inputs[0].chunks_from(base);
+        let [left, next] = inputs[0].chunks_from(start);
         let right = inputs.get(1).map_or(next, |capacities| capacities.chunks.first().cloned());
-        let (output_start, output) = (group.start * digest % chunk, &output.chunks[group.start * digest / chunk]);
+        let length = if list.is_some() { 0 } else { self.messages.longest };
+        let [input_start, length, output_start, chunk, digest, most_blocks, resume] =
+            [start % chunk, length, at % chunk, chunk, digest, self.most_blocks, inputs.len() - 1].map(|n| n as u32);
+        let span =
+            SpongeSpan { input_start, length, output_start, chunk, digest, most_blocks, resume, ..Default::default() };
 
         let mut add = |entries: Range<usize>, blocks: Range<usize>| {
-            let [first_entry, first_block, end_block, output_start, chunk] =
-                [entries.start, blocks.start, blocks.end, output_start, chunk].map(|number| number as u32);
+            let [first_entry, first_block, end_block] = [entries.start, blocks.start, blocks.end].map(|n| n as u32);
             planner.passes.push(Pass {
-                entry: 0,
                 threads: entries.len(),
                 products: blocks.len() * products,
-                span: SpongeSpan { first_entry, first_block, end_block, output_start, chunk, ..Default::default() }
-                    .into(),
-                list: Some(list.clone()),
+                span: SpongeSpan { first_entry, first_block, end_block, ..span }.into(),
+                list: list.clone(),
                 left: left.clone(),
                 right: right.clone(),
-                output: Some(output.clone()),
+                output: Some(output.chunks[at / output.chunk_len].clone()),
                 spare: spare.clone(),
+                ..Pass::default()
             });
         };
         // Each class starts by itself. What then goes on, goes on together.
         let mut ends = vec![0];
-        for (most, class) in &classes {
+        for &(most, count) in &classes {
             let first = ends[ends.len() - 1];
-            add(first..first + class.len(), 0..blocks_a_pass.min(*most));
-            ends.push(first + class.len());
+            add(first..first + count, 0..blocks_a_pass.min(most));
+            ends.push(first + count);
         }
         for done in (blocks_a_pass..longest).step_by(blocks_a_pass) {
             add(ends[classes.partition_point(|class| class.0 <= done)]..group.len(), done..done + blocks_a_pass);
@@ -171,11 +245,18 @@ impl Operation for Absorb {
         let (mut first, chunk) = (planner.part * PART, output.chunk_len);
         let last = self.messages.count().min(first + PART);
         while first < last {
-            let chunk_end = (self.messages.elements(first).start + 1).next_multiple_of(chunk);
-            let end = self.messages.borders.partition_point(|&start| (start as usize) < chunk_end);
+            let end = self.messages.first_from((self.messages.start(first) + 1).next_multiple_of(chunk));
             // The states of a group have to fit one binding.
             let end = end.min((first + 1).next_multiple_of(chunk / self.sponge.state.next_power_of_two())).min(last);
-            self.plan_group(planner, first..end, inputs, output);
+            let (digest, at) = (self.sponge.digest, first * self.sponge.digest);
+            let end = end.min(first + ((chunk - at % chunk) / digest).max(1));
+            if at % chunk + digest <= chunk {
+                self.plan_group(planner, first..end, inputs, output, at);
+            } else {
+                let astride = planner.memory.vector(digest);
+                self.plan_group(planner, first..end, inputs, &astride, 0);
+                planner.copy(&astride, 0..digest, output, at);
+            }
             first = end;
         }
     }
@@ -211,6 +292,16 @@ impl Operation for Absorb {
             }
             Ok((answer.words.len() / digest) as f64 / self.messages.count() as f64)
         })
+    }
+
+    fn spot(&self, index: usize, lengths: &[usize]) -> Option<Spot> {
+        let Sponge { digest, rate, state, blocks_a_step, .. } = *self.sponge;
+        let (message, capacity) = (index / digest, state - rate);
+        let elements = self.messages.elements(message);
+        (self.blocks(elements.len()) <= blocks_a_step).then_some(())?;
+        let alone = Absorb { messages: Messages::of(&[elements.len()]), ..*self };
+        let inputs = [(0, elements), (1, message * capacity..(message + 1) * capacity)][..lengths.len()].to_vec();
+        Some(Spot { operation: Some(Box::new(alone)), inputs, output: message * digest..(message + 1) * digest })
     }
 
     fn operations(&self, _: usize) -> usize {

@@ -34,6 +34,14 @@ const CALLS = [
   ...["neg", "square"].map((name) => [`field.${name}`, (o) => field[name]([1n], o), "onprogress", "onProgress"]),
   ...["inv", "sqrt"].map((name) => [`field.${name}`, (o) => field[name]([1n], o), "orZeros", "orZero"]),
   ["field.wgsl", (o) => field.wgsl(o), "limb", "limbs"],
+  ...["prefixProduct", "sum"].map((name) => [`field.${name}`, (o) => field[name]([1n], o), "signl", "signal"]),
+  ["field.slice", (o) => field.slice([1n], 0, 1, o), "signl", "signal"],
+  ["field.concat", (o) => field.concat([[1n]], o), "signl", "signal"],
+  ["field.gather", (o) => field.gather([1n], [0], o), "signl", "signal"],
+  ["field.transpose", (o) => field.transpose([1n], 1, o), "signl", "signal"],
+  ["field.powers", (o) => field.powers(2n, 3, o), "signl", "signal"],
+  ["field.dot", (o) => field.dot([1n], [1n], o), "signl", "signal"],
+  ["field.evaluate", (o) => field.evaluate([1n], 2n, o), "signl", "signal"],
   ["vector.toArray", (o) => vector.toArray(o), "strat", "start"],
   ["vector.toBytes", (o) => vector.toBytes(o), "edn", "end"],
   ["stark.ntt", (o) => stark.ntt([1n, 2n], o), "invers", "inverse"],
@@ -43,6 +51,10 @@ const CALLS = [
   }),
   ["stark.poseidonSingle", (o) => stark.poseidonSingle([1n], o), "sginal", "signal"],
   ["stark.merkleRoot", (o) => stark.merkleRoot([1n, 2n], o), "hsah", "hash"],
+  ["stark.merkleTree", (o) => stark.merkleTree([1n, 2n], o), "sortd", "sorted"],
+  ["stark.merklePaths", (o) => stark.merklePaths({ nodes: [0n, 1n] }, [0], o), "signl", "signal"],
+  ["stark.verifyMerklePath", (o) => stark.verifyMerklePath(1n, 0, 1n, [], o), "sortd", "sorted"],
+  ["tip5.merklePaths", (o) => tip5.merklePaths({ nodes: new BigUint64Array(10) }, [0], o), "signl", "signal"],
   ...["hashVarlen", "hash10", "hashPairs"].map((name) => [`tip5.${name}`, (o) => tip5[name]([], o), "signl", "signal"]),
   ...["merkleRoot", "merkleTree"].map((name) => [`tip5.${name}`, (o) => tip5[name]([digest], o), "signl", "signal"]),
   ["tip5.mine", (o) => tip5.mine({ message: [], target: 2n ** 63n, ...o }), "firstNounce", "firstNonce"],
@@ -65,7 +77,7 @@ const REFUSING_ONLY = [
 ];
 
 const WITHOUT_OPTIONS = `engine.field field.rootOfUnity engine.pause engine.resume engine.setLoad engine.close kangaroo.parseTemplate
-  kangaroo.inspect vanity.createKey vector.dispose tip5.merklePath tip5.verifyMerklePath tip5.merkleProof
+  kangaroo.inspect vanity.createKey vector.dispose stark.merklePath tip5.merklePath tip5.verifyMerklePath tip5.merkleProof
   tip5.verifyMerkleProof tip5.toHex csidh.toExponents csidh.fromExponents csidh.toCoefficient csidh.fromCoefficient`;
 
 async function failure(call) {

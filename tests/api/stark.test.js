@@ -3,7 +3,8 @@ import { describe, test } from "node:test";
 import { FFT, rootsOfUnity } from "@noble/curves/abstract/fft.js";
 import { pedersen, poseidonHash, poseidonHashMany, poseidonHashSingle } from "@scure/starknet";
 import { edges, ORACLES, pack, seeded } from "../support/elements.js";
-import { assertFails, BACKENDS, openEngine } from "../support/engine.js";
+import { assertFails, BACKENDS, openEngine, watchedGpu } from "../support/engine.js";
+import { assertSampled, fallible } from "../support/faults.js";
 
 const F = ORACLES.stark252;
 const p = F.ORDER;
@@ -26,8 +27,37 @@ const digests = Object.fromEntries(
   Object.entries(HASHES).map(([name, hash]) => [name, pairs.map(([x, y]) => hash(x, y))]),
 );
 
+/** From `merkle.MerkleTree` of starknet.js 6.24.1: the root over these leaves, and the path of the third. */
+const SORTED = {
+  leaves: [5n, p - 1n, 2n ** 128n + 1n, 2n ** 128n, 2n ** 32n, 7n, 0n, 0n],
+  pedersen: [
+    0x4b11c3912318a398d31effa25867a03db0efdb525042589ca20ae9efbff6c34n,
+    2n ** 128n,
+    0x96739c39af25ab138024958a23660cfa4f51edfa095deec419ca3fbfcc9374n,
+    0x565c4cc4b199986d4241e3aac408ac9c71abf8fc25b778456acb75c4f234852n,
+  ],
+  poseidon: [
+    0x5c30f420a49d3b02e491c084c1c0c8f943a75ac475f29887bd3e6beeda86217n,
+    2n ** 128n,
+    0x7575bfbc278b5e7cbf1fa5b520ac24c14cfc903ec9756d3ea5a4dc568a3571cn,
+    0x6d9c4d388a0de1c2a3477230c9057371c2a75833b2f25160019727c6e33bf0cn,
+  ],
+};
+const TREE_LEAVES = seeded(p, 16, 4);
+/** The nodes over those leaves, by @scure/starknet's hashes. */
+const trees = Object.entries(HASHES).flatMap(([hash, join]) =>
+  [false, true].map((sorted) => {
+    const nodes = [...Array(16).fill(0n), ...TREE_LEAVES];
+    for (let node = 15; node > 0; node--) {
+      const [left, right] = nodes.slice(2 * node);
+      nodes[node] = sorted && right < left ? join(right, left) : join(left, right);
+    }
+    return { root: nodes[1], height: 4, nodes, hash, sorted };
+  }),
+);
+
 for (const [backend, options] of Object.entries(BACKENDS)) {
-  const engine = await openEngine({ ...options, limits: "default" });
+  const engine = await openEngine({ ...options, gpu: await watchedGpu(fallible), limits: "default" });
   const { stark } = engine;
   const f = engine.field("stark252");
 
@@ -96,6 +126,42 @@ for (const [backend, options] of Object.entries(BACKENDS)) {
       });
     }
 
+    test("whole trees agree with @scure/starknet in every form, and give paths that hold for nothing else", async () => {
+      for (const expected of trees) {
+        const { root, nodes, hash, sorted } = expected;
+        const forms = [TREE_LEAVES, pack(TREE_LEAVES, 32), await f.upload(TREE_LEAVES)];
+        const [listed, packed, resident] = await Promise.all(
+          forms.map((form) => stark.merkleTree(form, { hash, sorted })),
+        );
+        assert.deepEqual(listed, expected);
+        assert.deepEqual(packed, { ...expected, nodes: pack(nodes, 32) });
+        assert.deepEqual({ ...resident, nodes: await resident.nodes.toArray() }, expected);
+        const paths = [
+          [20, 11, 4, 3],
+          [30, 14, 6, 2],
+        ].map((path) => path.map((node) => nodes[node]));
+        assert.deepEqual([stark.merklePath(listed, 5), stark.merklePath(packed, 15)], paths);
+        assert.deepEqual(await stark.merklePath(resident, 5), paths[0]);
+        for (const tree of [listed, resident]) assert.deepEqual(await stark.merklePaths(tree, [5, 15]), paths);
+
+        const holds = (index, leaf, path, rule = listed) => stark.verifyMerklePath(root, index, leaf, path, rule);
+        assert.equal(holds(5, nodes[21], paths[0]), true);
+        assert.equal(holds(4, nodes[21], paths[0]), sorted, "a sorted tree binds no index");
+        assert.equal(holds(21, nodes[21], paths[0]), false);
+        assert.equal(holds(5, F.add(nodes[21], 1n), paths[0]), false);
+        assert.equal(holds(5, nodes[21], paths[0].slice(0, 3)), false);
+      }
+      assert.deepEqual((await stark.merkleTree([7n])).nodes, [0n, 7n]);
+    });
+
+    test("sorted trees are those of starknet.js", async () => {
+      for (const hash of Object.keys(HASHES)) {
+        const tree = await stark.merkleTree(SORTED.leaves, { hash, sorted: true });
+        assert.deepEqual([tree.root, ...stark.merklePath(tree, 2)], SORTED[hash]);
+        assert.equal(await stark.merkleRoot(SORTED.leaves, { hash, sorted: true }), tree.root);
+      }
+    });
+
     test("Poseidon of one element and of many agrees with @scure/starknet", async () => {
       assert.deepEqual(
         await stark.poseidonSingle(extremes),
@@ -120,6 +186,18 @@ for (const [backend, options] of Object.entries(BACKENDS)) {
       assert.notEqual(two, many);
       assert.equal(await stark.merkleRoot([1n, 2n]), two);
     });
+
+    if (backend === "float limbs") {
+      test("a GPU that goes wrong after its trials gives self-test", async () => {
+        const leaves = await f.upload(TREE_LEAVES);
+        await assertSampled({
+          poseidon: () => stark.poseidon(pairs),
+          pedersen: () => stark.pedersen(pairs),
+          poseidonMany: () => stark.poseidonMany(pairs),
+          merkleRoot: () => stark.merkleRoot(leaves, { sorted: true }),
+        });
+      });
+    }
 
     test("an empty batch gives an empty result", async () => {
       for (const call of ["ntt", "poseidon", "poseidonSingle", "poseidonMany", "pedersen"]) {
@@ -157,6 +235,11 @@ for (const [backend, options] of Object.entries(BACKENDS)) {
         [() => stark.merkleRoot([]), /^leaves has the length 0/],
         [() => stark.merkleRoot([1n, 2n, 3n]), /^leaves has the length 3, which is no power of two/],
         [() => stark.merkleRoot([1n], { hash: "sha256" }), /^hash must be one of/],
+        [() => stark.merkleTree([1n, 2n, 3n]), /^leaves has the length 3, which is no power of two/],
+        [() => stark.merklePath([1n, 2n], 0), /^tree is no Merkle tree/],
+        [() => stark.merklePath({ nodes: [0n, 1n, 2n, p] }, 0), /^nodes\[3\] is not below/],
+        [() => stark.merklePaths(trees[0], [0, 16]), /^indices\[1\] is 16/],
+        [() => stark.verifyMerklePath(1n, 0, 1n, [p]), /^path\[0\] is not below/],
       ];
       for (const [call, message] of refusals) await assertFails(call, "invalid-input", message);
       await assertFails(() => stark.poseidonMany([new Array(2 ** 20 + 1)]), "limit", /^messages\[0\] has 1048577/);

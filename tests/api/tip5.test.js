@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { assertFails, BACKENDS, disguisedGpu, openEngine, watchedGpu } from "../support/engine.js";
+import { assertSampled, fallible } from "../support/faults.js";
 
 const P = 2n ** 64n - 2n ** 32n + 1n;
 const { tip5: cpu } = await openEngine({ backend: "cpu" });
@@ -46,7 +47,7 @@ async function allHits(tip5, options, first, count) {
 
 const engines = {};
 for (const [name, options] of Object.entries(BACKENDS)) {
-  engines[name] = await openEngine({ ...options, limits: "default" });
+  engines[name] = await openEngine({ ...options, gpu: await watchedGpu(fallible), limits: "default" });
   const { tip5 } = engines[name];
 
   describe(name, () => {
@@ -112,6 +113,51 @@ for (const [name, options] of Object.entries(BACKENDS)) {
         assert.deepEqual(await tip5.merkleRoot(chunks(leaves, 5)), tree.root);
         const last = 2 ** height - 1;
         assert.ok(tip5.verifyMerklePath(tree.root, last, leaves.subarray(-5), tip5.merklePath(tree, last)));
+      }
+    });
+
+    const f = engines[name].field("goldilocks");
+    const upload = (packed) => f.upload(new Uint8Array(packed.buffer));
+    const read = async (vector) => new BigUint64Array((await (await vector).toBytes()).buffer);
+
+    test("resident vectors give resident digests", async () => {
+      const all = elements(1400);
+      const x = await upload(all);
+      assert.deepEqual(await read(tip5.hash10(x)), await cpu.hash10(all));
+      assert.deepEqual(await read(tip5.hashPairs(x)), await cpu.hashPairs(all));
+      for (const lengths of [7, 10, 350, [0, 320, 9, 640, 0, 431]]) {
+        const expected = await cpu.hashVarlen({ elements: all, lengths });
+        assert.deepEqual(await read(tip5.hashVarlen({ elements: x, lengths })), expected, `lengths ${lengths}`);
+      }
+      assert.equal((await tip5.hashVarlen({ elements: await f.upload([]), lengths: 3 })).length, 0);
+    });
+
+    test("a resident tree has the same nodes, paths and proofs", async () => {
+      for (const height of [0, 1, 6]) {
+        const leaves = elements(5 << height);
+        const [expected, x] = [await cpu.merkleTree(leaves), await upload(leaves)];
+        const tree = await tip5.merkleTree(x);
+        assert.deepEqual({ ...tree, nodes: await read(tree.nodes) }, expected);
+        assert.deepEqual(await tip5.merkleRoot(x), expected.root);
+        const indices = [41, 0, 63, 40, 41].map((index) => index % 2 ** height);
+        const paths = indices.map((index) => cpu.merklePath(expected, index));
+        assert.deepEqual(await tip5.merklePath(tree, indices[0]), paths[0]);
+        assert.deepEqual(await tip5.merklePaths(tree, Uint32Array.from(indices)), paths);
+        assert.deepEqual(await tip5.merklePaths(expected, indices), paths);
+        assert.deepEqual(await tip5.merkleProof(tree, indices), cpu.merkleProof(expected, indices));
+        tree.nodes.dispose();
+        await assertFails(() => tip5.merklePaths(tree, [0]), "invalid-input", /^tree was disposed of/);
+      }
+    });
+
+    test("a tree over a matrix has the hashes of its rows for leaves", async () => {
+      for (const columns of [1, 13]) {
+        const matrix = elements(16 * columns);
+        const rows = range(16).map((_, row) => [...matrix.filter((_, at) => at % 16 === row)]);
+        const expected = await cpu.merkleTree(await cpu.hashVarlen(rows));
+        assert.deepEqual(await tip5.merkleTree(matrix, { columns }), expected);
+        assert.deepEqual(await tip5.merkleRoot([...matrix], { columns }), expected.root);
+        assert.deepEqual(await read((await tip5.merkleTree(await upload(matrix), { columns })).nodes), expected.nodes);
       }
     });
 
@@ -213,6 +259,19 @@ for (const [name, options] of Object.entries(BACKENDS)) {
   });
 }
 
+test("a GPU that goes wrong after its trials gives self-test", async () => {
+  const { tip5 } = engines["float limbs"];
+  const packed = elements(80);
+  const x = await engines["float limbs"].field("goldilocks").upload([...packed]);
+  await assertSampled({
+    hash10: () => tip5.hash10(packed),
+    hashVarlen: () => tip5.hashVarlen(chunks(packed, 16)),
+    "resident hashVarlen": async () => (await tip5.hashVarlen({ elements: x, lengths: 8 })).toArray(),
+    merkleRoot: () => tip5.merkleRoot(packed),
+    "resident merkleTree": async () => (await tip5.merkleTree(x)).root,
+  });
+});
+
 /** An engine whose devices are each handed to `adapt` first. */
 async function openAdapted(adapt, options) {
   return (await openEngine({ gpu: await watchedGpu(adapt), ...options })).tip5;
@@ -305,7 +364,16 @@ test("bad input is refused by name and index, and never reduced", async () => {
   const { tip5 } = engines["float limbs"];
   const mine = (more) => tip5.mine({ message: [], target: 1n, count: 1, ...more });
   const neptune = (more) => tip5.mineNeptune({ ...template(0), target: range(5), count: 1, ...more });
+  const [twelve, felts] = await Promise.all(
+    ["goldilocks", "stark252"].map((name) => engines["float limbs"].field(name).upload(range(12))),
+  );
   const cases = [
+    [() => tip5.hash10(twelve), /^inputs has 12 elements\. Give 10 for each/],
+    [() => tip5.hashPairs(felts), /^pairs is a vector of stark252/],
+    [() => tip5.hashVarlen({ elements: twelve, lengths: 5 }), /^lengths is 5/],
+    [() => tip5.merkleRoot(twelve), /^leaves has 12 elements\. Give 5 for each/],
+    [() => tip5.merkleTree(twelve, { columns: 4 }), /^leaves has 12 elements, which are not 4 columns/],
+    [() => tip5.merklePath({ nodes: twelve }, 0), /^tree is no Merkle tree/],
     [() => tip5.hashVarlen([[], [1n, P]]), /^messages\[1\]\[1\] is not below p/],
     [() => tip5.hashVarlen([[2n ** 64n + 1n]]), /^messages\[0\]\[0\] is not below p/],
     [() => tip5.hashVarlen([[0n, -1n]]), /^messages\[0\]\[1\] is negative/],

@@ -63,3 +63,10 @@ export async function disguisedGpu(onDevice) {
   const disguise = async (options) => Object.defineProperty(await requestAdapter(options), "info", { value: info });
   return { requestAdapter: disguise };
 }
+
+/** Makes a device claim that a binding holds 64 KiB, so that short vectors lie in several. */
+export function withSmallBindings(device) {
+  const { limits } = device;
+  const get = (_, name) => (name === "maxStorageBufferBindingSize" ? 2 ** 16 : limits[name]);
+  Object.defineProperty(device, "limits", { value: new Proxy({}, { get }) });
+}

@@ -126,26 +126,37 @@ function neptune(name, vary, known) {
   };
 }
 
+/**
+ * @param {string} name
+ * @param {boolean} isResident
+ * @returns {import("./harness.js").Benchmark}
+ */
+function merkleRoot(name, isResident) {
+  return {
+    name,
+    unit: "s",
+    async run(engine, { software, signal, time }) {
+      const height = software ? 14 : 22;
+      const packed = elements(5 << height);
+      const field = await engine.field("goldilocks");
+      const resident = isResident ? await field.upload(new Uint8Array(packed.buffer)) : undefined;
+      const value = await time(async () => {
+        const root = await engine.tip5.merkleRoot(resident ?? packed, { signal });
+        if ((await engine.tip5.toHex(root)) !== ROOTS[height]) throw new Error("The root is wrong.");
+      }).finally(() => resident?.dispose());
+      return { value, detail: `2^${height} ${isResident ? "resident leaves" : "packed leaves, upload included"}` };
+    },
+  };
+}
+
 /** @type {import("./harness.js").Benchmark[]} */
 export const tip5Benchmarks = [
   mine("tip5.mine", 3, 615n),
   mine("tip5.mine (1,003 elements)", 1003, 276n),
   neptune("tip5.mineNeptune", "nonce", 146n),
   neptune("tip5.mineNeptune (root)", "root", 193n),
-  {
-    name: "tip5.merkleRoot",
-    unit: "s",
-    async run(engine, { software, signal, time }) {
-      const height = software ? 14 : 22;
-      const leaves = elements(5 << height);
-      const value = await time(async () => {
-        if ((await engine.tip5.toHex(await engine.tip5.merkleRoot(leaves, { signal }))) !== ROOTS[height]) {
-          throw new Error("The root is wrong.");
-        }
-      });
-      return { value, detail: `2^${height} packed leaves, upload included` };
-    },
-  },
+  merkleRoot("tip5.merkleRoot", false),
+  merkleRoot("tip5.merkleRoot (resident)", true),
   {
     name: "tip5.hashVarlen",
     unit: "hashes/s",

@@ -6,10 +6,10 @@ use wasm_bindgen::prelude::*;
 use super::digests::{Digests, OneDigest, append, packed, reader};
 use crate::error::{Error, Result};
 use crate::js::border::*;
-use crate::js::vector::{Listed, MOST_LISTED, PackedResult, RowShape, even_messages};
+use crate::js::vector::{Listed, MOST_LISTED, PackedResult, RowShape, VectorStore};
 use crate::run::memory;
 use crate::tip5::{DIGEST, RATE};
-use crate::vector::{ElementSource, Messages};
+use crate::vector::{ElementSource, Messages, Vector};
 
 aliases!(
     /// Packed digests, in the kind of array that the input came in.
@@ -19,7 +19,7 @@ aliases!(
 
 options!(
     /// Messages back to back in one array.
-    #[name = "Tip5Messages<T extends Tip5Packed>"]
+    #[name = "Tip5Messages<T extends Tip5Packed | FieldVector>"]
     pub struct PackedMessages {
         #[ts = "T"]
         elements: Arg,
@@ -63,9 +63,42 @@ fn extend(words: &mut Vec<u32>, elements: &[u64]) -> Result<()> {
     memory::grow(words, 2 * elements.len()).map(|()| words.extend_from_slice(bytemuck::cast_slice(elements)))
 }
 
-/// Packed rows, or an array of them. With no `shape`, one list of elements.
+pub enum Batch {
+    Resident(Vector),
+    Given(Box<dyn ElementSource>),
+}
+
+impl Batch {
+    /// Rows that are resident, packed or an array. With no `shape`, one list of elements.
+    pub async fn read(
+        engine: &VectorStore,
+        call: &Call,
+        (name, arg): (&'static str, &Arg),
+        shape: Option<&'static RowShape>,
+    ) -> Result<Batch> {
+        let Some(vector) = engine.resident(&reader(), name, arg)? else {
+            return source(call, arg, shape).await.map(Batch::Given);
+        };
+        let (len, row) = (vector.len(), row_of(shape));
+        let uneven = || arg.invalid(format!("has {len} elements. Give {row} for each item."));
+        if len.is_multiple_of(row) { Ok(Batch::Resident(vector)) } else { Err(uneven()) }
+    }
+
+    pub fn count(&self) -> usize {
+        match self {
+            Batch::Resident(vector) => vector.len(),
+            Batch::Given(source) => source.count(),
+        }
+    }
+}
+
+fn row_of(shape: Option<&RowShape>) -> usize {
+    shape.map_or(1, |shape| shape.most * shape.inner.max(1))
+}
+
+/// The same, but not resident.
 pub async fn source(call: &Call, arg: &Arg, shape: Option<&'static RowShape>) -> Result<Box<dyn ElementSource>> {
-    let listed = match (packed(arg, shape.map_or(1, |shape| shape.most * shape.inner.max(1)))?, shape) {
+    let listed = match (packed(arg, row_of(shape))?, shape) {
         (Some(packed), _) => return Ok(Box::new(packed)),
         (None, Some(shape)) => Listed::rows(arg, shape)?,
         (None, None) => Listed::flat(arg)?,
@@ -82,10 +115,10 @@ pub async fn answer(call: &Call, batch: &Arg, digests: PackedResult) -> Result<J
 }
 
 /// The elements of a batch of messages, where they are cut, and the argument whose form the digests take.
-pub async fn messages(call: &Call, arg: Arg) -> Result<(Box<dyn ElementSource>, Messages, Arg)> {
+pub async fn messages(engine: &VectorStore, call: &Call, arg: Arg) -> Result<(Batch, Messages, Arg)> {
     if arg.value.is_array() {
         let (elements, messages) = Listed::rows(&arg, &MESSAGES)?.read(&call.control, &reader(), "").await?;
-        return Ok((Box::new(elements), messages, arg));
+        return Ok((Batch::Given(Box::new(elements)), messages, arg));
     }
     if arg.get("elements").value.is_undefined() {
         return Err(arg.mismatch("an array of messages, or { elements, lengths }"));
@@ -99,8 +132,12 @@ pub async fn messages(call: &Call, arg: Arg) -> Result<(Box<dyn ElementSource>, 
     } else if lengths.value.as_f64().is_none() {
         return Err(lengths.mismatch("a number, or a list of numbers"));
     }
-    let source = source(call, &elements, None).await?;
+    let source = Batch::read(engine, call, ("elements", &elements), None).await?;
     let messages = cut(call, &lengths, source.count()).await?;
+    if matches!(source, Batch::Resident(_)) && messages.longest > Messages::LONGEST {
+        let problem = format!("makes a message of over {} elements. Give such a one packed.", Messages::LONGEST);
+        return Err(Error::limit("lengths", problem));
+    }
     // Listed elements give packed digests too.
     let form = if elements.value.is_array() { arg } else { elements };
     Ok((source, messages, form))
@@ -120,7 +157,7 @@ async fn cut(call: &Call, lengths: &Arg, total: usize) -> Result<Messages> {
         return if total / length > Messages::MOST {
             Err(too_many())
         } else {
-            even_messages(&call.control, total / length, length).await
+            Ok(Messages::even(total / length, length))
         };
     }
     const STEP: usize = 1 << 13;

@@ -1,5 +1,7 @@
 //! Single elements, and packed arrays of them in JavaScript's memory.
 
+use std::ops::Range;
+
 use js_sys::{Array, BigUint64Array, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
 
@@ -7,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::field::{Prime, to_words};
 use crate::js::border::{Arg, write};
 use crate::run::{Control, memory};
-use crate::vector::{ElementSource, first_outside, outside};
+use crate::vector::{ElementSource, MAX_BYTES, Target, first_outside, outside};
 
 /// The words of `bigint`s that one step converts.
 pub const LISTED_STEP_WORDS: usize = 1 << 14;
@@ -79,6 +81,23 @@ pub struct PackedInput {
 }
 
 impl PackedInput {
+    /// A `Uint8Array` that is no longer than a vector may be.
+    pub fn bytes(reader: &ElementReader, arg: &Arg) -> Result<PackedInput> {
+        let bytes = arg.bytes_or("an array of bigints, a Uint8Array or an uploaded vector")?;
+        let (size, each) = (arg.get("byteLength").value.as_f64().unwrap_or_default(), 4 * reader.prime.words());
+        if size > MAX_BYTES as f64 {
+            return Err(Error::limit(
+                &arg.place,
+                format!("has {} bytes. Give at most {MAX_BYTES} in one call.", size as u64),
+            ));
+        }
+        let size = size as usize;
+        if !size.is_multiple_of(each) {
+            return Err(arg.invalid(format!("has {size} bytes. Give {each} for each element, lowest byte first.")));
+        }
+        Ok(PackedInput { reader: reader.clone(), bytes, size, place: arg.place.clone(), row: 1 })
+    }
+
     /// Copies out the words from element `first` on, as they are.
     pub fn copy(&self, first: usize, words: &mut [u32]) -> Result<()> {
         if self.bytes.length() as usize != self.size {
@@ -95,6 +114,11 @@ impl PackedInput {
 impl ElementSource for PackedInput {
     fn count(&self) -> usize {
         self.size / 4 / self.reader.prime.words()
+    }
+
+    fn view(&self, range: Range<usize>) -> Option<Uint8Array> {
+        let [start, end] = [range.start, range.end].map(|index| (4 * self.reader.prime.words() * index) as u32);
+        (self.bytes.length() as usize == self.size).then(|| self.bytes.subarray(start, end))
     }
 
     fn read(&self, first: usize, words: &mut [u32]) -> Result<()> {
@@ -120,12 +144,18 @@ impl PackedResult {
         Ok(PackedResult { bytes: write::zeros(4.0 * prime.words() as f64 * count as f64)?, prime })
     }
 
+    pub fn of(prime: Prime, words: &[u32]) -> Result<PackedResult> {
+        PackedResult::zeros(prime, words.len() / prime.words()).inspect(|result| result.sink()(0, words))
+    }
+
     /// It is a [`WordSink`](crate::vector::WordSink).
     pub fn sink(&self) -> impl Fn(usize, &[u32]) {
-        |first, words| {
-            let part = self.bytes.subarray(4 * first as u32, 4 * (first + words.len()) as u32);
-            part.copy_from(bytemuck::cast_slice(words));
-        }
+        |first, words| Target::Bytes(&self.bytes).put(first, words)
+    }
+
+    pub fn part(&self, range: Range<usize>) -> PackedResult {
+        let [start, end] = [range.start, range.end].map(|index| (4 * self.prime.words() * index) as u32);
+        PackedResult { bytes: self.bytes.subarray(start, end), prime: self.prime }
     }
 
     pub fn as_u64s(&self) -> JsValue {
@@ -135,12 +165,19 @@ impl PackedResult {
     /// An array of `bigint`s, or of rows of `width` of them if that is not 0.
     pub async fn list(&self, control: &Control, width: usize) -> Result<Array> {
         let (list, step) =
-            (Array::new(), 4 * (LISTED_STEP_WORDS - LISTED_STEP_WORDS % self.prime.words()) * width.max(1));
+            (Array::new(), 4 * self.prime.words() * width.max(1) * (LISTED_STEP_WORDS / self.prime.words()));
         let convert = |from: u32| {
             unpack(&self.bytes.subarray(from, from + step as u32), 4 * self.prime.words(), width, &list);
             Ok(())
         };
         control.each((0..self.bytes.length()).step_by(step), convert).await?;
         Ok(list)
+    }
+
+    /// The same for a few.
+    pub fn list_at_once(&self, width: usize) -> Array {
+        let list = Array::new();
+        unpack(&self.bytes, 4 * self.prime.words(), width, &list);
+        list
     }
 }

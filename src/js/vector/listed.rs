@@ -56,10 +56,14 @@ fn uncopied(arg: &Arg) -> Error {
     Error::limit(&arg.place, "could not be copied. Give less.")
 }
 
+/// An array of at most `most` items, as it is now.
+pub fn copied(arg: &Arg, most: usize) -> Result<Array> {
+    copy_list(arg.array(most)?).map_err(|_| uncopied(arg))
+}
+
 impl Listed {
     pub fn flat(arg: &Arg) -> Result<Listed> {
-        let items = copy_list(arg.array(MOST_LISTED)?).map_err(|_| uncopied(arg))?;
-        Ok(Listed { place: arg.place.clone(), items, rows: None })
+        Ok(Listed { place: arg.place.clone(), items: copied(arg, MOST_LISTED)?, rows: None })
     }
 
     pub fn rows(arg: &Arg, shape: &'static RowShape) -> Result<Listed> {
@@ -137,15 +141,4 @@ impl Listed {
         control.steps(step).await?;
         Ok((Vector::new(reader.prime, name, words), messages))
     }
-}
-
-/// `count` messages of one `length`.
-pub async fn even_messages(control: &Control, count: usize, length: usize) -> Result<Messages> {
-    let mut messages = Messages::with_room(count)?;
-    let add = |first: usize| {
-        (first..count).take(8 * STEP_ROWS).for_each(|_| messages.push(length));
-        Ok(())
-    };
-    control.each((0..count).step_by(8 * STEP_ROWS), add).await?;
-    Ok(messages)
 }

@@ -9,17 +9,23 @@ use js_sys::{Array, Uint8Array};
 use wasm_bindgen::JsValue;
 
 use super::elements::{ElementReader, PackedInput, PackedResult};
+use super::indices::range_of;
 use super::listed::Listed;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::field::Prime;
 use crate::js::border::*;
 use crate::run::memory;
-use crate::vector::{Evaluator, Expression, MAX_BYTES, Vector};
+use crate::vector::{Evaluator, Expression, Target, Vector};
+
+/// From this many bytes on, an upload does not pass through this module's memory.
+const LEAST_DIRECT: usize = 1 << 22;
 
 aliases!(
     /// An array of elements, their packed little-endian bytes, or a vector that stays on the GPU.
     pub const Elements: Ts = "readonly bigint[] | Uint8Array | FieldVector";
+    /// Places in a vector, or leaves of a tree.
+    pub const Indices: Ts = "readonly number[] | Uint32Array";
     /// A result comes in the form of the call's first argument.
     #[name = "SameForm<T>"]
     pub const SameForm: Ts = "T extends FieldVector ? FieldVector : T extends Uint8Array ? Bytes : bigint[]";
@@ -86,44 +92,75 @@ impl VectorStore {
         reader: &ElementReader,
         args: [(&'static str, &Arg); N],
     ) -> Result<[Vector; N]> {
+        let vectors = self.vector_list(call, reader, &args).await?;
+        Ok(std::array::from_fn(|at| vectors[at].clone()))
+    }
+
+    /// The same for any number of them.
+    pub async fn vector_list(
+        &self,
+        call: &Call,
+        reader: &ElementReader,
+        args: &[(&'static str, &Arg)],
+    ) -> Result<Vec<Vector>> {
         let operands: Vec<_> =
             args.iter().map(|&(name, arg)| self.operand(reader, name, arg)).collect::<Result<_>>()?;
         let mut vectors = Vec::new();
-        for (operand, (name, _)) in operands.into_iter().zip(args) {
+        for (operand, &(name, arg)) in operands.into_iter().zip(args) {
             vectors.push(match operand {
                 Operand::Listed(listed) => listed.read(&call.control, reader, name).await?.0,
-                Operand::Unchecked(words) => Vector::checked(&call.control, reader.prime, name, words).await?,
+                Operand::Unchecked(words) => {
+                    Vector::checked(&call.control, reader.prime, (name, &arg.place), words).await?
+                }
                 Operand::Ready(vector) => vector,
             });
         }
-        Ok(std::array::from_fn(|at| vectors[at].clone()))
+        Ok(vectors)
+    }
+
+    /// `arg`, if it is a resident vector.
+    pub fn resident(&self, reader: &ElementReader, name: &'static str, arg: &Arg) -> Result<Option<Vector>> {
+        let Some(object) = arg.object::<FieldVectorClass>() else { return Ok(None) };
+        let (vector, found, wanted) = (self.find(&object, name)?, object.prime.name(), reader.prime.name());
+        let foreign = || arg.invalid(format!("is a vector of {found}. Give one of {wanted}."));
+        if object.prime == reader.prime { Ok(Some(vector)) } else { Err(foreign()) }
     }
 
     fn operand(&self, reader: &ElementReader, name: &'static str, arg: &Arg) -> Result<Operand> {
         if arg.value.is_array() {
             return Ok(Operand::Listed(Listed::flat(arg)?));
         }
-        if let Some(object) = arg.object::<FieldVectorClass>() {
-            let (vector, found, wanted) = (self.find(&object, name)?, object.prime.name(), reader.prime.name());
-            let foreign = || arg.invalid(format!("is a vector of {found}. Give one of {wanted}."));
-            return if found == wanted { Ok(Operand::Ready(vector)) } else { Err(foreign()) };
+        if let Some(vector) = self.resident(reader, name, arg)? {
+            return Ok(Operand::Ready(vector));
         }
-        let bytes = arg.bytes_or("an array of bigints, a Uint8Array or an uploaded vector")?;
-        let (size, each) = (arg.get("byteLength").value.as_f64().unwrap_or_default(), 4 * reader.prime.words());
-        if size > MAX_BYTES as f64 {
-            return Err(Error::limit(name, format!("has {size} bytes. Give at most {MAX_BYTES} in one call.")));
-        }
-        let size = size as usize;
-        if !size.is_multiple_of(each) {
-            return Err(arg.invalid(format!("has {size} bytes. Give {each} for each element, lowest byte first.")));
-        }
-        let mut words = memory::zeros(size / 4)?;
-        PackedInput { reader: reader.clone(), bytes, size, place: name.into(), row: 1 }.copy(0, &mut words)?;
+        let packed = PackedInput::bytes(reader, arg)?;
+        let mut words = memory::zeros(packed.size / 4)?;
+        packed.copy(0, &mut words)?;
         Ok(Operand::Unchecked(words))
     }
 
+    /// Keeps a copy of `values`, as they are now.
+    pub async fn upload(self: &Rc<Self>, call: &Call, reader: &ElementReader, values: &Arg) -> Result<JsValue> {
+        let packed = PackedInput::bytes(reader, values).ok().filter(|packed| packed.size >= LEAST_DIRECT);
+        let Some(PackedInput { bytes, size, .. }) = packed.filter(|_| self.gpu.is_some()) else {
+            let [vector] = self.vectors(call, reader, [("values", values)]).await?;
+            return self.keep(call, &vector.into()).await;
+        };
+        let vector = |bytes| Vector::packed(reader.prime, "values", bytes);
+        if let Some(vector) = Evaluator::new(self, &call.control).keep_at_once(&vector(bytes.clone())).await? {
+            return self.adopt(call, vector);
+        }
+        let copy = write::zeros(size as f64)?;
+        copy.set(&bytes, 0);
+        self.keep(call, &vector(copy).into()).await
+    }
+
     pub async fn keep(self: &Rc<Self>, call: &Call, expression: &Expression) -> Result<JsValue> {
-        let vector = Evaluator::new(self, &call.control).keep(expression).await?;
+        self.adopt(call, Evaluator::new(self, &call.control).keep(expression).await?)
+    }
+
+    /// Makes an object of a vector that has been computed.
+    fn adopt(self: &Rc<Self>, call: &Call, vector: Vector) -> Result<JsValue> {
         call.control.check()?;
         // What is kept must not take the room that small calls need.
         memory::expect_room(4 << 20)?;
@@ -136,12 +173,36 @@ impl VectorStore {
 
     async fn packed(&self, call: &Call, expression: &Expression, range: Range<usize>) -> Result<PackedResult> {
         let result = PackedResult::zeros(expression.prime(), range.len())?;
-        Evaluator::new(self, &call.control).read(expression, range, &result.sink()).await?;
+        Evaluator::new(self, &call.control).read(expression, range, Target::Bytes(&result.bytes)).await?;
         call.control.check().map(|()| result)
     }
 
     pub async fn list(&self, call: &Call, expression: &Expression) -> Result<Array> {
         self.packed(call, expression, 0..expression.count()).await?.list(&call.control, 0).await
+    }
+
+    /// The one element of `expression`.
+    pub async fn element(&self, call: &Call, expression: &Expression) -> Result<Written<u64>> {
+        Ok(Written::new(self.list(call, expression).await?.get(0)))
+    }
+
+    /// The `nodes` of a tree in the form of the argument `leaves`, and the elements of its root, which is node 1.
+    pub async fn tree(
+        self: &Rc<Self>,
+        call: &Call,
+        leaves: &Arg,
+        nodes: Expression,
+        digest: usize,
+    ) -> Result<(JsValue, Array)> {
+        let root = digest..2 * digest;
+        if leaves.object::<FieldVectorClass>().is_some() {
+            let nodes = Evaluator::new(self, &call.control).keep(&nodes).await?;
+            let root = self.packed(call, &nodes.clone().into(), root).await?.list_at_once(0);
+            return Ok((self.adopt(call, nodes)?, root));
+        }
+        let all = self.packed(call, &nodes, 0..nodes.count()).await?;
+        let root = all.part(root).list_at_once(0);
+        Ok((if leaves.value.is_array() { all.list(&call.control, 0).await?.into() } else { all.bytes.into() }, root))
     }
 
     /// The result of `expression`, in the form of the argument `first`.
@@ -171,11 +232,8 @@ impl Drop for FieldVectorClass {
 
 impl FieldVectorClass {
     async fn read(&self, call: &Call, options: ReadOptions) -> Result<PackedResult> {
-        let index = |arg: Option<Arg>, most: usize| arg.map(|arg| arg.count(0, most as u64)).transpose();
         let vector = self.engine.find(self, "vector")?;
-        let end = index(options.end, self.len)?.map_or(self.len, |end| end as usize);
-        let start = index(options.start, end)?.unwrap_or(0) as usize;
-        self.engine.packed(call, &vector.into(), start..end).await
+        self.engine.packed(call, &vector.into(), range_of(options.start, options.end, self.len)?).await
     }
 }
 
