@@ -4,13 +4,14 @@ import { test } from "node:test";
 import fc from "fast-check";
 import { circl, plain, reference, singleSteps } from "../support/csidh-vectors.js";
 import { assertFails, BACKENDS, disguisedGpu, openEngine, watchedGpu } from "../support/engine.js";
+import { assertNoticed, fallible, withFault } from "../support/faults.js";
 
 const bytes = (hex) => Uint8Array.from(Buffer.from(hex, "hex"));
 const hex = (array) => Buffer.from(array).toString("hex");
 const littleEndian = (value) => bytes(value.toString(16).padStart(128, "0")).reverse();
 
 const engines = {};
-for (const [name, options] of Object.entries(BACKENDS)) engines[name] = (await openEngine(options)).csidh;
+for (const [name, options] of Object.entries(BACKENDS)) engines[name] = (await openEngine({ ...options, gpu: await watchedGpu(fallible) })).csidh;
 const { cpu, "float limbs": gpu } = engines;
 const { modulus, primes } = cpu;
 
@@ -38,6 +39,13 @@ for (const [name, csidh] of Object.entries(engines)) {
     );
   });
 }
+
+test("a GPU that goes wrong after its self-test is noticed", async () => {
+  // Only the curves are read back in sixteens of words.
+  const fault = { onRead: (words) => words.length % 16 === 0 && words.fill(0) };
+  await gpu.validate([0n]);
+  await withFault(fault, () => assertNoticed(() => gpu.publicKeys([key({ 3: 1 })])));
+});
 
 for (const [name, csidh] of Object.entries({ gpu, cpu })) {
   test(`published exchanges agree (${name})`, async () => {
