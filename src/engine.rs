@@ -17,6 +17,9 @@ pub struct Engine {
     /// The only limb layout to use. `None` takes the fastest that passes its tests.
     pub limbs: Option<Limbs>,
     pub scheduler: Rc<Scheduler>,
+    /// The fields that the caller has asked for, which the self-test covers.
+    #[cfg(feature = "zk")]
+    pub fields: std::cell::RefCell<Vec<crate::field::Prime>>,
     #[cfg(any(feature = "csidh", feature = "zk"))]
     pub allowance: Rc<crate::allowance::Allowance>,
     /// The workers of the `cpu` backend, if it has more than the calling thread.

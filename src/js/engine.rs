@@ -119,6 +119,9 @@ class!(
         /// Arithmetic on vectors of a named field, or modulo any odd prime of up to 768 bits.
         #[cfg(feature = "zk")]
         fn field(&self, name: Roots) -> Result<Rc<FieldClass>> {
+            if !self.engine.fields.borrow().contains(&name.prime) {
+                self.engine.fields.borrow_mut().push(name.prime);
+            }
             Ok(FieldClass::new(self.vectors.clone(), name))
         }
 

@@ -6,11 +6,16 @@ use num_bigint::BigUint;
 use wasm_bindgen::JsValue;
 
 use super::border::*;
+use super::extension::ExtensionClass;
+use super::kernel::{self, KernelClass};
+use super::transform::{FoldOptions, NttOptions, number, offset};
 use super::vector::{ElementReader, Indices, VectorStore, range_of};
 use crate::error::{Error, Result};
 use crate::field::limbs::Limbs;
 use crate::field::{Prime, Roots};
 use crate::vector::arithmetic::{self, Elementwise};
+use crate::vector::extension::Extension;
+use crate::vector::ntt::{multiply_polynomials, ntt};
 use crate::vector::{self, Vector, chains, max_length, moves};
 
 aliases!(
@@ -188,6 +193,63 @@ class!(
         async fn sqrt(&self, call: &Call, a: Arg, options: OrZeroOptions) -> Result<JsValue> {
             let roots = arithmetic::sqrt(self.vector(call, "a", &a).await?, options.or_zero == Some(true));
             self.engine.answer(call, &a, roots).await
+        }
+
+        /// An expression for each element, in one pass. It has `+ - * ^ ( )`, integers, and names, each of which is a
+        /// vector or a bigint in `values`. The result comes in the form of the first vector there that it uses.
+        ///
+        /// @example
+        /// await f.map("a*b + 3*c^2", { a: [1n, 2n], b: 10n, c: [1n, 2n] }); // [13n, 32n]
+        #[ts = "<V extends { readonly [K in keyof V]: Elements | bigint }>(expression: string, values: V, options?: CallOptions): Promise<SameForm<Exclude<V[keyof V], bigint>>>"]
+        async fn map(&self, call: &Call, expression: String, values: Arg, options: CallOptions) -> Result<JsValue> {
+            kernel::map(&self.engine, &self.reader, call, &expression, values).await
+        }
+
+        /// The values of a polynomial at the powers of `rootOfUnity(n)`, where n is a power of two. Both are in natural
+        /// order.
+        ///
+        /// @example
+        /// const extended = await f.ntt(coefficients, { columns: 16, size: 4096, offset: f.generator });
+        #[ts = "<T extends Elements>(values: T, options?: NttOptions): Promise<SameForm<T>>"]
+        async fn ntt(&self, call: &Call, values: Arg, options: NttOptions) -> Result<JsValue> {
+            let transform = options.transform(&self.reader)?;
+            let transformed = ntt(&self.roots, self.vector(call, "values", &values).await?, transform)?;
+            self.engine.answer(call, &values, transformed).await
+        }
+
+        /// The product of two polynomials of any lengths. Coefficients go from the constant term up.
+        #[ts = "<T extends Elements>(a: T, b: Elements, options?: CallOptions): Promise<SameForm<T>>"]
+        async fn multiply_polynomials(&self, call: &Call, a: Arg, b: Arg, options: CallOptions) -> Result<JsValue> {
+            let [left, right] = self.engine.vectors(call, &self.reader, [("a", &a), ("b", &b)]).await?;
+            self.engine.answer(call, &a, multiply_polynomials(&self.roots, left, right)?).await
+        }
+
+        /// One round of FRI. From the n values of E(x²) + x·O(x²) at `offset`·ωⁱ, it gives the n/2 values of
+        /// E + `challenge`·O at the squares of those points.
+        #[ts = "<T extends Elements>(values: T, options: FoldOptions): Promise<SameForm<T>>"]
+        async fn fold(&self, call: &Call, values: Arg, options: FoldOptions) -> Result<JsValue> {
+            let (challenge, offset) =
+                (number(&self.reader, &options.challenge)?, offset(&self.reader, &options.offset)?);
+            let vector = self.vector(call, "values", &values).await?;
+            self.engine.answer(call, &values, Extension::trivial(&self.roots).fold(vector, &[challenge], offset)?).await
+        }
+
+        /// Goldilocks modulo x³ − x + 1, BabyBear modulo x⁴ − 11, or KoalaBear modulo x⁴ − 3. No other field has one.
+        fn extension(&self) -> Result<Rc<ExtensionClass>> {
+            let others = "has no extension. Only goldilocks, babybear and koalabear have one.";
+            let extension =
+                Extension::usual(&self.roots).ok_or_else(|| Error::invalid(self.reader.prime.name(), others))?;
+            Ok(Rc::new(ExtensionClass { engine: self.engine.clone(), reader: self.reader.clone(), extension }))
+        }
+
+        /// Compiles your own WGSL, whose function `each` takes one to five `Fe` and gives one. It may call all that `wgsl()`
+        /// defines. On the CPU it rejects with `no-webgpu`.
+        ///
+        /// @example
+        /// const kernel = await f.kernel("fn each(a: Fe, b: Fe) -> Fe { return fe_mul(a, b); }");
+        /// await kernel.run([2n, 3n], [5n, 7n]); // [10n, 21n]
+        async fn kernel(&self, call: &Call, source: String, options: CallOptions) -> Result<Rc<KernelClass>> {
+            KernelClass::compile(&self.engine, &self.reader, call, &source).await
         }
 
         /// This field's arithmetic in WGSL, to put in front of a kernel of your own.

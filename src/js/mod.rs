@@ -8,9 +8,13 @@ mod border;
 mod csidh;
 mod engine;
 #[cfg(feature = "zk")]
+mod extension;
+#[cfg(feature = "zk")]
 mod field;
 #[cfg(feature = "keys")]
 mod kangaroo;
+#[cfg(feature = "zk")]
+mod kernel;
 mod lists;
 mod open;
 #[cfg(feature = "zk")]
@@ -18,6 +22,8 @@ mod stark;
 mod threads;
 #[cfg(feature = "zk")]
 mod tip5;
+#[cfg(feature = "zk")]
+mod transform;
 #[cfg(feature = "keys")]
 mod vanity;
 #[cfg(feature = "zk")]

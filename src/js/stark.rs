@@ -5,13 +5,14 @@ use std::rc::Rc;
 use wasm_bindgen::JsValue;
 
 use super::border::*;
+use super::transform::NttOptions;
 use super::vector::{
     ElementReader, GivenTree, Listed, MOST_LISTED, PackedInput, RowShape, TALLEST_PROVED, VectorStore, leaf_index,
 };
 use crate::error::{Error, Result};
-use crate::field::Prime;
-use crate::field::cpu::{Field, Stark252};
-use crate::stark::{self, PEDERSEN, PEDERSEN_SORTED, POSEIDON, POSEIDON_SINGLE, POSEIDON_SORTED, Transform};
+use crate::field::{Prime, Roots};
+use crate::stark::{self, PEDERSEN, PEDERSEN_SORTED, POSEIDON, POSEIDON_SINGLE, POSEIDON_SORTED};
+use crate::vector::ntt::{multiply_polynomials, ntt};
 use crate::vector::{Hash, Messages, Vector, max_length};
 
 const PRIME: Prime = Prime::Stark252;
@@ -23,17 +24,6 @@ aliases!(
 );
 
 options!(
-    #[extends(call: CallOptions)]
-    pub struct NttOptions {
-        /// Goes from values to coefficients.
-        inverse: Option<bool>,
-        /// Takes the points `offset`·ωⁱ, a coset, in place of ωⁱ.
-        #[ts = "bigint"]
-        offset: Option<Arg>,
-        /// Pads the coefficients with zeros to this power of two.
-        size: Option<Count<1, { 1 << 53 }>>,
-    }
-
     #[extends(call: CallOptions)]
     pub struct MessagesOptions {
         /// The elements in each message.
@@ -110,11 +100,12 @@ const PAIRS: RowShape = RowShape {
 pub struct StarkClass {
     engine: Rc<VectorStore>,
     reader: ElementReader,
+    roots: Rc<Roots>,
 }
 
 impl StarkClass {
     pub fn new(engine: Rc<VectorStore>) -> Rc<StarkClass> {
-        Rc::new(StarkClass { engine, reader: ElementReader::of(PRIME) })
+        Rc::new(StarkClass { engine, reader: ElementReader::of(PRIME), roots: Roots::usual(PRIME).into() })
     }
 
     async fn vector(&self, call: &Call, name: &'static str, arg: &Arg) -> Result<Vector> {
@@ -165,13 +156,9 @@ class!(
         /// await engine.stark.ntt(values, { inverse: true }); // [1n, 2n, 3n, 4n]
         #[ts = "<T extends Elements>(values: T, options?: NttOptions): Promise<SameForm<T>>"]
         async fn ntt(&self, call: &Call, values: Arg, options: NttOptions) -> Result<JsValue> {
-            let offset = options.offset.map(|offset| self.reader.element(&offset)).transpose()?;
-            let transform = Transform {
-                inverse: options.inverse == Some(true),
-                offset: offset.and_then(|words| Stark252::from_words(&words)),
-                size: options.size.map(|size| size.0),
-            };
-            self.engine.answer(call, &values, stark::ntt(self.vector(call, "values", &values).await?, transform)?).await
+            let transform = options.transform(&self.reader)?;
+            let transformed = ntt(&self.roots, self.vector(call, "values", &values).await?, transform)?;
+            self.engine.answer(call, &values, transformed).await
         }
 
         /// The product of two polynomials of any lengths. Coefficients go from the constant term up.
@@ -181,7 +168,7 @@ class!(
         #[ts = "<T extends Elements>(a: T, b: Elements, options?: CallOptions): Promise<SameForm<T>>"]
         async fn multiply_polynomials(&self, call: &Call, a: Arg, b: Arg, options: CallOptions) -> Result<JsValue> {
             let [left, right] = self.engine.vectors(call, &self.reader, [("a", &a), ("b", &b)]).await?;
-            self.engine.answer(call, &a, stark::multiply_polynomials(left, right)?).await
+            self.engine.answer(call, &a, multiply_polynomials(&self.roots, left, right)?).await
         }
 
         /// Starknet's `poseidon_hash` of each pair. It is not `poseidonMany` of the two elements.

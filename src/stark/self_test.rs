@@ -2,17 +2,18 @@
 
 use super::felt::{PRIME, from_hex};
 use super::hash::hash;
-use super::ntt::{self, multiply_polynomials};
 use super::pedersen::{self, PEDERSEN};
 use super::poseidon::{self, POSEIDON};
 use super::sponge::{self, poseidon_many};
 use crate::engine::Engine;
 use crate::error::Result;
+use crate::field::Roots;
 use crate::field::cpu::Field;
 use crate::run::Control;
+use crate::vector::ntt::multiply_polynomials;
 use crate::vector::{Evaluator, Messages, Shader, Vector};
 
-pub static SHADERS: [&Shader; 4] = [&ntt::SHADER, &poseidon::SHADER, &pedersen::SHADER, &sponge::SHADER];
+pub static SHADERS: [&Shader; 3] = [&poseidon::SHADER, &pedersen::SHADER, &sponge::SHADER];
 
 /// Runs every kernel, each of which passes its trials first, on a known answer. The hashes are from starknet-rs.
 pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
@@ -26,7 +27,7 @@ pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
         40304159ee9d2d611120fbd7c7fb8020cc8f7a599bfa108e0e085222b862c0 \
         46286e4f3c450761d960d6a151a9c0988f9e16f8a48d4c0a85817c009f806a";
     let cases = [
-        (multiply_polynomials(vector("1 2 3"), vector("4 5"))?, "4 d 16 f"),
+        (multiply_polynomials(&Roots::usual(PRIME).into(), vector("1 2 3"), vector("4 5"))?, "4 d 16 f"),
         (hash(&POSEIDON, vector(poseidon_pair))?, "75540825a6ecc5dc7d7c2f5f868164182742227f1367d66c43ee51ec7937a81"),
         (hash(&PEDERSEN, vector(pedersen_pair))?, "30e480bed5fe53fa909cc0f8c4d99b8f9f2c016be4c41e13a4848797979c662"),
         (

@@ -2,15 +2,19 @@
 
 use num_bigint::BigUint;
 
+use super::custom::{self, Custom};
 use super::elements::Vector;
 pub use super::elementwise::{Elementwise, SHADERS};
 use super::evaluator::Evaluator;
 use super::expression::Expression;
-use super::{chains, moves};
+use super::{Shader, chains, moves, ntt, program};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::field::{Prime, to_words};
 use crate::run::Control;
+
+/// The shaders that every field has beside the elementwise ones.
+pub static TOOLKIT: [&Shader; 4] = [&moves::SHADER, &chains::SHADER, &ntt::SHADER, &program::SHADER];
 
 /// `operation` on each element of `a`. [`Elementwise::Multiply`] squares.
 pub fn unary(operation: Elementwise, a: Vector) -> Expression {
@@ -18,21 +22,32 @@ pub fn unary(operation: Elementwise, a: Vector) -> Expression {
     Expression::apply(operation, [a.into()], len)
 }
 
+/// Refuses the second of two named vectors unless it is as long as the first. `or` adds what else it could be.
+pub fn as_long((first, a): (&str, &Vector), (second, b): (&str, &Vector), or: &str) -> Result<()> {
+    if a.len() == b.len() {
+        return Ok(());
+    }
+    let lengths = format!("has the length {}, but {first} has the length {}", b.len(), a.len());
+    Err(Error::invalid(second, format!("{lengths}. Give as many elements{or}.")))
+}
+
 /// `operation` on each element of `a` with its partner in `b`, or with the one element of a `scalar` b.
 pub fn binary(operation: Elementwise, a: Vector, b: Vector, scalar: bool) -> Result<Expression> {
-    if !scalar && a.len() != b.len() {
-        let lengths = format!("has the length {}, but {} has the length {}", b.len(), a.name, a.len());
-        return Err(Error::invalid(b.name, format!("{lengths}. Give as many elements, or a single bigint.")));
+    if !scalar {
+        as_long((a.name, &a), (b.name, &b), ", or a single bigint")?;
     }
     let len = a.len();
     Ok(Expression::apply(operation, [a.into(), b.into()], len))
 }
 
+/// Exponents repeat with the period p − 1, except that only 0 takes 0 to 1.
+pub fn reduced_exponent(prime: Prime, exponent: &BigUint) -> BigUint {
+    let period = prime.modulus() - 1u8;
+    if *exponent > period { (exponent - 1u8) % period + 1u8 } else { exponent.clone() }
+}
+
 pub fn pow(a: Vector, exponent: &BigUint) -> Expression {
-    // Exponents repeat with the period p − 1, except that only 0 takes 0 to 1.
-    let period = a.prime.modulus() - 1u8;
-    let exponent = if *exponent > period { (exponent - 1u8) % period + 1u8 } else { exponent.clone() };
-    unary(Elementwise::Power(exponent), a)
+    unary(Elementwise::Power(reduced_exponent(a.prime, exponent)), a)
 }
 
 /// The smaller square root of each element.
@@ -42,29 +57,31 @@ pub fn sqrt(a: Vector, or_zero: bool) -> Expression {
     Expression::apply(Elementwise::SettleRoot { or_zero }, [a.clone().into(), unary(find, a)], len)
 }
 
-/// Runs every kernel of every field, each of which passes its trials first, on numbers whose answers are plain.
+/// Runs the kernels of the jobs' fields and of those that the caller has asked for. Each passes its trials first, and the
+/// elementwise ones then get numbers whose answers are plain.
 pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
+    let opened = &engine.fields.borrow().clone();
     let evaluator = Evaluator::new(engine, control);
-    for prime in Prime::OF_JOBS {
-        let words = |value: BigUint| to_words(&value, prime.words());
-        let (modulus, small) = (prime.modulus(), |value: u8| words(value.into()));
-        let four = || Vector::new(prime, "a", small(4));
+    for &prime in Prime::OF_JOBS.iter().chain(opened) {
+        let modulus = prime.modulus();
+        let words = |value: BigUint| to_words(&(value % &modulus), prime.words());
+        let (small, vector) = (|value: u8| words(value.into()), |words| Vector::new(prime, "a", words));
         let cases = [
-            (unary(Elementwise::Negate, four()), words(&modulus - 4u8)),
-            (unary(Elementwise::Multiply, four()), small(16)),
-            (pow(four(), &3u8.into()), small(64)),
-            (
-                unary(Elementwise::Invert { or_zero: false }, Vector::new(prime, "a", words((modulus + 1u8) >> 1))),
-                small(2),
-            ),
-            (sqrt(four(), false), small(2)),
+            (unary(Elementwise::Negate, vector(small(1))), words(&modulus - 1u8)),
+            (unary(Elementwise::Multiply, vector(small(4))), small(16)),
+            (pow(vector(small(4)), &3u8.into()), small(64)),
+            (unary(Elementwise::Invert { or_zero: false }, vector(words((&modulus + 1u8) >> 1))), small(2)),
+            (sqrt(vector(small(4)), false), words((&modulus - 2u8).min(2u8.into()))),
         ];
         for (expression, expected) in cases {
             evaluator.expect(expression, &expected).await?;
         }
     }
-    for shader in [&moves::SHADER, &chains::SHADER] {
-        evaluator.test(Prime::Goldilocks, shader, engine.limbs.into()).await?;
+    for &prime in [Prime::Goldilocks].iter().chain(opened) {
+        for shader in TOOLKIT {
+            evaluator.test(prime, shader, engine.limbs.into()).await?;
+        }
     }
-    Ok(())
+    let custom = Custom::new("fn each(a: Fe) -> Fe { return a; }")?;
+    evaluator.compile(Prime::BabyBear, &custom::SHADER, Some(&custom), engine.limbs.into()).await
 }

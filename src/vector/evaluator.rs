@@ -7,6 +7,7 @@ use std::rc::Rc;
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 
+use super::custom::Custom;
 use super::elements::Vector;
 use super::executor::{Executor, Outcome, Task, Wait};
 use super::expression::Expression;
@@ -84,9 +85,14 @@ impl<'a> Evaluator<'a> {
 
     /// Compiles `shader` and runs its trials, for when `limbs` are asked for.
     pub async fn test(&self, prime: Prime, shader: &Shader, limbs: Choice) -> Result<()> {
+        self.compile(prime, shader, None, limbs).await
+    }
+
+    /// The same for a shader that may hold a caller's own code.
+    pub async fn compile(&self, prime: Prime, shader: &Shader, custom: Option<&Custom>, limbs: Choice) -> Result<()> {
         let Some(gpu) = &self.engine.gpu else { return Ok(()) };
         gpu.run(self.control, async |device| {
-            Executor::open(device, prime, None).await?.compile(shader, limbs).await.map(drop)
+            Executor::open(device, prime, None).await?.compile(shader, custom, limbs).await.map(drop)
         })
         .await
     }

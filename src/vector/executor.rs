@@ -5,6 +5,7 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::rc::Rc;
 
 use super::batches::{CompiledShader, PlannedWork, SharedBuffers};
+use super::custom::{Custom, refusal};
 use super::elements::{Vector, outside};
 use super::memory::{Allocator, Resident};
 use super::moves::Bounds;
@@ -132,15 +133,21 @@ impl Executor {
         Ok(Choice::First(Limbs::ALL[self.memory.device.memo::<Race>(race).await?.winner()]))
     }
 
-    pub async fn compile(&self, shader: &Shader, choice: Choice) -> Result<Rc<CompiledShader>> {
+    pub async fn compile(
+        &self,
+        shader: &Shader,
+        custom: Option<&Custom>,
+        choice: Choice,
+    ) -> Result<Rc<CompiledShader>> {
         let name = format!("{} {} kernel", self.prime.name(), shader.name);
-        let build = async |layout| self.build(shader, layout, &name).await;
-        choose::kernel(&self.memory.device, self.prime, choice, &name, build).await
+        let build = async |layout| self.build(shader, custom, layout, &name).await;
+        let key = name.clone() + custom.map_or("", |custom| &custom.code);
+        choose::kernel(&self.memory.device, self.prime, choice, &key, build).await
     }
 
     pub async fn run(&self, task: &Task<'_>, inputs: &[Rc<Resident>], wait: Wait) -> Result<Outcome> {
         let shader = task.operation.shader();
-        let shader = self.compile(shader, self.choice(shader).await?).await?;
+        let shader = self.compile(shader, task.operation.custom(), self.choice(shader).await?).await?;
         self.run_compiled(&shader, task, inputs, wait).await
     }
 
@@ -182,11 +189,22 @@ impl Executor {
         Ok(Outcome { result, fault, stages: planner.stages, units })
     }
 
-    async fn build(&self, shader: &Shader, layout: Layout, name: &str) -> Result<CompiledShader> {
+    async fn build(
+        &self,
+        shader: &Shader,
+        custom: Option<&Custom>,
+        layout: Layout,
+        name: &str,
+    ) -> Result<CompiledShader> {
         let (device, control, mut pipelines) = (&self.memory.device, &Control::default(), Vec::new());
         for (index, (_, entry)) in shader.entries.iter().enumerate() {
             let source = control.step(|| shader.source(&layout, index)).await??;
-            pipelines.push(device.pipeline(name, &source, entry).await?);
+            pipelines.push(match custom {
+                Some(custom) => {
+                    device.pipeline(name, &[&*custom.code, &source].concat(), entry).await.map_err(refusal)?
+                }
+                None => device.pipeline(name, &source, entry).await?,
+            });
         }
         let mut table = Vec::new();
         control.steps(|| Ok((shader.table)(&layout, &mut table))).await?;
@@ -197,7 +215,8 @@ impl Executor {
 
         let mut executor = Executor::open(device, self.prime, self.pinned).await?;
         executor.memory.chunk_len = TRIAL_CHUNK_LEN;
-        for Trial { operation, inputs, len } in control.step(|| (shader.trials)(self.prime)).await? {
+        let trials = || custom.map_or_else(|| (shader.trials)(self.prime), |custom| vec![custom.trial(self.prime)]);
+        for Trial { operation, inputs, len } in control.step(trials).await? {
             let task = Task { operation: &*operation, len, control, report: &|_| () };
             let (mut given, mut residents) = (Vec::new(), Vec::new());
             for input in inputs.into_iter().map(|words| Vector::new(self.prime, "", words)) {

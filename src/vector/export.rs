@@ -7,7 +7,7 @@ use crate::field::{Prime, choose};
 use crate::run::Control;
 
 /// Calls of the functions that `docs/fields.md` promises. None of them may ever go, or change its meaning.
-const PROMISED: &str = "fe_from_words() fe_to_words() fe_unpack() fe_pack() fe_add() fe_sub() fe_neg() fe_lazy() \
+pub const PROMISED: &str = "fe_from_words() fe_to_words() fe_unpack() fe_pack() fe_add() fe_sub() fe_neg() fe_lazy() \
     fe_reduce() fe_mul() fe_sqr() fe_mul_lazy() fe_sqr_lazy() fe_inv() fe_select() fe_is_zero()";
 
 /// Without `limbs`: the fastest layout that multiplies correctly on the engine's GPU, or else the one with no `f32`.

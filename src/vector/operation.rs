@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use num_bigint::BigUint;
 
+use super::custom::Custom;
 use super::memory::Resident;
 use super::planner::Planner;
 use crate::engine::Forecast;
@@ -25,6 +26,11 @@ pub trait Operation {
     /// The part of the result around element `index`, if the twin can give it by itself in a few milliseconds. `lengths`
     /// are those of the inputs.
     fn spot(&self, _index: usize, _lengths: &[usize]) -> Option<Spot> {
+        None
+    }
+
+    /// The caller's own code, which goes in front of the shader.
+    fn custom(&self) -> Option<&Custom> {
         None
     }
 

@@ -11,7 +11,8 @@ const hex = (array) => Buffer.from(array).toString("hex");
 const littleEndian = (value) => bytes(value.toString(16).padStart(128, "0")).reverse();
 
 const engines = {};
-for (const [name, options] of Object.entries(BACKENDS)) engines[name] = (await openEngine({ ...options, gpu: await watchedGpu(fallible) })).csidh;
+for (const [name, options] of Object.entries(BACKENDS))
+  engines[name] = (await openEngine({ ...options, gpu: await watchedGpu(fallible) })).csidh;
 const { cpu, "float limbs": gpu } = engines;
 const { modulus, primes } = cpu;
 

@@ -7,6 +7,7 @@ import { assertFails, openEngine } from "../support/engine.js";
 const engine = await openEngine({ backend: "cpu" });
 const { kangaroo, lists, vanity, tip5, stark, csidh } = engine;
 const field = engine.field("goldilocks");
+const extension = field.extension();
 const vector = await field.upload([4n]);
 
 const G = "0279be667ef9dcbbac55a06295ce870b07029bfcdb2dce28d959f2815b16f81798";
@@ -33,6 +34,15 @@ const CALLS = [
   ...["add", "sub", "mul", "pow"].map((name) => [`field.${name}`, (o) => field[name]([1n], 2n, o), "Signal", "signal"]),
   ...["neg", "square"].map((name) => [`field.${name}`, (o) => field[name]([1n], o), "onprogress", "onProgress"]),
   ...["inv", "sqrt"].map((name) => [`field.${name}`, (o) => field[name]([1n], o), "orZeros", "orZero"]),
+  ["field.map", (o) => field.map("a", { a: [1n] }, o), "singal", "signal"],
+  ["field.ntt", (o) => field.ntt([1n, 2n], o), "colums", "columns"],
+  ["field.multiplyPolynomials", (o) => field.multiplyPolynomials([1n], [1n], o), "singal", "signal"],
+  ["field.fold", (o) => field.fold([1n, 2n], { challenge: 1n, ...o }), "ofset", "offset"],
+  ...["add", "sub", "mul", "dot", "evaluate"].map((name) => {
+    return [`extension.${name}`, (o) => extension[name]([1n, 2n, 3n], [1n, 2n, 3n], o), "singal", "signal"];
+  }),
+  ...["inv", "ntt", "sum"].map((name) => [`extension.${name}`, (o) => extension[name]([], o), "singal", "signal"]),
+  ["extension.fold", (o) => extension.fold([], { challenge: 1n, ...o }), "ofset", "offset"],
   ["field.wgsl", (o) => field.wgsl(o), "limb", "limbs"],
   ...["prefixProduct", "sum"].map((name) => [`field.${name}`, (o) => field[name]([1n], o), "signl", "signal"]),
   ["field.slice", (o) => field.slice([1n], 0, 1, o), "signl", "signal"],
@@ -67,6 +77,7 @@ const CALLS = [
 /** Those that are slow, that have no option to spare, or that refuse every unknown key. */
 const REFUSING_ONLY = [
   ["engine.selfTest", (o) => engine.selfTest(o), "onProgess", "onProgress"],
+  ["field.kernel", (o) => field.kernel("", o), "singal", "signal"],
   ["kangaroo.makeTable", (o) => kangaroo.makeTable({ bits: 25, ...o }), "memmory", "memory"],
   ["kangaroo.merge", (o) => kangaroo.merge([], o), "signl", "signal"],
   ["tip5.hashNeptune", (o) => tip5.hashNeptune({ pow: neptune.pow, ...o }), "mastPath", "mastPaths"],
@@ -76,7 +87,7 @@ const REFUSING_ONLY = [
   }),
 ];
 
-const WITHOUT_OPTIONS = `engine.field field.rootOfUnity engine.pause engine.resume engine.setLoad engine.close kangaroo.parseTemplate
+const WITHOUT_OPTIONS = `engine.field field.rootOfUnity field.extension engine.pause engine.resume engine.setLoad engine.close kangaroo.parseTemplate
   kangaroo.inspect vanity.createKey vector.dispose stark.merklePath tip5.merklePath tip5.verifyMerklePath tip5.merkleProof
   tip5.verifyMerkleProof tip5.toHex csidh.toExponents csidh.fromExponents csidh.toCoefficient csidh.fromCoefficient`;
 
@@ -90,8 +101,19 @@ async function failure(call) {
 }
 
 test("these tests know every public method, and there is no other", () => {
-  const methods = Object.entries({ engine, kangaroo, lists, vanity, field, vector, stark, tip5, csidh }).flatMap(
-    ([name, object]) => Object.getOwnPropertyNames(Object.getPrototypeOf(object)).map((key) => `${name}.${key}`),
+  const methods = Object.entries({
+    engine,
+    kangaroo,
+    lists,
+    vanity,
+    field,
+    extension,
+    vector,
+    stark,
+    tip5,
+    csidh,
+  }).flatMap(([name, object]) =>
+    Object.getOwnPropertyNames(Object.getPrototypeOf(object)).map((key) => `${name}.${key}`),
   );
   const known = [...[...CALLS, ...REFUSING_ONLY].map(([name]) => name), ...WITHOUT_OPTIONS.split(/\s+/)];
   assert.deepEqual(["open", ...methods.filter((name) => !name.endsWith(".constructor"))].sort(), known.sort());

@@ -1,11 +1,12 @@
 //! The vector kernels pass naga, and the CPU twins agree with `starknet-crypto` and lambdaworks.
 
 use fieldhop::engine::Engine;
-use fieldhop::field::Prime;
 use fieldhop::field::cpu::{Field, Stark252};
 use fieldhop::field::limbs::{Layout, Limbs};
+use fieldhop::field::{Prime, Roots};
 use fieldhop::run::Control;
-use fieldhop::stark::{self, PEDERSEN, POSEIDON, POSEIDON_SINGLE, Transform};
+use fieldhop::stark::{self, PEDERSEN, POSEIDON, POSEIDON_SINGLE};
+use fieldhop::vector::ntt::{Transform, ntt};
 use fieldhop::vector::{self, Evaluator, Expression, Messages, Shader, Vector, arithmetic};
 use futures_util::FutureExt;
 use lambdaworks_math::field::element::FieldElement;
@@ -32,6 +33,7 @@ fn naga_accepts_every_vector_kernel_and_export() {
         // The other primes differ only in the generated arithmetic, which has its own test.
         for prime in [Prime::Stark252, Prime::Goldilocks] {
             validate(&arithmetic::SHADERS, &Layout::new(prime, limbs));
+            validate(&arithmetic::TOOLKIT, &Layout::new(prime, limbs));
             let exported = vector::wgsl(&Engine::default(), &Control::default(), prime, Some(limbs)).now_or_never();
             validate_wgsl(&exported.unwrap().unwrap());
         }
@@ -86,8 +88,8 @@ proptest! {
         offset in 1..9u32,
     ) {
         let (size, offset) = (coefficients.len().next_power_of_two(), Stark252::from(offset));
-        let transform = Transform { inverse: false, offset: Some(offset), size: Some(size as u64) };
-        let values = on_cpu(stark::ntt(vector(&coefficients), transform).unwrap());
+        let transform = Transform { inverse: false, offset: Some(offset.to_integer()), size: Some(size as u64), columns: None };
+        let values = on_cpu(ntt(&Roots::usual(Prime::Stark252).into(), vector(&coefficients), transform).unwrap());
         let polynomial = Polynomial::new(&coefficients.into_iter().map(lambda).collect::<Vec<_>>());
         let expected = Polynomial::evaluate_offset_fft::<Stark252PrimeField>(&polynomial, 1, Some(size), &lambda(offset));
         prop_assert_eq!(values.into_iter().map(lambda).collect::<Vec<_>>(), expected.unwrap());

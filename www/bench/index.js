@@ -4,6 +4,7 @@ import { csidhBenchmarks } from "./csidh.js";
 import { engineBenchmarks } from "./engine.js";
 import { fieldBenchmarks } from "./field.js";
 import { kangaroo } from "./kangaroo.js";
+import { nttBenchmarks } from "./ntt.js";
 import { starkBenchmarks } from "./stark.js";
 import { templateBenchmarks } from "./templates.js";
 import { threadBenchmarks } from "./threads.js";
@@ -18,6 +19,7 @@ export const benchmarks = [
   vanityBenchmarks,
   tip5Benchmarks,
   fieldBenchmarks,
+  nttBenchmarks,
   starkBenchmarks,
   csidhBenchmarks,
   engineBenchmarks,

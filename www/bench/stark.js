@@ -1,33 +1,4 @@
-import { power, randomElements, spots, timeChecked } from "./elements.js";
-
-/**
- * The seconds of one transform. Its input is 1/(1 − xωʲ), which transforms to n x^(−i mod n)/(1 − xⁿ).
- * @param {number} bits
- * @param {number} softwareBits The size on a CPU.
- * @returns {import("./harness.js").Benchmark}
- */
-function ntt(bits, softwareBits) {
-  return {
-    name: `stark.ntt.2^${bits}`,
-    unit: "s",
-    async run(engine, context) {
-      const field = await engine.field("stark252");
-      const [p, size] = [field.modulus, 2 ** (context.software ? softwareBits : bits)];
-      const x = power(5n, 999n, p);
-      const line = await field.upload([1n, p - x]);
-      const values = await engine.stark.ntt(line, { size }).finally(() => line.dispose());
-      const input = await field.inv(values).finally(() => values.dispose());
-      const divisor = p + 1n - power(x, BigInt(size), p);
-      const seconds = await timeChecked(
-        context,
-        input,
-        (values) => engine.stark.ntt(values, { signal: context.signal }),
-        (result, i) => (result * divisor) % p === (BigInt(size) * power(x, BigInt((size - i) % size), p)) % p,
-      );
-      return { value: seconds, detail: `2^${Math.log2(size)} elements, resident` };
-    },
-  };
-}
+import { randomElements, spots, timeChecked } from "./elements.js";
 
 /**
  * Hashes a second. A pair with a published hash, from starknet-rs, is planted among random ones.
@@ -60,8 +31,6 @@ function hashes(name, pair, hash) {
 
 /** @type {import("./harness.js").Benchmark[]} */
 export const starkBenchmarks = [
-  ntt(20, 12),
-  ntt(24, 14),
   hashes(
     "poseidon",
     [

@@ -2,6 +2,8 @@
 //!
 //! Elements are true values, as in a vector. A second operand that is shorter than the first is repeated.
 
+#![allow(clippy::eq_op, clippy::erasing_op, clippy::identity_op, reason = "`seq!` writes out each index of a loop")]
+
 mod barrett;
 mod special;
 

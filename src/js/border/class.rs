@@ -6,6 +6,8 @@
 //! - `fn`: a method that throws.
 //! - `async fn`, with `call: &Call` first: a long call, which rejects. The struct needs a field `engine`.
 //!
+//! A first parameter called `operands` takes an array of all the arguments before the options.
+//!
 //! `#[ts = "…"]` on an argument replaces its type. On a member it replaces all that follows the name, and may come
 //! several times for overloads. An `Rc` of the struct is the object.
 
@@ -14,7 +16,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use js_sys::Array;
+use js_sys::{Array, ArrayBuffer};
 use wasm_bindgen::prelude::*;
 
 use super::call::{Call, CallFuture, start};
@@ -90,11 +92,21 @@ impl Arg {
     }
 }
 
+/// Any number of arguments as two: an array of the operands, and the options, which are an object that holds no elements.
+fn gathered(values: Array) -> Array {
+    let last = values.at(-1);
+    let holds_elements = last.is_array() || ArrayBuffer::is_view(&last) || host::id_of(&last).is_some();
+    let has_options = last.is_undefined() || last.is_object() && !holds_elements;
+    Array::of2(&values, &if has_options { values.pop() } else { JsValue::UNDEFINED })
+}
+
 /// Calls a member of an object. A long call needs `caller`.
 #[wasm_bindgen(skip_typescript)]
 pub fn invoke(id: u32, member: usize, values: Array, caller: Caller) -> Result<JsValue, JsValue> {
     let (this, members) = find(id);
     let Member { parameters, action, .. } = &members[member];
+    let values =
+        if cfg!(feature = "zk") && parameters.first() == Some(&"operands") { gathered(values) } else { values };
     let args: Vec<Arg> = parameters.iter().zip(0..).map(|(name, at)| Arg::new(name, values.get(at))).collect();
     match action {
         Action::Property(run) | Action::Method(run) => Ok(run(&this, args)?),

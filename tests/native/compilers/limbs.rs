@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use fieldhop::field::Prime;
 use fieldhop::field::check::extreme_limbs;
 use fieldhop::field::limbs::{FeType, Layout, Limbs};
+use fieldhop::field::{Prime, to_words};
+use fieldhop::vector::samples;
 use naga::front::wgsl::parse_str;
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
@@ -106,6 +107,46 @@ fn inverses_and_packing_are_those_of_big_integers() {
             );
             let product = held(&layout, &value[0]) * held(&layout, &inverse) % &layout.modulus;
             assert_eq!(product, layout.encode(&layout.encode(&one)), "{prime:?} in {limbs:?}");
+        }
+    }
+}
+
+/// A prime of `bits` bits: by `kind` the least, the greatest, or a random one.
+fn prime_of(bits: usize, kind: usize, random: &mut fastrand::Rng) -> Prime {
+    let least = BigUint::from(1u8) << (bits - 1);
+    let rest = [BigUint::ZERO, &least - 1u8, BigUint::new((0..24).map(|_| random.u32(..)).collect()) % &least];
+    let first = (&least + &rest[kind]) | BigUint::from(1u8);
+    let candidates = std::iter::successors(Some(first), |odd| Some(if kind == 0 { odd + 2u8 } else { odd - 2u8 }));
+    candidates.into_iter().find_map(|odd| Prime::new(&odd).ok()).unwrap()
+}
+
+/// The widths cover every size of top limb. `FIELDHOP_WIDTHS=1` takes them all, in some minutes.
+#[test]
+fn primes_of_any_width_get_layouts_that_compute_rightly() {
+    const KERNEL: &str = "//# fn square_plus(a: Fe, b: Fe) = a*a + b
+        fn f(a: Words, b: Words) -> Words {
+            let x = fe_from_words(a);
+            let y = fe_mul_lazy(fe_unpack_lazy(b), fe_add(x, x));
+            return fe_pack_lazy(fe_sub(y, fe_unpack(fe_to_words(square_plus(fe_inv(x), fe_sqr(x))))));
+        }";
+    let mut random = fastrand::Rng::with_seed(4);
+    let widths: Vec<usize> = match std::env::var("FIELDHOP_WIDTHS") {
+        Ok(step) => (33..=768).step_by(step.parse().unwrap()).collect(),
+        Err(_) => (33..100).chain((100..400).step_by(37)).chain([521, 768]).collect(),
+    };
+    for bits in widths {
+        let prime = prime_of(bits, bits % 3, &mut random);
+        let (p, words) = (prime.modulus(), samples(prime, 4, bits as u64));
+        let [a, b] = [3, 1].map(|at| &words[at * prime.words()..][..prime.words()]);
+        let (x, y) = (BigUint::from_slice(a), BigUint::from_slice(b));
+        let taken = (x.modinv(&p).unwrap_or_default().pow(2) + &x * &x) % &p;
+        let expected = to_words(&((x * y * 2u8 + &p - taken) % &p), prime.words());
+        let list = |words: &[u32]| Value::List(words.iter().copied().map(Value::U32).collect());
+        for limbs in Limbs::ALL {
+            let source = Layout::new(prime, limbs).link(KERNEL).unwrap_or_else(|error| panic!("{prime:?}: {error}"));
+            let compiler = Compiler(Rounding::Up, Order::LargestFirst, Spread::Never);
+            let found = Machine::run(&parse_str(&source).unwrap(), compiler, "f", &[list(a), list(b)]);
+            assert_eq!(found, list(&expected), "{prime:?} in {limbs:?}");
         }
     }
 }
