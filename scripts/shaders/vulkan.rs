@@ -21,8 +21,8 @@ impl Driver {
         let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
         let (extensions, features) =
             ([properties::NAME.as_ptr()], vk::PhysicalDeviceFeatures::default().robust_buffer_access(true));
-        let mut statistics = vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default();
-        statistics.pipeline_executable_info = vk::TRUE;
+        let mut statistics =
+            vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default().pipeline_executable_info(true);
         let mut zeroing = vk::PhysicalDeviceVulkan13Features::default().shader_zero_initialize_workgroup_memory(true);
         let wish = (vk::DeviceCreateInfo::default().queue_create_infos(&queues))
             .enabled_extension_names(&extensions)

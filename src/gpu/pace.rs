@@ -54,7 +54,7 @@ impl Burst {
     const MOST: usize = 7;
 
     pub fn new(round_trip: f64) -> Burst {
-        let batches = ((3.0 * round_trip / TARGET_SECONDS) as usize).clamp(1, Burst::MOST);
+        let batches = ((4.0 * round_trip / TARGET_SECONDS).round() as usize).clamp(1, Burst::MOST);
         Burst { batches, round_trip, ended: 0, units: 0, seconds: 0.0 }
     }
 

@@ -46,14 +46,18 @@ pub type Float = Vec<i128>;
 impl Compiler {
     pub const EXACT: Compiler = Compiler(Rounding::Exact, Order::Fused, Spread::Never);
 
-    /// Every direction of rounding with every order.
-    pub fn all(spread: Spread) -> impl Iterator<Item = Compiler> {
-        use {Order::*, Rounding::*};
-        let orders = [Fused, Unfused, LargestFirst, SmallestFirst, Backwards, PositiveFirst];
-        // A sum that is added up as it is written has no terms left to distribute over.
-        let orders = move || orders.into_iter().skip(if spread == Spread::Never { 0 } else { 2 });
-        let ways = [Nearest, Up, Down, Inwards, Outwards];
-        ways.into_iter().flat_map(move |way| orders().map(move |order| Compiler(way, order, spread)))
+    pub fn all() -> impl Iterator<Item = Compiler> {
+        use {Order::*, Rounding::*, Spread::*};
+        let mut all = Vec::new();
+        for spread in [Never, Always, Scalings, AllButScalings, Halves] {
+            for order in [Fused, Unfused, LargestFirst, SmallestFirst, Backwards, PositiveFirst] {
+                // A sum that is added up as it is written has no terms left to distribute over.
+                if spread == Never || !matches!(order, Fused | Unfused) {
+                    all.extend([Nearest, Up, Down, Inwards, Outwards].map(|way| Compiler(way, order, spread)));
+                }
+            }
+        }
+        all.into_iter()
     }
 
     pub fn round(self, value: i128) -> i128 {

@@ -10,6 +10,7 @@ use naga::front::wgsl::parse_str;
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 
+use super::distribution::admitted;
 use super::float::{Compiler, Order, Rounding, Spread};
 use super::machine::Machine;
 use super::value::Value;
@@ -40,7 +41,7 @@ fn multiplies(layout: &Layout, source: &naga::Module, compiler: Compiler) -> boo
 fn float_products_are_those_of_big_integers() {
     for layout in Prime::OF_JOBS.map(|prime| Layout::new(prime, Limbs::Float)) {
         let source = parse_str(&layout.items("", "fe_mul_lazy(").unwrap()).unwrap();
-        for compiler in Compiler::all(Spread::Never) {
+        for compiler in admitted() {
             assert!(multiplies(&layout, &source, compiler), "{:?} under {compiler:?}", layout.prime);
         }
     }
@@ -73,9 +74,7 @@ fn every_formula_gives_its_exact_limbs_and_overflows_no_i32() {
             let Ok(source) = layout.items(declaration, &format!("{name}(")) else { continue };
             let source = parse_str(&source).unwrap();
             let kinds = parameters.split(',').map(|text| if text.contains("Lazy") { FeType::Lazy } else { FeType::Fe });
-            for (case, compiler) in
-                Compiler::all(Spread::Never).enumerate().take(if limbs == Limbs::Float { 30 } else { 4 })
-            {
+            for (case, compiler) in admitted().enumerate().take(if limbs == Limbs::Float { usize::MAX } else { 4 }) {
                 let arguments: Vec<Value> =
                     kinds.clone().map(|kind| element(&layout, kind, case % 11, &mut random)).collect();
                 let [found, exact] =

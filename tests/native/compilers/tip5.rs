@@ -5,7 +5,7 @@ use fieldhop::tip5::permutation::{LANES, MDS};
 use fieldhop::tip5::shader::link;
 use fieldhop::wgsl::Wgsl;
 
-use super::float::{Compiler, Spread};
+use super::distribution::admitted;
 use super::machine::Machine;
 use super::value::Value;
 
@@ -36,11 +36,9 @@ fn words(lanes: [u128; LANES]) -> Value {
 #[test]
 fn two_rounds_are_those_of_wide_integers() {
     let mut random = fastrand::Rng::with_seed(4);
-    for (limbs, compilers) in [(Limbs::Float, 30), (Limbs::Integer, 1)] {
+    for (limbs, compilers) in [(Limbs::Float, usize::MAX), (Limbs::Integer, 1)] {
         let source = naga::front::wgsl::parse_str(&link(Wgsl::default().code(ROUNDS), limbs)).unwrap();
-        for (compiler, row) in
-            Compiler::all(Spread::Never).take(compilers).flat_map(|compiler| [0, 5, 11].map(|row| (compiler, row)))
-        {
+        for (compiler, row) in admitted().take(compilers).flat_map(|compiler| [0, 5, 11].map(|row| (compiler, row))) {
             // Words of the largest size, whose signs make one row's sum as large as it can be.
             let lanes = std::array::from_fn(|at| {
                 let edge = if MDS[(LANES + row - at) % LANES] > 1 << 15 { 0x7fff_0000 } else { 0x8000_0000 };
