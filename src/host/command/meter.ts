@@ -18,7 +18,7 @@ export interface Gauge<P> {
   /** What the probability is called. */
   share?: string;
   /** The results so far, for a call with several. */
-  tally?(): string;
+  tally?(progress: P): string;
 }
 
 export class Meter<P extends Report> {
@@ -68,7 +68,7 @@ export class Meter<P extends Report> {
     const parts = [`${formatPercent(probability)} ${share}`, formatRate(rate, unit), this.#timeLeft(progress)];
     const text = [
       ...parts,
-      ...(tally ? [tally()] : []),
+      ...(tally ? [tally(progress)] : []),
       `${formatCount(operations)} ${unit} in ${formatDuration(seconds)}`,
     ].join(", ");
     if (isTerminal) return this.#status(text, probability);

@@ -28,8 +28,7 @@ async function readMessage(engine: Engine, operands: string[], { file, header }:
   if (list.mayHaveHeader && file !== undefined && header === undefined) {
     warn(`${name}: The first row counts up from 0, and was read as data. If it is a header, add --header.`);
   }
-  if (list.values.length === 0 && file === undefined)
-    throw new Failure("There is no message. Give its elements, or --file.");
+  if (list.values.length === 0) throw new Failure(`${name} has no element. Give some, or a list as --file.`);
   const place = (line: number, at: number) =>
     `${name}: element ${at + 1}${file === undefined ? "" : `, on line ${line},`}`;
   return { message: list.values, names: list.lines.map(place) };
@@ -38,6 +37,7 @@ async function readMessage(engine: Engine, operands: string[], { file, header }:
 function targetOf(flags: Flags) {
   atMostOne({ "--bits": flags.bits, "--target": flags.target });
   const [bits, target] = [bigintOf("--bits", flags.bits), bigintOf("--target", flags.target)];
+  if (target === 0n) throw new Failure("--target is 0, which no digest is below. Give 1 or more.");
   if (target !== undefined) return target;
   if (bits === undefined || bits < 1n || bits > 64n) throw new Failure("Give --bits from 1 to 64, or --target.");
   return 1n << (64n - bits);

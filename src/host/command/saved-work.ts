@@ -1,7 +1,7 @@
 // The subcommands that make, join and describe work files and tables.
 import type { Engine, KangarooProgress } from "fieldhop";
 import { formatBytes, formatCount, formatExact, formatPercent, formatPower, plural } from "../report/format.js";
-import { keyOf, resultJson, resultText, type Searched } from "../report/results.js";
+import { resultJson, resultText, type Searched, verdictOf } from "../report/results.js";
 import { toJson } from "../report/tables.js";
 import { openDevice, openReader } from "./device.js";
 import { naming, Status } from "./failure.js";
@@ -92,18 +92,13 @@ export const merge: Subcommand<{ out: string; table?: string }> = {
       engine.kangaroo.merge(works, { table, signal: stopSignal() }),
     );
     const { data, text, job } = summaryOf(engine, flags.out, work);
-    const isInRange = (key: bigint) => key >= job.start && key <= job.end && (key - job.start) % job.stride === 0n;
-    const verdictOf = (key: bigint) =>
-      isInRange(key)
-        ? ({ found: true, key } as const)
-        : ({ found: false, confidence: 1, keyOutsideRange: key } as const);
-    const searched: Searched = [job, keys.map((key) => (key === null ? undefined : verdictOf(key)))];
+    const searched: Searched = [job, keys.map((key, at) => verdictOf(job, key, confidences[at]))];
     // The keys come first, so that a full disk cannot hold them back.
     if (keys.length > 0) print(flags.json ? resultJson(searched) : resultText(searched));
     out.replace(work);
     if (keys.length === 0) print(flags.json ? toJson(data) : text);
     else {
-      const known = searched[1].filter((verdict) => keyOf(verdict) !== undefined).length;
+      const known = keys.filter((key) => key !== null).length;
       const odds =
         known < keys.length
           ? ` It would have found any other with a chance of ${formatPercent(Math.min(...confidences))}.`

@@ -53,11 +53,12 @@ interface Search {
 async function search(job: Job, { engine, load, settings, confidence, work, onResult }: Search) {
   const { publicKeys, start, end, stride, template } = job;
   const options = { ...(template === undefined ? { start, end, stride } : { template }), ...settings };
-  let solved = 0;
   const meter = new Meter<KangarooProgress>({
     unit: "steps",
     left: ({ expectedOperations, operations }) => expectedOperations - operations,
-    ...(publicKeys.length > 1 ? { tally: () => `${solved} of ${publicKeys.length} keys` } : { odds: "birthday" }),
+    ...(publicKeys.length > 1
+      ? { tally: ({ solved }) => `${solved} of ${publicKeys.length} keys` }
+      : { odds: "birthday" }),
   });
   if (work !== undefined && !job.saves)
     warn("This template's search is short and has no work to save, so --work is not used.");
@@ -65,17 +66,13 @@ async function search(job: Job, { engine, load, settings, confidence, work, onRe
     const { signal, onCompiling } = meter.options;
     const plan = await engine.kangaroo.estimate({ ...options, keys: publicKeys.length, signal, onCompiling });
     meter.forecast(plan.seconds / load, plan.operations);
-    const counted: Search["onResult"] = (result, index) => {
-      solved++;
-      onResult(result, index);
-    };
     await engine.kangaroo.solveAll({
       ...options,
       publicKeys,
       confidence,
       ...saving,
       ...meter.options,
-      onResult: counted,
+      onResult,
     });
   });
 }

@@ -31,6 +31,18 @@ export function keyOf(verdict: Verdict) {
   return verdict?.found ? verdict.key : verdict?.keyOutsideRange;
 }
 
+/** What a merge's `key` and `confidence` settle. A key counts as absent once that is `enough`. */
+export function verdictOf(
+  { start, end, stride }: SearchJob,
+  key: bigint | null,
+  confidence = 0,
+  enough = 0.999999,
+): Verdict {
+  if (key === null) return confidence >= enough ? { found: false, confidence } : undefined;
+  const isCandidate = start <= key && key <= end && (key - start) % stride === 0n;
+  return isCandidate ? { found: true, key } : { found: false, confidence: 1, keyOutsideRange: key };
+}
+
 function statusOf(verdict: Verdict) {
   if (!verdict) return "open";
   if (verdict.found) return "found";

@@ -1,8 +1,11 @@
 //! Work files: those of every released version, and cut and altered ones.
 
+use std::cell::Cell;
+
 use fieldhop::error::{Code, Result};
+use fieldhop::kangaroo::saver::Saver;
 use fieldhop::kangaroo::solve::{Merged, merge};
-use fieldhop::kangaroo::work::{Contents, WorkFile, summary, write_now};
+use fieldhop::kangaroo::work::{Contents, Sink, WorkFile, summary, write_now};
 use fieldhop::run::Control;
 use num_bigint::BigUint;
 use proptest::prelude::*;
@@ -68,6 +71,33 @@ fn a_journal_is_read_as_its_pieces_and_without_a_stump() {
         assert!(refusal(&altered).contains("damaged"));
     }
     assert!(refusal(&[RUNS[0], TABLE].concat()).contains("another job"));
+}
+
+/// Counts the bytes that it is given.
+struct Scale<'a>(&'a Cell<usize>);
+
+impl Sink for Scale<'_> {
+    fn begin(&mut self, length: usize) -> Result<()> {
+        self.0.update(|bytes| bytes + length);
+        Ok(())
+    }
+
+    fn put(&mut self, _: &[u8]) {}
+}
+
+#[test]
+fn a_journal_is_replaced_only_once_its_pieces_have_paid_for_that() {
+    let (ledger, walkers) = (merged(&RUNS).unwrap().0.ledger, vec![0; 3_000_000]);
+    let (replaced, appended) = (Cell::new(0), Cell::new(0));
+    let mut saver =
+        Saver::new(Some(Box::new(Scale(&replaced))), Some(Box::new(Scale(&appended)))).with_journal(Some(0.0));
+    let mut save = |_| {
+        finish(saver.save(&ledger, &walkers, Some(0.0), &Control::default())).unwrap();
+        replaced.get() / walkers.len()
+    };
+    // It may hold twice the 3 MB that count, and 8 MB more.
+    assert_eq!([(); 9].map(&mut save), [0, 0, 0, 0, 1, 1, 1, 1, 2]);
+    assert_eq!(appended.get() / walkers.len(), 9);
 }
 
 #[test]
