@@ -23,7 +23,7 @@ pub(super) fn too_wide(count: &BigUint) -> Option<String> {
     let candidates = count.to_f64().unwrap_or(f64::MAX);
     let years = 1.15 * candidates.sqrt() / 5e9 / (365.25 * 86400.0);
     (*count > BigUint::one() << MAX_BITS).then(|| {
-        let exponent = (years / 0.95).log10() as i32;
+        let exponent = ((years / 0.95).log2() * std::f64::consts::LOG10_2) as i32;
         let (count, digit) = (power_of_two(candidates), (years / 10f64.powi(exponent)).round() as u32);
         format!(
             "{count} candidates would take about {digit}e{exponent} years at 5 billion steps a second. The limit is \

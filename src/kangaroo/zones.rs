@@ -17,7 +17,7 @@ pub struct Zones {
 impl Zones {
     pub fn new(width: f64, wide_tames: bool) -> Zones {
         // A narrow zone wastes least at the ends of the range, but a small search has too few walkers to find it.
-        let narrow_radius = width / 2.0 * (width / 16384.0).powf(-0.25).max(1.0 / 64.0);
+        let narrow_radius = width / 2.0 * (16384.0 / width).sqrt().sqrt().max(1.0 / 64.0);
         Zones { width, wide_tames, narrow_radius, wide_radius: width / 2.0 + 1.25 * narrow_radius }
     }
 
@@ -43,7 +43,9 @@ impl Zones {
     pub fn clump(&self, trail: f64) -> (f64, f64) {
         // A new start takes a few batches to reach a walker, which adds up to half to its life.
         let life = 1.5 * self.life(trail);
-        (1.0 + 4.0 * life.powf(1.5) / self.width.powf(0.625), life / self.narrow_radius)
+        // This is life^(3/2) / width^(5/8). A general power would add 1.5 kB to the module.
+        let crowding = life * (life / self.width / self.width.sqrt().sqrt()).sqrt();
+        (1.0 + 4.0 * crowding, life / self.narrow_radius)
     }
 
     /// Of every six walkers, those that should be tame when `table` tame steps are at hand already.

@@ -71,15 +71,24 @@ pub fn bare_hex(text: &str) -> String {
     without_0x(&text).unwrap_or(&text).to_owned()
 }
 
+/// By the blocks of Unicode that hold the living scripts. Its own table of letters would add 2 kB to each module.
+pub fn is_letter(c: char) -> bool {
+    let is_script = matches!(c, 'À'..='\u{1fff}' | '\u{3040}'..='\u{d7ff}' | 'Ａ'..='Ｚ' | 'ａ'..='ｚ');
+    c.is_ascii_alphabetic() || (is_script && !c.is_numeric() && !matches!(c, '×' | '÷'))
+}
+
+pub fn is_letter_or_digit(c: char) -> bool {
+    is_letter(c) || c.is_numeric()
+}
+
 /// Whether `word` is plainly language, and no number with a slip in it.
 pub fn is_prose(word: &str) -> bool {
-    let word = word.trim_matches(|c: char| !c.is_alphanumeric());
-    let (length, past_hex) =
-        (word.chars().count(), word.chars().filter(|c| c.is_alphabetic() && !c.is_ascii_hexdigit()));
-    word.starts_with(char::is_alphabetic) && (2..25).contains(&length) && 4 * past_hex.count() >= length
+    let word = word.trim_matches(|c| !is_letter_or_digit(c));
+    let (length, past_hex) = (word.chars().count(), word.chars().filter(|&c| is_letter(c) && !c.is_ascii_hexdigit()));
+    word.starts_with(is_letter) && (2..25).contains(&length) && 4 * past_hex.count() >= length
 }
 
 /// A column's name without its case, spaces and punctuation.
 pub fn plain_name(cell: &str) -> String {
-    cell.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()).collect()
+    cell.chars().filter(|&c| is_letter_or_digit(c)).map(|c| c.to_ascii_lowercase()).collect()
 }

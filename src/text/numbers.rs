@@ -3,7 +3,7 @@
 use num_bigint::{BigInt, BigUint, Sign};
 
 use super::table::{Row, Table, encoding_note};
-use super::{Listing, is_blank, is_gap, is_prose, is_quote, plain_name, refuse_line, trim, without_0x};
+use super::{Listing, is_blank, is_gap, is_letter, is_prose, is_quote, plain_name, refuse_line, trim, without_0x};
 use crate::error::{Error, Result};
 use crate::run::memory;
 
@@ -56,8 +56,7 @@ fn integer(word: &str) -> Option<BigInt> {
 /// Whether a row above the data is a title or a header.
 fn is_heading(row: &Row) -> bool {
     let words = || row.cells.iter().flat_map(|cell| cell.split(is_gap)).filter(|word| !word.is_empty());
-    let is_name =
-        |word: &str| is_prose(word) || word.starts_with(char::is_alphabetic) && word.len() <= 2 && word != "ff";
+    let is_name = |word: &str| is_prose(word) || word.starts_with(is_letter) && word.len() <= 2 && word != "ff";
     let numbers = || words().filter(|word| integer(word.trim_matches(is_bracket)).is_some()).count();
     words().find(|&word| word != "#").is_some_and(|word| is_name(word) && word != "NaN" && word != "NA")
         && numbers() < words().filter(|word| is_name(word)).count()

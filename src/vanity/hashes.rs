@@ -137,6 +137,11 @@ impl Hasher {
     }
 }
 
+/// By Newton's method, for a number up to 311. The standard one would add a kilobyte to the module.
+fn cube_root(number: f64) -> f64 {
+    (0..100).fold(7.0, |root: f64, _| (2.0 * root + number / (root * root)) / 3.0)
+}
+
 /// The first 32 bits after the point of a root of each of the first `count` primes.
 fn root_fractions(root: fn(f64) -> f64, count: usize) -> Vec<u32> {
     let primes = (2u32..).filter(|&number| (2..number).all(|factor| number % factor != 0));
@@ -148,7 +153,7 @@ pub(super) fn sha256_start() -> Vec<u32> {
 }
 
 pub(super) fn sha256_constants() -> Vec<u32> {
-    root_fractions(f64::cbrt, 64)
+    root_fractions(cube_root, 64)
 }
 
 /// The function `name`, which hashes the whole words of `start` and then `length` bytes. It takes those in big-endian
@@ -188,7 +193,7 @@ pub(super) fn ripemd_line(is_right: bool) -> Vec<(usize, u32, u32)> {
         let (round, first) = (at / 16, if is_right { 9 * at + 5 } else { at } % 16);
         let word = (0..round).fold(first, |index, _| RHO[index]);
         let root = if is_right {
-            f64::cbrt([2.0, 3.0, 5.0, 7.0, 0.0][round])
+            cube_root([2.0, 3.0, 5.0, 7.0, 0.0][round])
         } else {
             f64::sqrt([0.0, 2.0, 3.0, 5.0, 7.0][round])
         };

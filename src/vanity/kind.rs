@@ -4,8 +4,8 @@ use bech32::{Bech32, Hrp, hrp, segwit};
 use k256::elliptic_curve::ops::Reduce;
 use k256::elliptic_curve::point::AffineCoordinates;
 use k256::elliptic_curve::sec1::ToSec1Point;
-use k256::{AffinePoint, ProjectivePoint, Scalar};
-use ripemd::Ripemd160;
+use k256::{AffinePoint, FieldBytes, ProjectivePoint, Scalar};
+use ripemd::{Digest as _, Ripemd160};
 use sha2::{Digest as _, Sha256};
 use sha3::Keccak256;
 
@@ -135,7 +135,8 @@ impl Digest {
             Digest::Keccak => Keccak256::digest(&key.to_sec1_point(false).as_bytes()[1..])[12..].to_vec(),
             Digest::Taproot => {
                 let even = if key.y_is_odd().into() { -*key } else { *key };
-                let tweak = Scalar::reduce(&Sha256::new_with_prefix(tweak_tag()).chain_update(key.x()).finalize());
+                let hash = Sha256::new_with_prefix(tweak_tag()).chain_update(key.x()).finalize();
+                let tweak = Scalar::reduce(&FieldBytes::from(<[u8; 32]>::from(hash)));
                 (ProjectivePoint::GENERATOR * tweak + even).to_affine().x().to_vec()
             }
         }

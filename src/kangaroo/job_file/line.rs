@@ -5,7 +5,7 @@ use crate::curve::public_key::{is_key_sized, is_secret_shaped, lookalike, parse_
 use crate::error::Result;
 use crate::text::bound::{self, Bound};
 use crate::text::table::Row;
-use crate::text::{is_blank, is_gap, is_prose, plain_name, refuse_line, without_0x};
+use crate::text::{is_blank, is_gap, is_letter_or_digit, is_prose, plain_name, refuse_line, without_0x};
 
 /// What the page writes in place of a private key that it has not found.
 const STATUSES: [&str; 2] = ["not-found", "open"];
@@ -49,7 +49,7 @@ pub fn first_word<'a>(row: &Row<'a>) -> &'a str {
 /// Whether the row is words for people, or a rule under them.
 pub fn is_title(row: &Row) -> bool {
     let is_data = |word: &str| word.len() > 24 && !word.contains(['/', '_', '-']) || is_long_number(word);
-    let first = words(row.text).map(|(_, word)| word).find(|word| word.contains(char::is_alphanumeric));
+    let first = words(row.text).map(|(_, word)| word).find(|word| word.contains(is_letter_or_digit));
     first.is_none_or(|first| is_prose(first) || first.len() == 1 && words(row.text).any(|(_, word)| is_prose(word)))
         && !words(row.text).any(|(_, word)| is_data(word))
 }

@@ -16,7 +16,7 @@ use crate::curve::public_key::{lookalike, parse_public_key};
 use crate::error::{Error, Result};
 use crate::text::bound::{self, Bound};
 use crate::text::table::{Row, Table, encoding_note};
-use crate::text::{is_gap, line_place, refuse_line, trim};
+use crate::text::{is_gap, is_letter_or_digit, line_place, refuse_line, trim};
 
 pub const MAX_BYTES: usize = 16 << 20;
 const NO_END: &str = "reads as the start of a range, but no end follows on the next line. Add the end, or give public \
@@ -123,7 +123,7 @@ impl Reading {
             (self.header, self.stray) = (Some(header).filter(Header::is_telling), None);
             return Ok(());
         }
-        if !row.text.contains(char::is_alphanumeric) {
+        if !row.text.contains(is_letter_or_digit) {
             return Ok(());
         }
         if let Some(header) = self.header.take() {
