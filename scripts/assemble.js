@@ -22,7 +22,7 @@ writeGlue("index", sitePackage, minify);
 runNodeTool("typescript/bin/tsc", ["-p", "src/host"]);
 // Every entry loads this. What stays apart is shared with the worker, or has comments that bundlers read.
 await build({
-  entryPoints: [join(pkg, "load.js")],
+  entryPoints: ["load.js", "objects.js"].map((file) => join(pkg, file)),
   outdir: pkg,
   allowOverwrite: true,
   bundle: true,

@@ -43,7 +43,7 @@ export function writeGlue(entry, folder, minify) {
   const file = entry === "index" ? "fieldhop_bg.wasm" : `fieldhop_${entry}_bg.wasm`;
   const section = Buffer.from([0, mark.length + 1, mark.length, ...Buffer.from(mark)]);
   writeFileSync(join(pkg, file), module, "latin1");
-  if (minify) optimise(join(pkg, file));
+  if (minify) optimise(join(pkg, file), entry === "keys");
   appendFileSync(join(pkg, file), section);
 
   const code = `export default {

@@ -68,12 +68,17 @@ function nameByPlace(file) {
   writeFileSync(file, Buffer.concat([module, Buffer.from([0, ...sized(section)])]));
 }
 
-/** @param {string} file */
-export function optimise(file) {
+/**
+ * @param {string} file
+ * @param {boolean} isTight Whether to spend a second round on it, which saves 2 kB. The module's lowest kilobyte is the
+ *   far end of its stack, so that round may take it for unused.
+ */
+export function optimise(file, isTight) {
   const [program, ...first] = wasmOpt();
   const features = ["--enable-bulk-memory", "--enable-nontrapping-float-to-int", "--enable-simd"];
   const pass = (...args) => run(program, [...first, file, "--output", file, ...features, ...args]);
   pass("-Os", "--skip-pass=inlining-optimizing", "--reorder-functions-by-name");
   nameByPlace(file);
-  pass("--reorder-functions-by-name", "--strip-debug", "--strip-producers");
+  const again = isTight ? ["--low-memory-unused", "-Os", "--skip-pass=inlining-optimizing"] : [];
+  pass("--reorder-functions-by-name", "--strip-debug", "--strip-producers", ...again);
 }
