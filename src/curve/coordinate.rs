@@ -105,7 +105,7 @@ impl Coordinate {
         unrolled!(K in 0 1 2 3 4 5 6 7 8 => {
             unrolled!(I in 0 1 2 3 4 5 6 7 8 => {
                 let product = a[I] * b[(K + 9 - I) % 9];
-                if I <= K { low[K] += product } else { high += product }
+                if K + 9 - I >= 9 { low[K] += product } else { high += product }
             });
             let limb = if K < 8 { high & MASK } else { high };
             low[K] += limb * (32 * WRAP[0]);

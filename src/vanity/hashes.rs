@@ -210,8 +210,8 @@ pub fn ripemd160() -> String {
     let (start, lines) = (RIPEMD_START.map(Word::Known), [ripemd_line(false), ripemd_line(true)]);
     let mut states = [start; 2];
     for at in 0..80 {
-        for (side, round) in [at / 16, 4 - at / 16].into_iter().enumerate() {
-            let (word, shift, constant) = lines[side][at];
+        for (side, (line, round)) in lines.iter().zip([at / 16, 4 - at / 16]).enumerate() {
+            let (word, shift, constant) = line[at];
             states[side] = hasher.ripemd_step(states[side], round, block[word], (shift, constant));
         }
     }

@@ -121,9 +121,9 @@ pub fn scan(filter: &Filter, column: &[u32]) -> Vec<u32> {
                         x = (&x * beta).reduced();
                     }
                     let x = x.words();
-                    for flip in 0..digest.flips() as usize {
+                    for (flip, &y) in ys[..digest.flips() as usize].iter().enumerate() {
                         let hit = Hit { column: index as usize, row, minus: minus == 1, turns, flip: flip == 1 };
-                        (keys[count], count) = (Key { x, y: ys[flip], hit: hit.pack() }, (count + 1) % LANES);
+                        (keys[count], count) = (Key { x, y, hit: hit.pack() }, (count + 1) % LANES);
                         if count == 0 {
                             sift(digest, filter, &keys, &mut hits);
                         }

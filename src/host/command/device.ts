@@ -1,7 +1,7 @@
 // Opens the engine that the flags ask for, and says what it runs on.
 import { type Engine, type Gpu, type OpenOptions, open } from "fieldhop";
 import { plural } from "../report/format.js";
-import { Failure, naming, Status } from "./failure.js";
+import { Failure, Status } from "./failure.js";
 import { type CommonFlags, numberOf } from "./flags.js";
 import { say, warn } from "./terminal.js";
 
@@ -50,7 +50,7 @@ function shareOf(text: string) {
   throw new Failure("--load must be from 0.05 to 1, or from 5% to 100%.");
 }
 
-export async function openOptions({ backend, threads = "auto", adapter }: CommonFlags): Promise<OpenOptions> {
+async function openOptions({ backend, threads = "auto", adapter }: CommonFlags): Promise<OpenOptions> {
   if (adapter !== undefined && backend === "cpu") throw new Failure("--adapter cannot go with --backend cpu.");
   const dawn = backend === "cpu" ? undefined : await loadDawn();
   if (backend === "webgpu" && typeof dawn === "string") throw new Failure(dawn, Status.deviceFailed);
@@ -58,21 +58,27 @@ export async function openOptions({ backend, threads = "auto", adapter }: Common
   return { backend, threads: count, adapter: adapter === undefined ? undefined : await findAdapter(adapter) };
 }
 
-export function deviceName({ info }: Engine) {
-  return info.backend === "cpu" ? `the CPU, with ${plural(info.threads, "thread")}` : info.adapter;
+/** What an engine says of its adapter may be only the driver's name, so the card's is added where that is known. */
+async function deviceName({ info }: Engine, chosen: string | undefined) {
+  if (info.backend === "cpu") return `the CPU, with ${plural(info.threads, "thread")}`;
+  const names = chosen ? [chosen] : (await listAdapters()).adapters.map(({ name }) => name);
+  return names.length === 1 ? `${names[0]} (${info.adapter})` : info.adapter;
 }
 
 /** The engine for a long job. */
 export async function openDevice(flags: CommonFlags) {
   const load = shareOf(flags.load ?? "1");
-  const engine = await naming({}, async () => open(await openOptions(flags)));
+  const options = await openOptions(flags);
+  const engine = await open(options);
   engine.setLoad(load);
-  say(`Device: ${deviceName(engine)}${load < 1 ? `, for ${Math.round(100 * load)}% of the time` : ""}`);
+  say(
+    `Device: ${await deviceName(engine, options.adapter)}${load < 1 ? `, for ${Math.round(100 * load)}% of the time` : ""}`,
+  );
   if (engine.info.backend === "cpu" && flags.backend !== "cpu") {
     const dawn = await loadDawn();
     warn(`No GPU is used. ${typeof dawn === "string" ? dawn : `${engine.info.reason} ${DRIVER_ADVICE}`}`);
   }
-  return { engine, load };
+  return { engine, load, options };
 }
 
 /** An engine that only reads and checks, and so needs no GPU. */

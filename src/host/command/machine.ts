@@ -4,7 +4,7 @@ import { type OpenOptions, open, type SelfTestResult } from "fieldhop";
 import { describeResult, runBenchmarks, select } from "../../../www/bench/harness.js";
 import { formatDuration, plural } from "../report/format.js";
 import { toJson } from "../report/tables.js";
-import { listAdapters, openDevice, openOptions } from "./device.js";
+import { listAdapters, openDevice } from "./device.js";
 import { Failure, Status } from "./failure.js";
 import type { Subcommand } from "./flags.js";
 import { stopSignal } from "./stop.js";
@@ -66,7 +66,7 @@ export const bench: Subcommand<{ full?: true; list?: true }> = {
       print(flags.json ? toJson(names) : `${names.join("\n")}\n`);
       return Status.done;
     }
-    const [{ engine }, options] = [await openDevice(flags), await openOptions(flags)];
+    const { engine, options } = await openDevice(flags);
     const results = await runBenchmarks(engine, chosen, {
       full,
       open: (more?: OpenOptions) => open({ ...options, ...more }),
