@@ -17,6 +17,8 @@ test("work outlives kill -9, a torn end, SIGINT and SIGTERM, and is kept from a 
   const first = here.start(ENDLESS);
   await first.until(() => sizeOf(here) > 0);
   const [saved, { ino }] = [here.read("w"), statSync(here.path("w"))];
+  // It has no terminal, so it outlives a hang-up.
+  first.kill("SIGHUP");
   symlinkSync("w", here.path("link"));
   await here.refuses(`${ENDLESS.slice(0, -2)} link`, /link is in use by another fieldhop process/);
   await first.until(
