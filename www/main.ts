@@ -1,5 +1,6 @@
 import { panels } from "./panels/index.js";
 import { startDeviceBar } from "./shell/device-bar.js";
+import { jobList } from "./shell/job-list.js";
 import { startRouter } from "./shell/router.js";
 
 function part(id: string) {
@@ -7,6 +8,7 @@ function part(id: string) {
 }
 
 startRouter(panels, part("menu"), part("main"));
+part("device-bar").before(jobList(part("main")));
 void startDeviceBar(part("device-bar"), part("notices"));
 
 // The address's hash belongs to the router, so the skip link moves the focus itself.

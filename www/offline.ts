@@ -1,4 +1,4 @@
-// The service worker: keeps a copy of the site, and serves it when the network does not answer.
+// The service worker: keeps a copy of the site, and serves it when the server is gone, hangs or fails.
 
 // The build defines these two.
 declare const SITE_FILES: string[];
@@ -21,6 +21,11 @@ declare const self: {
 const PREFIX = `fieldhop ${self.registration.scope} `;
 const CACHE = PREFIX + SITE_VERSION;
 
+/** How long the server may take to begin an answer. */
+const PATIENCE_MS = 3000;
+/** Whether it has failed since the page was last asked for. The other files then come from the copy at once. */
+let isServerDown = false;
+
 async function install() {
   const cache = await caches.open(CACHE);
   await cache.addAll(["./", ...SITE_FILES].map((file) => new Request(file, { cache: "no-cache" })));
@@ -34,14 +39,17 @@ async function activate() {
 }
 
 async function respond(request: Request) {
-  try {
-    // Revalidating keeps the files of two releases from meeting.
-    return await fetch(request, { cache: "no-cache" });
-  } catch {
-    return (
-      (await caches.match(request, { cacheName: CACHE, ignoreSearch: true, ignoreVary: true })) ?? Response.error()
-    );
-  }
+  const isPage = request.mode === "navigate";
+  const copy = await caches.match(request, { cacheName: CACHE, ignoreSearch: true, ignoreVary: true });
+  if (copy && isServerDown && !isPage) return copy;
+  // Revalidating keeps the files of two releases from meeting.
+  const fetching = fetch(request, { cache: "no-cache" });
+  if (!copy) return fetching;
+  const patience = new Promise<undefined>((resolve) => setTimeout(resolve, PATIENCE_MS));
+  const answer = await Promise.race([fetching.catch(() => undefined), patience]);
+  const isUsable = answer !== undefined && answer.status < 500;
+  if (isPage || !isUsable) isServerDown = !isUsable;
+  return isUsable ? answer : copy;
 }
 
 self.addEventListener("install", (event) => event.waitUntil(install()));

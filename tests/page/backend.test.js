@@ -6,7 +6,7 @@ import { backendOf, finished, openPage, press, shownValue, toolOf } from "../sup
 const switchOf = (page) => page.getByRole("combobox", { name: "Backend" });
 
 test("automatic passes over a software adapter and says why; the choice of WebGPU is remembered", async (t) => {
-  const page = await openPage(t, "device", { backend: "auto" });
+  const page = await openPage(t, "device", { webgpu: true, backend: "auto" });
   assert.match(await page.locator("#notices").textContent(), /runs on the CPU.*only imitates a GPU/);
   const closed = page.workers()[0].waitForEvent("close");
   await switchOf(page).selectOption("WebGPU");
@@ -22,11 +22,13 @@ test("automatic passes over a software adapter and says why; the choice of WebGP
   assert.equal(await switchOf(page).inputValue(), "webgpu");
   await switchOf(page).selectOption("CPU");
   assert.equal(await backendOf(page), "cpu");
+  const cores = await page.evaluate(() => navigator.hardwareConcurrency);
+  assert.match(await page.locator("[data-backend]").textContent(), new RegExp(`^CPU${cores} cores?$`));
   assert.equal(await page.locator("#notices").textContent(), "");
 });
 
 test("a running job locks the switch, and a switch keeps an unsaved key", async (t) => {
-  const page = await openPage(t, "vanity", { webgpu: false });
+  const page = await openPage(t, "vanity");
   const vanity = toolOf(page);
   await vanity.locator(".examples button").first().click();
   await finished(vanity);

@@ -1,8 +1,22 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { poseidonHash, poseidonHashMany } from "@scure/starknet";
+import { Field } from "@noble/curves/abstract/modular.js";
+import { pedersen, poseidonHash, poseidonHashMany } from "@scure/starknet";
 import { ORACLES } from "../support/elements.js";
-import { downloadOf, errorOf, finished, openPage, press, shownValue, toolOf, upload } from "../support/page.js";
+import {
+  downloadOf,
+  errorOf,
+  fillIn,
+  finished,
+  press,
+  previewed,
+  sharedPage,
+  shownValue,
+  toolOf,
+  upload,
+} from "../support/page.js";
+
+const visit = sharedPage();
 
 const field = (tool, label) => tool.getByLabel(label, { exact: true });
 
@@ -13,7 +27,7 @@ async function results(tool, action, label) {
 }
 
 test("lists give the same products however they are pasted or loaded, and a bad element is named", async (t) => {
-  const tool = toolOf(await openPage(t, "fields"));
+  const tool = toolOf(await visit(t, "fields"));
   const p = ORACLES.goldilocks.ORDER;
   await field(tool, "Field").selectOption("goldilocks");
   await field(tool, "b").fill(String(p - 1n));
@@ -32,9 +46,9 @@ test("lists give the same products however they are pasted or loaded, and a bad 
   assert.equal(saved.buffer.toString(), `${p - 2n}\n${p - 3n}\n`);
 
   for (const [text, message] of [
-    [`1, ${p}`, /a\[1\] is not below/],
-    ["1, 2, -3", /a\[2\] is negative/],
-    ["1, 1.8e19", /Element 1/],
+    [`1, ${p}`, /^Line 1: Element 2 in “a” is not below/],
+    ["1\n2\n\n-3", /^Line 4: Element 3 in “a” is negative/],
+    ["1, 1.8e19", /^Line 1: Element 2 /],
   ]) {
     await field(tool, "a").fill(text);
     await press(tool, "Compute");
@@ -42,8 +56,8 @@ test("lists give the same products however they are pasted or loaded, and a bad 
   }
 });
 
-test("without WebGPU, a transform comes back from its inverse and polynomials multiply", async (t) => {
-  const page = await openPage(t, "fields/ntt", { webgpu: false });
+test("a transform comes back from its inverse and polynomials multiply", async (t) => {
+  const page = await visit(t, "fields/ntt");
   const tool = toolOf(page);
   await field(tool, "Elements").fill("1, 2, 3");
   await field(tool, "Coset offset").fill("10");
@@ -59,7 +73,7 @@ test("without WebGPU, a transform comes back from its inverse and polynomials mu
 });
 
 test("pairs, lines and trees get Starknet's hashes", async (t) => {
-  const tool = toolOf(await openPage(t, "fields/hashes"));
+  const tool = toolOf(await visit(t, "fields/hashes"));
   const pairs = [poseidonHash(1n, 2n), poseidonHash(3n, 4n)];
   for (const text of ["1 2\n3 4", "[[1, 2], [3, 4]]", "1, 2, 3, 4", "1\n2\n3\n4"]) {
     await field(tool, "Input").fill(text);
@@ -73,5 +87,50 @@ test("pairs, lines and trees get Starknet's hashes", async (t) => {
   assert.deepEqual(await results(tool, "Hash", "Hashes"), [poseidonHashMany([1n, 2n, 3n]), poseidonHashMany([4n])]);
   await field(tool, "Hash").selectOption("pedersen");
   await press(tool, "Hash");
-  assert.match(await errorOf(tool, "Input"), /pairs\[0\] has the length 3/);
+  assert.match(await errorOf(tool, "Input"), /^Line 1: Pair 1 in “Input” has the length 3/);
+});
+
+test("a Merkle root may sort its pairs", async (t) => {
+  const tool = toolOf(await visit(t, "fields/hashes"));
+  await field(tool, "Hash").selectOption("pedersenRoot");
+  await fillIn(tool, { Input: "9, 4" });
+  assert.deepEqual(await results(tool, "Hash", "Root"), [BigInt(pedersen(9n, 4n))]);
+  await field(tool, "Sort each pair").check();
+  assert.deepEqual(await results(tool, "Hash", "Root"), [BigInt(pedersen(4n, 9n))]);
+});
+
+test("an expression takes a list for each name, in a field whose modulus is typed", async (t) => {
+  const tool = toolOf(await visit(t, "fields"));
+  const F = Field(2n ** 61n - 1n);
+  await field(tool, "Field").selectOption("other");
+  await field(tool, "Operation").selectOption("map");
+  await fillIn(tool, { Modulus: "2^61 - 1", Expression: "k - 0x10*size^5", k: "7", size: "3\n1000000007" });
+  const expected = [3n, 1000000007n].map((size) => F.sub(7n, F.mul(16n, F.pow(size, 5n))));
+  assert.deepEqual(await results(tool, "Compute", "Results"), expected);
+
+  for (const [label, text, message, good] of [
+    ["size", `1\n${F.ORDER}`, /^Line 2: Element 2 in “size” is not below/, "1, 2"],
+    ["k", "1, 2, 3", undefined, "1, 2"],
+    ["Expression", "k + * size", /^“Expression” has/, "k + size"],
+    ["Modulus", "2^61 + 1", /^“Modulus” is no/, "13"],
+  ]) {
+    await fillIn(tool, { [label]: text });
+    if (message) assert.match(await errorOf(tool, label), message);
+    else assert.match(await errorOf(tool, "size"), /^“size” has .*“k” has/);
+    await fillIn(tool, { [label]: good });
+  }
+});
+
+test("the NTT works in any field that has its roots, and a large one has a forecast", async (t) => {
+  const tool = toolOf(await visit(t, "fields/ntt"));
+  await tool.getByRole("radio", { name: "Forward" }).check();
+  await field(tool, "Field").selectOption("other");
+  await fillIn(tool, { Modulus: "17", Generator: "3", Elements: "0, 1", "Coset offset": "", "Pad to": "4" });
+  assert.deepEqual(await results(tool, "Transform", "Values"), [1n, 13n, 16n, 4n]);
+  for (const size of ["32", "1048576"]) {
+    await fillIn(tool, { "Pad to": size });
+    assert.match(await errorOf(tool, "Pad to"), /^“Pad to” .* at most 2\^4 points/);
+  }
+  await field(tool, "Field").selectOption("babybear");
+  await previewed(tool, /Expected time\d.*1,048,576 points/);
 });

@@ -1,25 +1,16 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import {
-  fillIn,
-  KEY,
-  ON_CPU,
-  publicKeyOf,
-  savedSearches,
-  setLoad,
-  shownKey,
-  startSlowly,
-} from "../support/kangaroo-page.js";
-import { downloadOf, finished, openPage, press, toolOf, upload } from "../support/page.js";
+import { KEY, publicKeyOf, savedSearches, shownKey, startSlowly } from "../support/kangaroo-page.js";
+import { downloadOf, fillIn, finished, openPage, press, setLoad, toolOf, upload } from "../support/page.js";
 import { fixture, misplaced, parse } from "../support/work-files.js";
 
 /** What the first release left in IndexedDB when a search was stopped. */
 const FIRST_RELEASE = JSON.parse(readFileSync(new URL("../fixtures/saved-search-v1.json", import.meta.url), "utf8"));
 
-async function stoppedSearch(t) {
-  const page = await openPage(t, "kangaroo", ON_CPU);
-  await startSlowly(page, page.locator(".herds:visible"));
+async function stoppedSearch(t, label) {
+  const page = await openPage(t, "kangaroo");
+  await startSlowly(page, page.locator(".herds:visible"), label);
   await press(toolOf(page), "Stop");
   await savedSearches(page).getByText("Unfinished").waitFor();
   return page;
@@ -42,7 +33,7 @@ test("after a reload in mid-search, it offers the saved work and finishes from i
   const page = await openPage(t, "kangaroo");
   await startSlowly(page, savedSearches(page).getByText("Running"));
   await page.reload();
-  assert.match(await savedSearches(page).textContent(), /Unfinished · 2\^37 wide · [1-9]/);
+  assert.match(await savedSearches(page).textContent(), /Unfinished · 2\^40\.9 wide · [1-9]/);
 
   await page.evaluate(() => {
     const { postMessage } = Worker.prototype;
@@ -56,16 +47,23 @@ test("after a reload in mid-search, it offers the saved work and finishes from i
   assert.ok((await page.evaluate(() => window.resumedFrom)) > 0);
 });
 
-test("work exported from one browser is imported and finished in another", async (t) => {
-  const file = await exportWork(await stoppedSearch(t));
-  const page = await openPage(t, "kangaroo", ON_CPU);
-  await (await mergeFiles(page, file)).getByRole("link", { name: "Resume it under Solve" }).click();
+test("work exported from one browser is imported, with its labels, and finished in another", async (t) => {
+  const first = await stoppedSearch(t, "Jürgen’s");
+  const labels = first.waitForEvent("download", (download) => download.suggestedFilename().endsWith("-labels.csv"));
+  const file = await exportWork(first);
+  const [, steps] = /([\d.]+ ?\w?) steps/.exec(await savedSearches(first).textContent());
+  assert.ok(file.name.endsWith(`-${steps.replace(" ", "")}.work`), `${file.name} after ${steps}`);
+  const beside = { name: "labels.csv", buffer: readFileSync(await (await labels).path()) };
+
+  const page = await openPage(t, "kangaroo");
+  await (await mergeFiles(page, file, beside)).getByRole("link", { name: "Resume it under Solve" }).click();
+  await savedSearches(page).getByText("Jürgen’s").waitFor();
   await press(savedSearches(page), "Resume");
   assert.equal(await shownKey(toolOf(page)), KEY);
 });
 
 test("partial runs merge into a solution", async (t) => {
-  const tool = toolOf(await openPage(t, "kangaroo/merge", ON_CPU));
+  const tool = toolOf(await openPage(t, "kangaroo/merge"));
   // Two such runs hold the key about three times in four.
   for (let pairs = 0; (await tool.getByRole("group", { name: "Private key" }).count()) === 0; pairs++) {
     assert.ok(pairs < 8);
@@ -75,7 +73,7 @@ test("partial runs merge into a solution", async (t) => {
   assert.equal(await shownKey(tool), 0x4c5ce114686a1336e07n);
 });
 
-test("a file that is cut short or of another job is refused by name, and the saved work stays as it was", async (t) => {
+test("a file that is cut short, of another job or of wrong points is refused by name, and the saved work stays as it was", async (t) => {
   const page = await stoppedSearch(t);
   const before = await exportWork(page);
   const tool = await mergeFiles(page, before, { name: "cut.work", buffer: before.buffer.subarray(0, -9) });
@@ -84,17 +82,26 @@ test("a file that is cut short or of another job is refused by name, and the sav
   await press(tool, "Remove cut.work");
   await mergeFiles(page, { name: "other.work", buffer: Buffer.from(FIRST_RELEASE.points[0], "base64") });
   await tool.locator("#works-error", { hasText: /^other\.work .*another job/ }).waitFor();
+  await press(tool, "Remove other.work");
+  await press(tool, `Remove ${before.name}`);
+  await mergeFiles(
+    page,
+    { name: "good.work", buffer: fixture("work-v1-a") },
+    { name: "faulty.work", buffer: misplaced(fixture("work-v1-b")) },
+  );
+  await finished(tool, "failed");
+  assert.match(await tool.locator("#works-error").textContent(), /^faulty\.work holds wrong points/);
   await page.getByRole("link", { name: "Solve", exact: true }).click();
   assert.equal((await exportWork(page)).buffer.length, before.buffer.length);
 });
 
-test("a second tab can neither run nor discard a running search", async (t) => {
-  const page = await openPage(t, "kangaroo", ON_CPU);
-  await startSlowly(page, savedSearches(page).getByText("Running"));
-  await press(toolOf(page), "Pause");
+test("a second tab follows the list, but can neither run nor discard a running search", async (t) => {
+  const page = await openPage(t, "kangaroo");
   const second = await page.context().newPage();
   second.on("dialog", (dialog) => dialog.accept());
   await second.goto(page.url());
+  await startSlowly(page, savedSearches(page).getByText("Running"));
+  await press(toolOf(page), "Pause");
   await press(savedSearches(second), "Resume");
   await toolOf(second).locator(".output").getByText("This search is running").waitFor();
   await press(savedSearches(second), "Discard");
@@ -104,10 +111,11 @@ test("a second tab can neither run nor discard a running search", async (t) => {
   await finished(toolOf(page), "stopped");
   await press(savedSearches(second), "Discard");
   await savedSearches(second).waitFor({ state: "hidden" });
+  await savedSearches(page).waitFor({ state: "hidden" });
 });
 
 test("a search that the first release saved is still offered and finished", async (t) => {
-  const page = await openPage(t, "device", ON_CPU);
+  const page = await openPage(t, "device");
 
   await page.evaluate(async ({ search, points, herd }) => {
     const bytes = (base64) => Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
@@ -130,7 +138,7 @@ test("a search that the first release saved is still offered and finished", asyn
 });
 
 test("a full disk is reported, the work can still be exported, and the search goes on", async (t) => {
-  const page = await openPage(t, "kangaroo", { ...ON_CPU, quota: 1 });
+  const page = await openPage(t, "kangaroo", { quota: 1 });
   await startSlowly(page, toolOf(page).getByText("The disk is full."));
   assert.ok((await exportWork(page)).buffer.length > 100);
   await setLoad(page, 100);
@@ -150,7 +158,7 @@ function keepSearch(page, job) {
 }
 
 test("a search that has ended gives its verdicts after a reload, and so does its export elsewhere", async (t) => {
-  const page = await openPage(t, "kangaroo", ON_CPU);
+  const page = await openPage(t, "kangaroo");
   const publicKeys = [0x9abcdefn, KEY].map(publicKeyOf);
   await keepSearch(page, { start: 1n, end: 1n << 28n, stride: 1n, publicKeys, labels: ["inside", "outside"] });
   const verdicts = /Found 1 of 2 keys.*inside9abcdef.*outsideNot in the range \(> 99\.9999/;
@@ -165,25 +173,15 @@ test("a search that has ended gives its verdicts after a reload, and so does its
   }
   assert.equal(exports[1].buffer.length, exports[0].buffer.length);
 
-  const tool = await mergeFiles(await openPage(t, "kangaroo", ON_CPU), exports[1]);
+  const tool = await mergeFiles(await openPage(t, "kangaroo"), exports[1]);
   await finished(tool);
   const merged = await tool.locator(".results").textContent();
   assert.match(merged, /Found 1 of 2 keys.*9abcdef.*Not in the range/);
   assert.doesNotMatch(merged, /not over/);
 });
 
-test("a file of wrong points is refused by name", async (t) => {
-  const files = [
-    { name: "good.work", buffer: fixture("work-v1-a") },
-    { name: "faulty.work", buffer: misplaced(fixture("work-v1-b")) },
-  ];
-  const tool = await mergeFiles(await openPage(t, "kangaroo", ON_CPU), ...files);
-  await finished(tool, "failed");
-  assert.match(await tool.locator("#works-error").textContent(), /^faulty\.work holds wrong points/);
-});
-
 test("a table that is stopped is offered after a reload, and goes on from its points", async (t) => {
-  const page = await openPage(t, "kangaroo/tables", ON_CPU);
+  const page = await openPage(t, "kangaroo/tables");
   const [tool, saved] = [toolOf(page), page.getByRole("region", { name: "Saved tables" })];
   await setLoad(page, 5);
   await fillIn(tool, { "Width in bits": "32", "Steps to spend": "300,000" });

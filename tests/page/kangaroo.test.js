@@ -1,44 +1,36 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { fillIn, KEY, ON_CPU, publicKeyOf, setLoad, shownKey, startSlowly } from "../support/kangaroo-page.js";
-import { downloadOf, errorOf, finished, openPage, press, toolOf, upload } from "../support/page.js";
+import { KEY, publicKeyOf, savedSearches, shownKey } from "../support/kangaroo-page.js";
+import {
+  downloadOf,
+  errorOf,
+  fillIn,
+  finished,
+  openPage,
+  press,
+  previewed,
+  run,
+  setLoad,
+  sharedPage,
+  toolOf,
+  upload,
+} from "../support/page.js";
+
+const visit = sharedPage();
 
 const PUZZLE_32 = 0xb862a62en;
 
-test("an example solves a puzzle in one click, and the key can be copied", async (t) => {
-  const page = await openPage(t, "kangaroo");
-  const tool = toolOf(page);
-  await press(tool, "Puzzle 32");
-  assert.equal(await shownKey(tool), PUZZLE_32);
-  await press(tool, "Copy Private key");
-  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), "b862a62e".padStart(64, "0"));
-});
-
-test("the call that the page shows gives the same key", async (t) => {
-  const page = await openPage(t, "kangaroo", ON_CPU);
-  const tool = toolOf(page);
-  for (const [example, result, expected] of [
-    ["Missing digits", "result.key", 0x4c5ce114686a1336e07n],
-    ["Job file", "results[0].key", 0x340326en],
-  ]) {
-    await press(tool, example);
-    await finished(tool);
-    const code = await tool.locator(".snippet code", { hasText: `const ${result.match(/\w+/)} =` }).textContent();
-    const body = code.replace(/import (.*) from "fieldhop"/, 'const $1 = await import("./pkg/index.js")');
-    assert.equal(await page.evaluate(`(async () => { ${body}\nreturn ${result}; })()`), expected);
-  }
-});
-
 test("before the start, it shows the range that the bits mean and the expected time", async (t) => {
-  const tool = toolOf(await openPage(t, "kangaroo", ON_CPU));
+  const tool = toolOf(await visit(t, "kangaroo"));
   await tool.getByLabel("Bits", { exact: true }).check();
   await fillIn(tool, { "Bits of the key": "66" });
   const preview = await tool.locator(".preview", { hasText: "20000000000000000 to 3ffffffffffffffff" }).textContent();
   assert.match(preview, /Expected time\d/);
+  await tool.getByLabel("Start and end").check();
 });
 
 test("errors appear beside their fields, and the last result stays", async (t) => {
-  const tool = toolOf(await openPage(t, "kangaroo", ON_CPU));
+  const tool = toolOf(await visit(t, "kangaroo"));
   await press(tool, "Puzzle 32");
   await finished(tool);
   const good = { "Public key": publicKeyOf(PUZZLE_32), Start: "80000000", End: "ffffffff" };
@@ -54,19 +46,22 @@ test("errors appear beside their fields, and the last result stays", async (t) =
     await finished(tool, "failed");
     assert.match(await errorOf(tool, label), message);
     assert.equal(await shownKey(tool), PUZZLE_32);
+    await tool.getByText("This result is out of date").waitFor();
+    assert.match(await tool.locator(".origin").textContent(), /^Public key: 0209c58240…59de69 .*End: ffffffff$/);
   }
 });
 
 test("a key outside the range ends the search, with a confidence", async (t) => {
-  const tool = toolOf(await openPage(t, "kangaroo", ON_CPU));
+  const tool = toolOf(await visit(t, "kangaroo"));
   await fillIn(tool, { "Public key": publicKeyOf(KEY), Start: "1", End: "fffffff" });
   await press(tool, "Solve");
   await finished(tool);
   assert.match(await tool.locator(".results").textContent(), /Not in this range, with .*\d% confidence/);
+  assert.match(await tool.locator(".stats").textContent(), /Probability> 99.9999%/);
 });
 
 test("a job file from Windows is solved, and its labels stay text in the page and the downloads", async (t) => {
-  const tool = toolOf(await openPage(t, "kangaroo", ON_CPU));
+  const tool = toolOf(await visit(t, "kangaroo"));
   const [first, second] = [0x1234567n, 0xabcdef0n];
   const labels = ["<b>bold</b>", "=1+1"];
   const lines = [
@@ -101,7 +96,7 @@ test("a job file from Windows is solved, and its labels stay text in the page an
 });
 
 test("a running search shows its figures and herds, holds a wake lock, pauses and stops", async (t) => {
-  const page = await openPage(t, "kangaroo", ON_CPU);
+  const page = await visit(t, "kangaroo");
   const tool = toolOf(page);
   // Headless Chromium has no screen to keep awake.
   await page.evaluate(() => {
@@ -123,7 +118,7 @@ test("a running search shows its figures and herds, holds a wake lock, pauses an
   let held;
   while (held !== (await work())) {
     held = await work();
-    await page.waitForTimeout(2000);
+    await page.waitForTimeout(500);
   }
   await tool.locator("form").getByRole("button", { name: "Resume" }).click();
   await page.waitForFunction((text) => document.querySelector(".stats").textContent !== text, held);
@@ -131,51 +126,54 @@ test("a running search shows its figures and herds, holds a wake lock, pauses an
   await press(tool, "Stop");
   await finished(tool, "stopped");
   await locksAre(0);
+  await fillIn(tool, { "Distinguished bits": "" });
 });
 
-test("a search goes on while the page's own thread does nothing, as in a hidden tab", async (t) => {
-  const page = await openPage(t, "kangaroo");
-  await page.evaluate(() => {
-    window.setTimeout = window.setInterval = window.requestAnimationFrame = () => 0;
-    [...document.querySelectorAll("button")].find((button) => button.textContent === "Puzzle 32").click();
-  });
-  assert.equal(await shownKey(toolOf(page)), PUZZLE_32);
-});
-
-test("a search outlives its device", async (t) => {
-  const page = await openPage(t, "kangaroo");
-  const worker = page.workers().find((candidate) => candidate.url().endsWith("worker.js"));
-  await worker.evaluate(() => {
-    const { createCommandEncoder } = GPUDevice.prototype;
-    self.devices = new Set();
-    GPUDevice.prototype.createCommandEncoder = function (...args) {
-      self.devices.add(this);
-      return createCommandEncoder.apply(this, args);
-    };
-  });
-  await startSlowly(page, page.locator(".herds:visible"));
-  await worker.evaluate(() => [...self.devices].at(-1).destroy());
-  await setLoad(page, 100);
-  await finished(toolOf(page));
-  assert.equal(await shownKey(toolOf(page)), KEY);
-  assert.equal(await worker.evaluate(() => self.devices.size), 2);
-});
-
-test("a table is made, downloaded, loaded in a later visit and used", async (t) => {
-  const maker = toolOf(await openPage(t, "kangaroo/tables", ON_CPU));
+test("a table is made, downloaded, loaded in a later visit and used where it fits", async (t) => {
+  const maker = toolOf(await visit(t, "kangaroo/tables"));
+  await fillIn(maker, { "Width in bits": "48" });
+  await previewed(maker, /Expected time\d.*1.07 G steps/);
+  await fillIn(maker, { "Width in bits": "24" });
+  assert.equal(await errorOf(maker, "Width in bits"), "Enter a number from 25 to 160.");
   await press(maker, "32 bits");
   await finished(maker);
   const table = await downloadOf(maker.getByRole("button", { name: "Download table" }));
 
-  const tool = toolOf(await openPage(t, "kangaroo", ON_CPU));
+  const page = await openPage(t, "kangaroo");
+  const tool = toolOf(page);
   await tool.getByText("Advanced").click();
+  // This search is begun without the table.
+  await setLoad(page, 5);
+  await fillIn(tool, { "Public key": publicKeyOf(KEY), Start: "1", End: "ffffffff", Kangaroos: "1" });
+  await press(tool, "Solve");
+  await tool.locator(".herds:visible").waitFor();
+  await press(tool, "Stop");
+  await setLoad(page, 100);
+  await fillIn(tool, { Kangaroos: "" });
   await upload(tool.getByRole("button", { name: "Load table" }), table);
+  await tool.getByText("Advanced").click();
   await tool.getByText("for ranges up to 2^32 wide").waitFor();
+  await page.evaluate(() => {
+    const { postMessage } = Worker.prototype;
+    Worker.prototype.postMessage = function (message, ...rest) {
+      if (message.method === "solve") window.tableBytes = message.args[0].table?.length;
+      postMessage.call(this, message, ...rest);
+    };
+  });
   await press(tool, "Puzzle 32");
   assert.equal(await shownKey(tool), PUZZLE_32);
+  await previewed(tool, "TableUsed");
+  assert.equal(await page.evaluate(() => window.tableBytes), table.buffer.length);
 
-  // That the table reaches the engine shows in the refusal of a range which is too wide for it.
-  await press(tool, "Puzzle 40");
-  await finished(tool, "failed");
-  assert.match(await tool.locator("#table-error").textContent(), /table/);
+  await fillIn(tool, { End: "80000fff" });
+  await previewed(tool, "Not used: this search is as short without it");
+  await fillIn(tool, { End: "1ffffffff", Start: "1" });
+  await previewed(tool, "Not used: this range is too wide");
+  await run(tool);
+  assert.equal(await shownKey(tool), PUZZLE_32);
+  await press(savedSearches(page), "Resume");
+  await previewed(tool, "Not used: the saved search was begun without it");
+  await finished(tool);
+  await press(tool, "Remove table");
+  await tool.getByText("for ranges up to 2^32 wide").waitFor({ state: "hidden" });
 });

@@ -1,12 +1,14 @@
 // What holds for the site as a whole. Every page test also runs under a sub-path, and fails on a foreign request.
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { createServer, get } from "node:http";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { test } from "node:test";
 import { serve } from "../../scripts/lib/serve.js";
 import { root } from "../../scripts/lib/shell.js";
-import { backendOf, finished, openPage, press, shownValue, toolOf } from "../support/page.js";
+import { backendOf, finished, openPage, press, shownValue, site, toolOf } from "../support/page.js";
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 const PHONE = { width: 360, height: 740 };
@@ -23,8 +25,11 @@ async function* everyTool(page) {
   }
 }
 
-async function assertAccessible(page, where) {
-  const { violations } = await page.evaluate(`window.axe ?? (() => { ${AXE}\n })(); axe.run()`);
+/** `rules` leaves out the others. */
+async function assertAccessible(page, where, rules) {
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(AXE);
+  const options = { runOnly: rules, resultTypes: ["violations"] };
+  const violations = await page.evaluate(async (given) => (await axe.run(given)).violations, options);
   const found = violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html).join(" ")}`);
   assert.deepEqual(found, [], where);
 }
@@ -41,19 +46,13 @@ async function solveExample(page) {
   assert.match(await shownValue(toolOf(page), "Private key"), /^0+b862a62e$/);
 }
 
-test("every tool says what it is for and shows its call, and is accessible while empty", async (t) => {
+test("without WebGPU the page says so, and every tool tells its use and runs its first example, accessibly", async (t) => {
   const page = await openPage(t, "");
+  assert.match(await page.locator("#notices").textContent(), /runs on the CPU.*chrome:\/\/flags/);
   for await (const { id, tool } of everyTool(page)) {
     assert.match(await tool.locator(".summary").textContent(), /\w.*\.$/, id);
     assert.match(await tool.locator(".snippet code").first().textContent(), /await open\(\)/, id);
     await assertAccessible(page, id);
-  }
-});
-
-test("without WebGPU, the page says so and every job's first example works, accessibly in both themes", async (t) => {
-  const page = await openPage(t, "", { webgpu: false });
-  assert.match(await page.locator("#notices").textContent(), /runs on the CPU.*chrome:\/\/flags/);
-  for await (const { id, tool } of everyTool(page)) {
     if (id.startsWith("device/")) continue;
     // A tool that has no fields has no example: its run button is the one click.
     const hasFields = (await tool.locator(".field").count()) > 0;
@@ -62,17 +61,17 @@ test("without WebGPU, the page says so and every job's first example works, acce
       .first()
       .click();
     await finished(tool);
-    await tool.locator(".snippet code", { hasText: /engine\.\w+/ }).waitFor();
-    for (const colorScheme of ["light", "dark"]) {
-      await page.emulateMedia({ colorScheme });
-      await assertAccessible(page, `${id}, ${colorScheme}`);
-    }
+    await tool.locator(".snippet code", { hasText: /console\.log/ }).waitFor();
+    await assertAccessible(page, `${id}, light`);
+    await page.emulateMedia({ colorScheme: "dark" });
+    await assertAccessible(page, `${id}, dark`, ["color-contrast", "link-in-text-block"]);
+    await page.emulateMedia({ colorScheme: "light" });
     await assertFitsPhone(page, id);
   }
 });
 
 test("the keyboard alone solves an example", async (t) => {
-  const page = await openPage(t, "kangaroo", { webgpu: false });
+  const page = await openPage(t, "kangaroo");
   await page.keyboard.press("Tab");
   await page.keyboard.press("Enter");
   const focused = () => page.evaluate(() => document.activeElement.textContent);
@@ -85,14 +84,27 @@ test("the keyboard alone solves an example", async (t) => {
   assert.equal(await focused(), "Solve");
 });
 
-test("after one visit, it works with its server gone", async (t) => {
-  const site = await serve(join(root, "dist"), "/offline/");
-  t.after(site.close);
-  const page = await openPage(t, "kangaroo", { url: site.url });
+test("after one visit, it works with its server failing, hanging or gone", async (t) => {
+  const origin = await serve(join(root, "dist"), "/offline/");
+  let answer = (request, response) =>
+    get(new URL(request.url, origin.url), (got) => got.pipe(response.writeHead(got.statusCode, got.headers)));
+  const proxy = createServer((...exchange) => answer(...exchange));
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  const stop = () => proxy.close().closeAllConnections();
+  t.after(() => [stop(), origin.close()]);
+  const url = `http://127.0.0.1:${proxy.address().port}/offline/`;
+  const page = await openPage(t, "kangaroo", { url, webgpu: true, serviceWorkers: "allow" });
   await page.waitForFunction(() => navigator.serviceWorker.controller);
-  site.close();
-  await page.reload();
-  assert.equal(await backendOf(page), "webgpu");
+  for (const fault of [
+    () => (answer = (_, response) => response.writeHead(502).end()),
+    () => (answer = () => {}),
+    stop,
+  ]) {
+    fault();
+    await page.reload();
+    assert.equal(await backendOf(page), "webgpu");
+  }
+  await page.getByRole("combobox", { name: "Backend" }).selectOption("CPU");
   await solveExample(page);
 });
 
@@ -102,7 +114,7 @@ test("the content security policy allows the site's own files and nothing else",
   const directives = policy.split("; ").map((directive) => directive.split(" "));
   assert.deepEqual(directives[0], ["default-src", "'none'"]);
   const sources = new Set(directives.flatMap(([, ...allowed]) => allowed));
-  assert.deepEqual(sources, new Set(["'none'", "'self'", "'wasm-unsafe-eval'"]));
+  assert.deepEqual(sources, new Set(["'none'", "'self'", "'wasm-unsafe-eval'", "blob:"]));
   await solveExample(page);
 
   // A second server on loopback stands for another origin.
@@ -120,4 +132,16 @@ test("the content security policy allows the site's own files and nothing else",
     other.url,
   );
   assert.equal(blocked, "connect-src");
+
+  // It binds the workers too, which hold the keys.
+  await backendOf(probe);
+  const reach = (url) => fetch(url, { mode: "no-cors" }).then(Boolean, () => false);
+  assert.ok(probe.workers().length > 0);
+  for (const worker of probe.workers()) {
+    assert.equal(await worker.evaluate(reach, `${site.url}icon.svg`), true);
+    assert.equal(await worker.evaluate(reach, other.url), false);
+  }
+  // A document without the policy does get through.
+  await probe.goto(`${site.url}icon.svg`);
+  assert.equal(await probe.evaluate(reach, other.url), true);
 });

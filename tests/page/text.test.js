@@ -18,9 +18,9 @@ async function load(module) {
 
 const { formatCount, formatDuration, formatPercent } = await load("format.ts");
 const { inField, parseOptional } = await load("parse.ts");
-const { workToReach } = await load("odds.ts");
+const { chanceAfter, workToReach } = await load("odds.ts");
 const { toCsv } = await load("files.ts");
-const { literal } = await load("snippet.ts");
+const { literal } = await load("code.ts");
 
 const { lists } = await openEngine({ backend: "cpu" });
 const [parseList, parseRows] = ["numbers", "rows"].map((method) => (text, argument) => {
@@ -57,9 +57,9 @@ test("a pasted list gives the same elements however it is written", () => {
   assert.deepEqual(parseRows("[[], [1]]", "a"), [[], [1n]]);
 });
 
-test("what is not a whole number is refused by its index", () => {
+test("what is not a whole number is refused by its place", () => {
   for (const word of ["1.5", "1e9", "ff", "0x"]) {
-    assert.throws(() => parseList(`7 ${word}`, "a"), { argument: "a", message: /^Element 1: / });
+    assert.throws(() => parseList(`7 ${word}`, "a"), { argument: "a", message: /^Line 1: Element 2 / });
   }
   assert.throws(() => parseList("5\n1,000", "a"), { argument: "a", message: /thousands separator/ });
   assert.equal(parseOptional("1,000,000", "a"), 1e6);
@@ -72,13 +72,16 @@ test("the forecast agrees with the closed forms", () => {
   // Among 365 days, the birthday problem's mean is sqrt(365 pi / 2) people and its median about 22.5.
   const expectedOperations = Math.sqrt((365 * Math.PI) / 2);
   assert.equal(workToReach(0.5, "birthday", { operations: 0, probability: 0, expectedOperations }).toFixed(1), "22.5");
+  const chance = chanceAfter(22.5, "birthday", { operations: 0, probability: 0, expectedOperations });
+  assert.equal(chance.toFixed(2), "0.50");
 });
 
 test("no CSV cell becomes a formula", () => {
-  assert.equal(toCsv([["=1+1", " @a", "-2", 'say "hi"']]), `"'=1+1","' @a","'-2","say ""hi"""\r\n`);
+  assert.equal(toCsv([["=1+1", " @a", "-2", 'say "hi"']]), `\ufeff"'=1+1","' @a","'-2","say ""hi"""\r\n`);
 });
 
 test("a snippet's literal evaluates to its value", () => {
   const value = { text: 'a"\n', big: 2n ** 200n, list: [[1n, 2n], []], bytes: new Uint8Array([1, 255]), on: true };
   assert.deepEqual(new Function(`return ${literal({ ...value, absent: undefined })}`)(), value);
+  assert.throws(() => new Function(`return ${literal([1n, 2n, 3n], { items: 2 })}`), SyntaxError);
 });

@@ -1,19 +1,29 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { expectedKey } from "../support/addresses.js";
-import { downloadOf, errorOf, finished, openPage, press, shownValue, toolOf, upload } from "../support/page.js";
+import {
+  copied,
+  declined,
+  downloadOf,
+  errorOf,
+  fillIn,
+  finished,
+  press,
+  previewed,
+  revealed,
+  run,
+  setLoad,
+  sharedPage,
+  shownValue,
+  toolOf,
+  upload,
+  warnsOnLeaving,
+} from "../support/page.js";
 
-async function revealed(tool, label) {
-  await press(tool, `Show ${label}`);
-  return shownValue(tool, label);
-}
-
-function warnsOnLeaving(page) {
-  return page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
-}
+const visit = sharedPage();
 
 test("finds a key, hides it, and guards it until it is saved", async (t) => {
-  const page = await openPage(t, "vanity");
+  const page = await visit(t, "vanity");
   const tool = toolOf(page);
   await press(tool, "npub1me");
   await finished(tool);
@@ -27,20 +37,36 @@ test("finds a key, hides it, and guards it until it is saved", async (t) => {
   );
 
   assert.ok(await warnsOnLeaving(page));
-  const asked = page.waitForEvent("dialog").then((dialog) => dialog.dismiss().then(() => dialog.message()));
-  await press(tool, "Search");
-  assert.match(await asked, /1 unsaved key will be lost/);
+  assert.match(await declined(tool, "Search"), /1 unsaved key will be lost/);
   const { buffer } = await downloadOf(tool.getByRole("button", { name: "Download as CSV" }));
   assert.ok(buffer.includes(`"${key.address}","${key.publicKey}","${key.privateKey}","${key.nsec}"`));
+  assert.equal(buffer.toString("hex", 0, 3), "efbbbf");
+  await copied(tool, "Private key");
+  assert.ok(await warnsOnLeaving(page), "a download may fail, and a copy be overwritten");
+
+  await tool.getByText("Several keys, or a split key").click();
+  await fillIn(tool, { "Keys to find": "0" });
+  page.once("dialog", (dialog) => dialog.accept());
+  await run(tool, "failed");
+  assert.equal(await errorOf(tool, "Keys to find"), "Enter a number from 1 to 100,000.");
+  assert.equal(await shownValue(tool, "Address"), key.address);
+  assert.ok(await warnsOnLeaving(page));
+  await press(tool, "I have saved it");
   assert.ok(!(await warnsOnLeaving(page)));
+  await fillIn(tool, { "Keys to find": "" });
 });
 
 test("shows the difficulty and time before the start, and reads a list from a file", async (t) => {
-  const tool = toolOf(await openPage(t, "vanity", { webgpu: false }));
+  const tool = toolOf(await visit(t, "vanity"));
   await tool.getByLabel("Prefix", { exact: true }).fill("1Love");
   await tool.locator(".preview", { hasText: /Difficulty4,476,342Mean time\d/ }).waitFor();
   await tool.getByLabel("Prefix", { exact: true }).fill("1Oil");
   assert.match(await errorOf(tool, "Prefix"), /'O'/);
+  await fillIn(tool, { Prefix: "1A\n\n1B\n1Oil" });
+  assert.match(await errorOf(tool, "Prefix"), /^Line 4: Prefix 3 in “Prefix” has 'O'/);
+  await fillIn(tool, { Prefix: "1A\n1Love" });
+  await tool.getByLabel("One key for each prefix").check();
+  await previewed(tool, "Difficulty4,476,342, for the hardest prefix");
 
   const buffer = Buffer.from('\ufeff# names\r\n"1A",\r\n\r\n1B ; 1C\r\n');
   await upload(tool.getByRole("button", { name: "Load file into Prefix" }), { name: "list.txt", buffer });
@@ -49,17 +75,45 @@ test("shows the difficulty and time before the start, and reads a list from a fi
   await finished(tool);
   const addresses = await tool.getByRole("group", { name: "Address", exact: true }).locator("code").allTextContents();
   assert.deepEqual(addresses.map((address) => address.slice(0, 2)).sort(), ["1A", "1B", "1C"]);
+  assert.match(await tool.locator(".stats").textContent(), /Found3of 3/);
+  await press(tool, "I have saved them");
+});
+
+test("a search for several keys counts them, and leaves the forecast as it was", async (t) => {
+  const page = await visit(t, "vanity");
+  const tool = toolOf(page);
+  const rate = async () => {
+    const [, digits, prefix] = /Rate([\d.]+) (k|M|)/.exec(
+      await tool.locator(".preview", { hasText: /Rate\d/ }).textContent(),
+    );
+    return digits * { "": 1, k: 1e3, M: 1e6 }[prefix];
+  };
+  await fillIn(tool, { Prefix: "1A\n1zzzzzzz" });
+  await tool.getByLabel("One key for each prefix").check();
+  await previewed(tool, /years/);
+  const full = await rate();
+  await setLoad(page, 5);
+  while ((await rate()) === full) await page.waitForTimeout(100);
+  assert.ok(Math.abs(full / (await rate()) - 20) < 0.3);
+
+  await press(tool, "Search");
+  await tool.locator(".stats", { hasText: /Found1of 2Time left.*years/ }).waitFor();
+  await press(tool, "Stop");
+  await press(tool, "I have saved it");
+  await setLoad(page, 100);
+  while ((await rate()) < full / 10) await page.waitForTimeout(100);
+  assert.equal(await rate(), full);
 });
 
 test("a split key goes from its owner to the search and back", async (t) => {
-  const page = await openPage(t, "vanity/split", { webgpu: false });
+  const page = await visit(t, "vanity/split");
   const tool = toolOf(page);
   await press(tool, "Make a starting key");
   const [privateKey, publicKey] = [await revealed(tool, "Private key"), await shownValue(tool, "Public key")];
 
   await tool.getByRole("link", { name: "search" }).click();
   await tool.getByLabel("Prefix", { exact: true }).fill("0xab");
-  await tool.getByText("Several keys, or a split key").click();
+  await tool.locator("details").evaluate((folded) => folded.setAttribute("open", ""));
   await tool.getByLabel("Start from this public key").fill(publicKey);
   await press(tool, "Search");
   await finished(tool);

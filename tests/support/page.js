@@ -16,31 +16,23 @@ after(async () => {
   site.close();
 });
 
-/**
- * Opens a panel for the test `t`, with no saved work, and waits for the engine. The test fails if the engine is not on
- * the backend asked for, or if the page throws, logs an error or makes a request outside the site.
- * `backend` is where the page's switch stands; with WebGPU that is "webgpu", since "auto" passes over SwiftShader.
- * `quota` limits the site's storage, in bytes. Other options are those of Playwright's `browser.newContext`.
- */
-export async function openPage(t, panel, { webgpu = true, backend, url = site.url, quota, ...options } = {}) {
+async function launch(panel, { webgpu = false, backend, url = site.url, quota, ...options } = {}) {
   backend ??= webgpu ? "webgpu" : "auto";
   const localStorage = backend === "auto" ? [] : [{ name: "fieldhop-backend", value: backend }];
   if (!browsers.has(webgpu)) browsers.set(webgpu, await launchBrowser({ webgpu }));
   const context = await browsers.get(webgpu).newContext({
     permissions: ["clipboard-read", "clipboard-write"],
     storageState: { cookies: [], origins: [{ origin: new URL(url).origin, localStorage }] },
+    serviceWorkers: "block",
     ...options,
   });
-  context.setDefaultTimeout(180_000);
+  context.setDefaultTimeout(Number(process.env.FIELDHOP_PAGE_TIMEOUT ?? 180_000));
   const faults = [];
   context.on("weberror", (event) => faults.push(event.error().stack));
   context.on("console", (message) => message.type() === "error" && faults.push(message.text()));
   context.on("request", (request) => {
-    if (!request.url().replace("blob:", "").startsWith(url)) faults.push(`request to ${request.url()}`);
-  });
-  t.after(async () => {
-    await context.close();
-    assert.deepEqual(faults, []);
+    const isOwn = [url, `blob:${new URL(url).origin}/`].some((start) => request.url().startsWith(start));
+    if (!isOwn) faults.push(`request to ${request.url()}`);
   });
 
   const page = await context.newPage();
@@ -50,7 +42,54 @@ export async function openPage(t, panel, { webgpu = true, backend, url = site.ur
   }
   await page.goto(`${url}#${panel}`);
   assert.equal(await backendOf(page), webgpu && backend === "webgpu" ? "webgpu" : "cpu");
+  return { page, faults };
+}
+
+/**
+ * Opens a panel for the test `t`, with no saved work, and waits for the engine. The test fails if the engine is not on
+ * the backend asked for, or if the page throws, logs an error or makes a request outside the site.
+ * Without `webgpu`, the browser has none. `backend` is where the page's switch stands; with `webgpu` that is "webgpu",
+ * since "auto" passes over SwiftShader. `quota` limits the site's storage, in bytes. Other options are those of
+ * Playwright's `browser.newContext`.
+ */
+export async function openPage(t, panel, options) {
+  const { page, faults } = await launch(panel, options);
+  t.after(async () => {
+    await page.context().close();
+    assert.deepEqual(faults, []);
+  });
   return page;
+}
+
+/**
+ * One page for several tests, since opening one costs seconds. It gives a function like `openPage`. Each tool stays as
+ * the last test left it, unless that test failed.
+ */
+export function sharedPage(options) {
+  let shared;
+  return async (t, panel) => {
+    shared ??= await launch(panel, options);
+    const { page, faults } = shared;
+    t.after(async () => {
+      if (!t.passed) {
+        shared = undefined;
+        await page.context().close();
+      }
+      assert.deepEqual(faults.splice(0), []);
+    });
+    await goTo(page, panel);
+    return page;
+  };
+}
+
+/** Shows a panel or a tool, without a reload. */
+export async function goTo(page, panel) {
+  await page.evaluate((hash) => {
+    const isThere = location.hash === hash;
+    location.hash = hash;
+    return isThere || new Promise((resolve) => addEventListener("hashchange", () => resolve(), { once: true }));
+  }, `#${panel}`);
+  return toolOf(page);
 }
 
 /** Waits for the page's engine to open, and gives its backend. */
@@ -95,4 +134,47 @@ export async function downloadOf(button) {
 export async function upload(button, ...files) {
   const [chooser] = await Promise.all([button.page().waitForEvent("filechooser"), button.click()]);
   await chooser.setFiles(files.map((file) => ({ mimeType: "application/octet-stream", ...file })));
+}
+
+export async function fillIn(tool, fields) {
+  for (const [label, text] of Object.entries(fields)) await tool.getByLabel(label, { exact: true }).fill(text);
+}
+
+/** Presses the form's run button, and waits for the end. */
+export async function run(tool, ending) {
+  await tool.locator("form .primary").click();
+  await finished(tool, ending);
+}
+
+export function previewed(tool, hasText) {
+  return tool.locator(".preview", { hasText }).waitFor();
+}
+
+/** What the button "Copy `label`" puts on the clipboard. */
+export async function copied(scope, label) {
+  await press(scope, `Copy ${label}`);
+  return scope.page().evaluate(() => navigator.clipboard.readText());
+}
+
+export async function revealed(tool, label) {
+  await press(tool, `Show ${label}`);
+  return shownValue(tool, label);
+}
+
+export function warnsOnLeaving(page) {
+  return page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
+}
+
+/** Presses a button that asks first, says no, and gives the question. */
+export async function declined(scope, name) {
+  const asked = scope
+    .page()
+    .waitForEvent("dialog")
+    .then((dialog) => dialog.dismiss().then(() => dialog.message()));
+  await press(scope, name);
+  return asked;
+}
+
+export function setLoad(page, percent) {
+  return page.getByRole("slider", { name: "Load" }).fill(String(percent));
 }

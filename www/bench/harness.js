@@ -21,6 +21,7 @@ import { benchmarks } from "./index.js";
 /**
  * @typedef {object} Benchmark
  * @property {string} name Starts with its job: "tip5.mine".
+ * @property {string} [softwareName] Its name without a real GPU, if the name gives a size that is smaller there.
  * @property {string} unit "steps/s" and the like, "s" for a time, or "" for a plain number.
  * @property {boolean} [full] Takes long, so runs only in the full tier.
  * @property {boolean} [watchesGpu] Needs `context.gpu`.
@@ -41,6 +42,19 @@ export function select(filters, full) {
     .filter(({ name }) => filters.length === 0 || filters.some((filter) => name.includes(filter)));
 }
 
+/** @param {Engine["info"]} info */
+function isSoftware({ software, backend }) {
+  return software || backend === "cpu";
+}
+
+/**
+ * @param {Engine["info"]} info
+ * @param {Benchmark} benchmark
+ */
+export function nameOn(info, { name, softwareName = name }) {
+  return isSoftware(info) ? softwareName : name;
+}
+
 /**
  * Runs benchmarks in turn. One that fails gives a result with an `error`, and the rest still run.
  * @param {Engine} engine
@@ -50,18 +64,19 @@ export function select(filters, full) {
  */
 export async function runBenchmarks(engine, chosen, options) {
   const { full, open, gpu, signal = new AbortController().signal, onResult } = options;
-  const software = engine.info.software || engine.info.backend === "cpu";
+  const software = isSoftware(engine.info);
   /** @type {Context} */
   const context = { software, full, signal, open, gpu, time: (work) => meanSeconds(work, full ? 3 : 0.5, signal) };
   /** @type {Result[]} */
   const results = [];
-  for (const { name, unit, run } of chosen) {
+  for (const benchmark of chosen) {
+    const { unit, run } = benchmark;
     const outcome = await run(engine, context).then(
       (measured) => (typeof measured === "number" ? { value: measured } : measured),
       (error) => ({ error: error instanceof Error ? error.message : String(error) }),
     );
     signal.throwIfAborted();
-    const result = { name, unit, ...outcome };
+    const result = { name: nameOn(engine.info, benchmark), unit, ...outcome };
     results.push(result);
     onResult(result);
   }

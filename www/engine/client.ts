@@ -1,13 +1,17 @@
 // The page's engine, which runs in a worker so that no job can hold up the page and no hidden tab can slow a job.
-import { type EngineInfo, FieldhopError, open, type WorkerEngine } from "fieldhop/worker";
+import { type CallOptions, type EngineInfo, FieldhopError, open, type WorkerEngine } from "fieldhop/worker";
 import { type Backend, rememberBackend, rememberedBackend } from "./backend.js";
+import { workerUrl } from "./worker-url.js";
+
+/** The options that every long call takes. */
+export type Watch = CallOptions & { signal: AbortSignal };
 
 /** Without WebGPU, the choice of it gives the CPU all the same, and `info.reason` says why. */
 async function openOn(backend: Backend) {
   try {
-    return await open({ backend });
+    return await open({ backend, threads: "auto", workerUrl });
   } catch (error) {
-    if (error instanceof FieldhopError && error.code === "no-webgpu") return open();
+    if (error instanceof FieldhopError && error.code === "no-webgpu") return open({ threads: "auto", workerUrl });
     throw error;
   }
 }
@@ -15,7 +19,9 @@ async function openOn(backend: Backend) {
 let backend = rememberedBackend();
 let opening = openOn(backend);
 const calls = new Set<Promise<unknown>>();
+let load = 1;
 const listeners = new Set<() => void>();
+const loadListeners = new Set<() => void>();
 
 /** Settles when the engine in use has opened. */
 export let engineInfo: Promise<EngineInfo> = opening.then(({ info }) => info);
@@ -42,10 +48,31 @@ export function switchBackend(chosen: Backend) {
   rememberBackend(chosen);
   opening = openOn(chosen);
   engineInfo = opening.then(({ info }) => info);
+  applyLoad();
   for (const listener of listeners) listener();
 }
 
-/** For whatever has been measured on the engine, or set on it. */
+function applyLoad() {
+  // If the engine has failed, the header says so.
+  engine.setLoad(load).catch(() => {});
+}
+
+/** The share of the time that jobs may work. */
+export function currentLoad() {
+  return load;
+}
+
+export function setLoad(share: number) {
+  load = share;
+  applyLoad();
+  for (const listener of loadListeners) listener();
+}
+
+export function onLoadChange(listener: () => void) {
+  loadListeners.add(listener);
+}
+
+/** For whatever has been measured on the engine, or is shown of it. */
 export function onEngineChange(listener: () => void) {
   listeners.add(listener);
 }

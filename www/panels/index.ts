@@ -1,6 +1,6 @@
 import type { Panel } from "../shell/panel.js";
 import { csidhPanel } from "./csidh/index.js";
-import { devicePanel } from "./device.js";
+import { devicePanel } from "./device/index.js";
 import { fieldsPanel } from "./fields/index.js";
 import { kangarooPanel } from "./kangaroo/index.js";
 import { tip5Panel } from "./tip5/index.js";

@@ -1,22 +1,19 @@
 // Says at all times what the jobs run on, and lets the visitor choose that and set how hard they work it.
 import type { EngineInfo } from "fieldhop/worker";
-import { onBusyChange } from "../engine/activity.js";
 import { BACKENDS, type Backend } from "../engine/backend.js";
-import { chosenBackend, engine, engineInfo, onEngineChange, switchBackend } from "../engine/client.js";
+import { chosenBackend, engineInfo, onEngineChange, setLoad, switchBackend } from "../engine/client.js";
+import { onJobsChange, runningJobs } from "../engine/jobs.js";
 import { fill, h, notice } from "../ui/dom.js";
-import { messageOf } from "../ui/workbench.js";
+import { messageOf, plural } from "../ui/format.js";
 import { webgpuAdvice } from "./webgpu-advice.js";
 
 function loadSlider() {
   const slider = h("input", { type: "range", id: "load", min: 5, max: 100, step: 5, value: 100, autocomplete: "off" });
   const figure = h("span", { "aria-hidden": "true" }, "100%");
-  function apply() {
+  slider.addEventListener("input", () => {
     fill(figure, `${slider.value}%`);
-    // If the engine has failed, the notice says so.
-    engine.setLoad(slider.valueAsNumber / 100).catch(() => {});
-  }
-  slider.addEventListener("input", apply);
-  onEngineChange(apply);
+    setLoad(slider.valueAsNumber / 100);
+  });
   const title = "The share of the time that jobs may work. Lower it to keep the desktop smooth.";
   return h("div", { class: "setting load", title }, h("label", { for: "load" }, "Load"), slider, figure);
 }
@@ -26,14 +23,16 @@ function backendSwitch() {
   const choices = Object.entries(BACKENDS).map(([value, label]) => h("option", { value }, label));
   const select = h("select", { id: "backend", autocomplete: "off" }, choices);
   const element = h("div", { class: "setting" }, h("label", { for: "backend" }, "Backend"), select);
-  select.value = chosenBackend();
   select.addEventListener("change", () => switchBackend(select.value as Backend));
-  function lock(busy: boolean) {
+  function update() {
+    const busy = runningJobs().length > 0;
+    select.value = chosenBackend();
     select.disabled = busy;
     element.title = busy ? "Stop the running jobs to change the backend." : "Automatic takes a GPU if there is one.";
   }
-  lock(false);
-  onBusyChange(lock);
+  update();
+  onJobsChange(update);
+  onEngineChange(update);
   return element;
 }
 
@@ -54,9 +53,9 @@ async function showEngine(badge: HTMLElement, notices: Element) {
     fill(badge, "No engine");
     return fill(notices, notice("error", h("strong", {}, "Fieldhop could not start. "), messageOf(outcome.error)));
   }
-  const { backend, adapter, software } = outcome;
+  const { backend, adapter, software, threads } = outcome;
   const kind = backend === "cpu" ? "CPU" : software ? "Software WebGPU" : "WebGPU";
-  fill(badge, h("strong", {}, kind), backend === "webgpu" && h("span", {}, adapter));
+  fill(badge, h("strong", {}, kind), h("span", {}, backend === "cpu" ? plural(threads, "core") : adapter));
   badge.dataset.backend = backend;
   badge.classList.add(software ? "slow" : "fast");
   fill(notices, backend === "cpu" && cpuNotice(outcome));

@@ -11,7 +11,11 @@ function panelView(panel: Panel) {
   const tools = panel.tools.map((tool) => ({
     tool,
     tab: h("a", { href: `#${panel.id}/${tool.id}` }, tool.title),
-    body: h("div", { class: "tool stack", "data-tool": `${panel.id}/${tool.id}` }),
+    body: h("div", {
+      class: "tool stack",
+      "data-tool": `${panel.id}/${tool.id}`,
+      "data-title": `${panel.title}: ${tool.title}`,
+    }),
   }));
   const heading = h("h1", {}, panel.title);
   const tabs = h("nav", { class: "tabs", "aria-label": `${panel.title} tools` }, ...tools.map(({ tab }) => tab));

@@ -1,6 +1,8 @@
 // Files in and out.
 import { type Attributes, button, h } from "./dom.js";
 
+export { toCsv } from "../../src/host/report/tables.js";
+
 export type Content = string | Uint8Array;
 
 export function download(name: string, content: Content) {
@@ -36,15 +38,4 @@ export function readText(file: Blob) {
     reader.onerror = () => reject(reader.error);
     reader.readAsText(file);
   });
-}
-
-/** CSV in which no cell can become a spreadsheet formula. */
-export function toCsv(rows: string[][]) {
-  const cell = (text: string) => `"${(/^\s*[=+\-@]|^[\t\r]/.test(text) ? `'${text}` : text).replaceAll('"', '""')}"`;
-  return rows.map((row) => `${row.map(cell).join(",")}\r\n`).join("");
-}
-
-/** JSON in which a bigint is a decimal string. */
-export function toJson(value: unknown) {
-  return `${JSON.stringify(value, (_, item) => (typeof item === "bigint" ? String(item) : item), 2)}\n`;
 }

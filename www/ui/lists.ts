@@ -4,7 +4,7 @@ import { engine } from "../engine/client.js";
 import { type Child, h, notice } from "./dom.js";
 import { checkField, type TextOptions, textField } from "./fields.js";
 import { formatExact, plural, shorten } from "./format.js";
-import { inField } from "./parse.js";
+import { inField, invalid } from "./parse.js";
 
 const FIRST_ROWS = 4;
 const FIRST_ELEMENTS = 8;
@@ -45,7 +45,7 @@ export function understood(summary: string, count: number, row: ((at: number) =>
 
 /** A text area for a list or a file of one. `reader` is asked each time, since it may depend on other fields. */
 export function listField<T>(options: TextOptions & { argument: string }, reader: () => ListReader<T>) {
-  const text = textField({ rows: 4, loadable: true, ...options });
+  const text = textField({ loadable: true, locate, ...options, rows: options.rows ?? 4 });
   const header = checkField({ label: "Skip a header row" });
   const element = h("div", { class: "stack" }, text.element, header.element);
   const [argument = ""] = options.argument.split(" ");
@@ -67,6 +67,19 @@ export function listField<T>(options: TextOptions & { argument: string }, reader
     return last.list;
   }
 
+  /** The values, of which there must be some. */
+  async function read() {
+    const { values } = await parse();
+    if (values.length === 0) throw invalid(argument, `Enter at least one ${reader().noun}.`);
+    return values;
+  }
+
+  async function locate([index = 0, inner]: number[]) {
+    const line = (await parse()).lines[index];
+    const item = `${inner === undefined ? "" : `element ${inner + 1} of `}${reader().noun} ${formatExact(index + 1)}`;
+    return line ? `Line ${line}: ${item.charAt(0).toUpperCase()}${item.slice(1)} in “${options.label}”` : undefined;
+  }
+
   async function preview(): Promise<Child> {
     if (element.hidden || text.value.trim() === "") return undefined;
     const { noun, secret } = reader();
@@ -80,11 +93,15 @@ export function listField<T>(options: TextOptions & { argument: string }, reader
 
   return {
     element,
+    header,
+    get value() {
+      return text.value;
+    },
     set value(value: string) {
       text.value = value;
     },
     parse,
-    read: async () => (await parse()).values,
+    read,
     preview,
   };
 }

@@ -1,5 +1,6 @@
 // Reads the single numbers that people type. `argument` says which field an error belongs beside.
 import { FieldhopError } from "fieldhop/worker";
+import { formatExact } from "./format.js";
 
 export function invalid(argument: string, message: string) {
   return new FieldhopError("invalid-input", message, argument);
@@ -9,7 +10,7 @@ export function invalid(argument: string, message: string) {
 export function inField(argument: string, error: unknown) {
   if (!(error instanceof Error) || !("argument" in error) || error.argument !== "text") return error;
   const message = error.message
-    .replace(/^text line (\d+), element (\d+),/, "Element $2: On line $1, this")
+    .replace(/^text line (\d+), element (\d+),/, (_, line, index) => `Line ${line}: Element ${Number(index) + 1}`)
     .replace(/^text line/, "Line")
     .replace(/^text/, "The text");
   return invalid(argument, message);
@@ -23,7 +24,28 @@ export function parseInteger(text: string, argument: string): bigint {
   throw invalid(argument, text.trim() ? message : "Enter a number.");
 }
 
+/** The same for a field that may be left empty, and whose digits may be in groups. */
+export function parseOptionalInteger(text: string, argument: string) {
+  return text.trim() === "" ? undefined : parseInteger(text.replace(/[,_](?=\d{3}\b)/g, ""), argument);
+}
+
+export type Limits = readonly [least: number, most: number];
+
+function outside(argument: string, limits: Limits) {
+  return invalid(argument, `Enter a number from ${limits.map(formatExact).join(" to ")}.`);
+}
+
 /** A count or a setting that may be left empty. */
-export function parseOptional(text: string, argument: string): number | undefined {
-  return text.trim() === "" ? undefined : Number(parseInteger(text.replace(/[,_](?=\d{3}\b)/g, ""), argument));
+export function parseOptional(text: string, argument: string, limits?: Limits): number | undefined {
+  const value = parseOptionalInteger(text, argument);
+  if (value === undefined) return undefined;
+  if (limits && (value < limits[0] || value > limits[1])) throw outside(argument, limits);
+  return Number(value);
+}
+
+/** The same where it is needed. */
+export function parseCount(text: string, argument: string, limits: Limits) {
+  const value = parseOptional(text, argument, limits);
+  if (value === undefined) throw outside(argument, limits);
+  return value;
 }

@@ -6,13 +6,12 @@ import { formatExact } from "./format.js";
 const PREVIEW_LINES = 200;
 
 /** `what` completes the button's name for screen readers: "Copy private key". */
-export function copyButton(what: string, text: () => string, onCopy?: () => void) {
+export function copyButton(what: string, text: () => string) {
   const label = h("span", { "aria-live": "polite" }, "Copy");
   const copy = async () => {
     try {
       await navigator.clipboard.writeText(text());
       fill(label, "Copied");
-      onCopy?.();
     } catch {
       fill(label, "Not allowed: select the text");
     }
@@ -21,7 +20,7 @@ export function copyButton(what: string, text: () => string, onCopy?: () => void
   return button(label, copy, { class: "button small", "aria-label": `Copy ${what}` });
 }
 
-function framed(label: string, actions: Child, body: Child) {
+export function framed(label: string, actions: Child, body: Child) {
   const head = h("div", { class: "value-head" }, h("span", {}, label), h("span", { class: "buttons" }, actions));
   return h("div", { class: "value", role: "group", "aria-label": label }, head, body);
 }
@@ -36,7 +35,7 @@ export function copyable(label: string, text: string) {
 }
 
 /** Like `copyable`, but the text is not in the page until it is asked for. */
-export function secret(label: string, text: string, onCopy?: () => void) {
+export function secret(label: string, text: string) {
   const mask = "•".repeat(Math.min(text.length, 32));
   const code = h("code", {}, mask);
   const toggle = button("", () => show(code.textContent === mask), { class: "button small" });
@@ -46,18 +45,19 @@ export function secret(label: string, text: string, onCopy?: () => void) {
     toggle.setAttribute("aria-label", `${shown ? "Hide" : "Show"} ${label}`);
   };
   show(false);
-  return framed(label, [toggle, copyButton(label, () => text, onCopy)], code);
+  return framed(label, [toggle, copyButton(label, () => text)], code);
 }
 
 /** Many lines, of which the first are shown and all are copied or downloaded. */
-export function listing(label: string, lines: string[], fileName: string) {
-  const text = () => `${lines.join("\n")}\n`;
-  const more = lines.length - PREVIEW_LINES;
+export function listing<T>(label: string, items: T[], fileName: string, write: (item: T) => string = String) {
+  const linesOf = (some: T[]) => some.map((item) => write(item)).join("\n");
+  const text = () => `${linesOf(items)}\n`;
+  const more = items.length - PREVIEW_LINES;
   return framed(
     label,
     [copyButton(label, text), downloadButton("Download", fileName, text)],
     [
-      h("pre", { class: "listing", tabindex: 0 }, h("code", {}, lines.slice(0, PREVIEW_LINES).join("\n"))),
+      h("pre", { class: "listing", tabindex: 0 }, h("code", {}, linesOf(items.slice(0, PREVIEW_LINES)))),
       more > 0 && h("p", { class: "hint" }, `And ${formatExact(more)} more, which the copy and the download include.`),
     ],
   );

@@ -1,31 +1,14 @@
-// "The same in JavaScript": the call that a tool makes, ready to paste.
+// "The same in JavaScript": a whole program, which gives and prints what a tool does.
+import { type Code, lines } from "./code.js";
 import { fill, h } from "./dom.js";
 import { copyButton } from "./results.js";
 
-const LINE = 72;
-const ITEMS = 64;
-const TOKENS = /(\/\/.*|\/\*.*?\*\/)|("(?:[^"\\]|\\.)*")|\b(\d\w*|true|false)\b|\b(import|from|const|await|new)\b/g;
+/** Source with more values than this is shown with only the start of each list. */
+const MOST_VALUES = 2048;
+const FIRST_ITEMS = 8;
+const TOKENS =
+  /(\/\/.*|….*?Copy includes)|("(?:[^"\\]|\\.)*")|\b(\d\w*|true|false)\b|\b(import|from|const|await|new)\b/g;
 const TOKEN_CLASSES = ["comment", "string", "number", "keyword"];
-
-function enclose(open: string, items: string[], close: string) {
-  const space = open === "{" && items.length > 0 ? " " : "";
-  const line = `${open}${space}${items.join(", ")}${space}${close}`;
-  if (line.length <= LINE && !line.includes("\n")) return line;
-  return `${open}\n${items.map((item) => `  ${item.replaceAll("\n", "\n  ")}${item.endsWith("*/") ? "" : ","}\n`).join("")}${close}`;
-}
-
-/** A value as JavaScript source. Undefined properties are left out, and long lists are cut short. */
-export function literal(value: unknown): string {
-  if (typeof value === "bigint") return value < 2n ** 20n ? `${value}n` : `0x${value.toString(16)}n`;
-  if (value instanceof Uint8Array) return `new Uint8Array([${value.join(", ")}])`;
-  if (Array.isArray(value)) {
-    const more = value.length > ITEMS ? [`/* and ${value.length - ITEMS} more */`] : [];
-    return enclose("[", [...value.slice(0, ITEMS).map(literal), ...more], "]");
-  }
-  if (typeof value !== "object" || value === null) return JSON.stringify(value);
-  const entries = Object.entries(value).filter(([, item]) => item !== undefined);
-  return enclose("{", [...entries.map(([name, item]) => `${name}: ${literal(item)}`)], "}");
-}
 
 function highlight(source: string) {
   const parts: (Node | string)[] = [];
@@ -39,18 +22,17 @@ function highlight(source: string) {
 }
 
 export function snippetView() {
+  let program = lines();
   const code = h("code");
-  const head = h(
-    "div",
-    { class: "value-head" },
-    h("h2", {}, "The same in JavaScript"),
-    copyButton("code", () => code.textContent ?? ""),
-  );
-  return {
-    element: h("section", { class: "snippet" }, head, h("pre", { tabindex: 0 }, code)),
-    /** Shows the lines that come after `open()`. */
-    show(lines: string) {
-      fill(code, highlight(`import { open } from "fieldhop";\n\nconst engine = await open();\n${lines}`));
-    },
-  };
+  const copy = copyButton("code", () => program.write());
+  const head = h("div", { class: "value-head" }, h("h2", {}, "The same in JavaScript"), copy);
+
+  /** Shows the lines that come between `open()` and `close()`. */
+  function show(body: Code | string) {
+    program = lines('import { open } from "fieldhop";\n\nconst engine = await open();', body, "engine.close();");
+    fill(code, highlight(program.write({ items: program.size > MOST_VALUES ? FIRST_ITEMS : MOST_VALUES })));
+  }
+
+  show("");
+  return { element: h("section", { class: "snippet" }, head, h("pre", { tabindex: 0 }, code)), show };
 }

@@ -1,203 +1,247 @@
-// The frame of every tool: examples, a form, run and stop, the live meter, the result and the JavaScript call.
-import { onPauseChange, togglePause, whileActive } from "../engine/activity.js";
-import { onEngineChange } from "../engine/client.js";
-import { button, buttons, type Child, fill, h, notice } from "./dom.js";
-import { clearErrors, controlAtFault, setError } from "./fields.js";
-import { createMeter, type MeterOptions, type Reading } from "./meter.js";
+// The frame of every tool: examples, a form, run, pause and stop, the result and the JavaScript that gives it.
+import { JobController, type JobSignal } from "fieldhop/worker";
+import type { Watch } from "../engine/client.js";
+import { togglePause, whileListed } from "../engine/jobs.js";
+import type { Code } from "./code.js";
+import { button, buttons, type Child, fill, h } from "./dom.js";
+import { explain, failureNotice } from "./errors.js";
+import { clearErrors, setError } from "./fields.js";
+import { FormState } from "./form-state.js";
+import { askBeforeLeaving } from "./guard.js";
+import { createMeter, type Ending, type MeterOptions, type Reading } from "./meter.js";
+import { createOutput } from "./output.js";
+import { createPreview, type PreviewOptions } from "./preview.js";
 import { snippetView } from "./snippet.js";
+import { typedInput } from "./undo.js";
+
+/** Work of this many seconds is guarded like a key, though it could be done again. */
+export const LONG_SECONDS = 60;
 
 export interface Example {
   label: string;
   /** Sets the fields. It may work their values out first, as part of the run. */
-  fill(signal: AbortSignal): unknown;
+  fill(signal: JobSignal): unknown;
   /** `false` for an example that takes long, so that its time is seen before it is started. */
   run?: boolean;
 }
 
-/** What a running job is given. Pass `signal` and `onProgress` on to the engine. */
+/** What a running job is given. */
 export interface Job {
-  signal: AbortSignal;
+  signal: JobSignal;
+  /** Spread it into the options of every long call. It has the signal. */
+  watch: Watch;
   onProgress(reading: Reading): void;
-  /** Shows results while the job goes on. They stay if it stops or fails. */
-  show(...results: Child[]): void;
+  /** Gives the meter the last figures, since no report comes at the very end. */
+  onEnd(ending: Ending): void;
   /** Starts the meter afresh, for the next of several jobs. */
   resetMeter(): void;
+  /** Shows results while the job goes on. They stay if it stops or fails. */
+  show(...results: Child[]): void;
+  /** Says that the result has `count` more things that cannot be had again, such as new keys. */
+  guard(count: number, noun: string): void;
+  /** Says that the job saves its own work, so that neither it nor its result needs a guard. */
+  savesItself(): void;
+  /** Gives the result's own program, where the form does not tell all of it. */
+  setSnippet(code: Code): void;
 }
 
-export interface WorkbenchOptions {
+export interface WorkbenchOptions extends PreviewOptions {
   examples: Example[];
   inputs: Child[];
   /** The run button's label. */
   action: string;
   /** What the empty result area says. */
   empty: string;
-  /** For a job that reports progress. It also gets a pause button. */
+  /** For a job that reports progress. */
   meter?: MeterOptions;
+  /** Adds a pause button. By default, a tool with a meter has one. The header can pause any job. */
+  pausable?: boolean;
   /** Goes under the meter. */
   extra?: Child;
   /** Called at once after every edit, to show and hide fields. */
   onInput?(): void;
-  /** Called shortly after every edit. What it gives, such as the expected time, appears above the run button. */
-  preview?(): Promise<Child>;
-  /** The JavaScript after `const engine = await open();`. It may throw while the form is incomplete. */
-  snippet(): string | Promise<string>;
-  /** May ask before the last result is replaced, and call the run off. */
-  confirm?(): boolean;
+  /** The JavaScript that gives and prints the result, with `engine` open. It may throw while the form is incomplete. */
+  snippet(): Code | string | Promise<Code | string>;
   /** Does the job and gives the result. A `FieldhopError` appears beside the field that it names. */
   run(job: Job): Promise<Child>;
 }
 
-export function messageOf(error: unknown) {
-  return error instanceof Error ? error.message : String(error);
+interface Start {
+  /** Sets the fields first. The visitor can undo that. */
+  fill?: Example["fill"];
+  /** Goes on from the last result, in place of the tool's own `run`. Nothing is lost, so nothing is asked. */
+  carryOn?: WorkbenchOptions["run"];
+}
+
+function whenAborted(signal: AbortSignal) {
+  return new Promise((resolve) => signal.addEventListener("abort", resolve));
 }
 
 export function workbench(options: WorkbenchOptions) {
-  let running: AbortController | undefined;
-  let edits = 0;
-  let described = { edit: -1, done: Promise.resolve() };
+  let running: { controller: JobController; isSaved: boolean } | undefined;
 
-  const examples = options.examples.map((example) => button(example.label, () => use(example), { class: "chip" }));
-  const inputs = h(
-    "fieldset",
-    { class: "stack" },
-    examples.length > 0 && h("div", { class: "examples" }, h("span", {}, "Try"), examples),
-    options.inputs,
-  );
-  const preview = h("div", { class: "preview" });
-  const startButton = h("button", { class: "button primary" }, options.action);
-  const stopButton = button("Stop", () => running?.abort(), { hidden: true });
-  const pauseButton = button("Pause", togglePause, { hidden: true });
-  const actions = buttons(startButton, pauseButton, stopButton);
-  const form = h("form", { class: "card stack", novalidate: true }, inputs, preview, actions);
-
-  const status = h("span", { class: "status", role: "status" });
-  const failure = h("div", { role: "alert" });
-  const results = h("div", { class: "results stack" }, h("p", { class: "empty" }, options.empty));
-  const meterPlace = h("div");
-  const head = h("div", { class: "value-head" }, h("h2", {}, "Result"), status);
-  const output = h("section", { class: "card stack output" }, head, failure, results, meterPlace, options.extra);
+  const form = h("form", { class: "card stack", novalidate: true });
+  const typed = typedInput(form, () => startButton.focus({ preventScroll: true }));
   const snippet = snippetView();
-  const element = h("div", { class: "workbench" }, form, output, snippet.element);
+  const preview = createPreview(form, options, {
+    isRunning: () => running !== undefined,
+    onRefresh: showSnippet,
+    onCompiling: (isCompiling) => output.setCompiling(isCompiling),
+  });
+  const output = createOutput({
+    ...options,
+    onStatus: (status) => element.setAttribute("data-status", status),
+    onRestore: (input) => typed.replace(() => input.restore()),
+  });
+  const element = h("div", { class: "workbench" }, form, output.element, snippet.element);
 
-  function setStatus(text: "Running" | "Paused" | "Done" | "Stopped" | "Failed") {
-    fill(status, text);
-    element.dataset.status = text.toLowerCase();
+  const chips = options.examples.map((example) => button(example.label, () => use(example), { class: "chip" }));
+  const examples = chips.length > 0 && h("div", { class: "examples" }, h("span", {}, "Try"), chips);
+  const inputs = h("fieldset", { class: "stack" }, examples, typed.element, options.inputs);
+  const startButton = h("button", { class: "button primary" }, options.action);
+  const stopButton = button("Stop", () => running?.controller.abort(), { hidden: true });
+  const pauseButton = button("Pause", () => running && togglePause(running.controller), { hidden: true });
+  fill(form, inputs, preview.element, buttons(startButton, pauseButton, stopButton));
+
+  async function showSnippet(signal: AbortSignal) {
+    const code = await Promise.resolve()
+      .then(() => output.code() ?? options.snippet())
+      .catch(() => "// Complete the form to see its call.");
+    if (!signal.aborted) snippet.show(code);
   }
 
-  function setRunning(controller: AbortController | undefined) {
-    const hadFocus = form.contains(document.activeElement);
-    running = controller;
+  function setRunning(state: typeof running) {
+    running = state;
     inputs.disabled = startButton.disabled = running !== undefined;
     stopButton.hidden = !running;
-    pauseButton.hidden = !running || !options.meter;
-    if (hadFocus) (running ? stopButton : startButton).focus({ preventScroll: true });
+    pauseButton.hidden = !running || !(options.pausable ?? options.meter);
+    showPause();
   }
 
-  function showFailure(error: unknown) {
-    const control = controlAtFault(form, error);
-    if (control) {
-      setError(control, messageOf(error));
-      control.focus();
-    } else {
-      fill(failure, notice("error", messageOf(error)));
-    }
+  function showPause() {
+    const isPaused = running?.controller.signal.paused;
+    fill(pauseButton, isPaused ? "Resume" : "Pause");
+    if (running) output.setStatus(isPaused ? "Paused" : "Running");
   }
 
-  async function start(example?: Example) {
-    if (running || options.confirm?.() === false) return;
-    const controller = new AbortController();
+  /** `begin` makes the result area this job's. */
+  function createJob(state: NonNullable<typeof running>, input: FormState) {
+    const { signal } = state.controller;
     let meter = options.meter && createMeter(options.meter);
-    // The last result stays until this run has something to show, so that bad input loses nothing.
-    let begun = false;
+    let hasBegun = false;
     const begin = () => {
-      if (begun) return;
-      begun = true;
-      fill(results);
-      fill(meterPlace, meter?.element);
-      output.scrollIntoView({ block: "nearest" });
+      if (hasBegun) return;
+      hasBegun = true;
+      output.replace(input);
+      fill(output.meterPlace, meter?.element);
+      queueMicrotask(() => output.scrollIntoView(form));
     };
     const job: Job = {
-      signal: controller.signal,
+      signal,
+      watch: { signal, onCompiling: output.setCompiling },
       onProgress(reading) {
-        begin();
+        if (meter) begin();
         meter?.update(reading);
+      },
+      onEnd: (ending) => meter?.end(ending),
+      resetMeter() {
+        meter = options.meter && createMeter(options.meter);
+        if (hasBegun) fill(output.meterPlace, meter?.element);
       },
       show(...children) {
         begin();
-        fill(results, children);
+        fill(output.results, children);
       },
-      resetMeter() {
-        meter = options.meter && createMeter(options.meter);
-        if (begun) fill(meterPlace, meter?.element);
+      guard(count, noun) {
+        begin();
+        output.guard.add(count, noun);
+      },
+      savesItself() {
+        state.isSaved = true;
+      },
+      setSnippet(code) {
+        begin();
+        output.setCode(code);
       },
     };
+    return { job, hasResult: () => hasBegun && output.results.hasChildNodes() };
+  }
+
+  async function perform(state: NonNullable<typeof running>, { fill, carryOn }: Start) {
+    const { signal } = state.controller;
+    if (fill) await typed.replace(() => fill(signal));
+    // A preview may measure the device, which it cannot do beside the job.
+    await Promise.race([preview.refresh(), whenAborted(signal)]);
+    signal.throwIfAborted();
+    const { job, hasResult } = createJob(state, new FormState(form));
+    const from = performance.now();
+    try {
+      job.show(await (carryOn ?? options.run)(job));
+    } finally {
+      const isLong = performance.now() - from >= 1000 * LONG_SECONDS;
+      if (isLong && hasResult() && !state.isSaved && output.guard.isEmpty()) job.guard(1, "result");
+      if (fill) typed.markGiven();
+    }
+  }
+
+  /** The new result's button with the label of the old one's. */
+  function sameButton(old: Element | null) {
+    return [...output.results.querySelectorAll("button")].find((one) => one.textContent === old?.textContent);
+  }
+
+  async function start(how: Start = {}) {
+    if (running || !(how.carryOn || output.guard.confirm())) return;
+    const state = { controller: new JobController(), isSaved: false };
+    const [{ controller }, opener, tool] = [state, document.activeElement, element.closest<HTMLElement>("[data-tool]")];
+    controller.signal.addEventListener("pausechange", showPause);
     clearErrors(form);
-    fill(failure);
-    setRunning(controller);
-    setStatus("Running");
-    try {
-      await whileActive(async () => {
-        await example?.fill(controller.signal);
-        // A preview may measure the device, which it cannot do beside the job.
-        await describe(edits);
-        job.show(await options.run(job));
-      });
-      setRunning(undefined);
-      setStatus("Done");
-    } catch (error) {
-      setRunning(undefined);
-      setStatus(controller.signal.aborted ? "Stopped" : "Failed");
-      if (!controller.signal.aborted) return showFailure(error);
+    output.startRun();
+    setRunning(state);
+    if (tool?.contains(opener)) stopButton.focus({ preventScroll: true });
+
+    const listed = { title: tool?.dataset.title ?? "", href: `#${tool?.dataset.tool}`, controller };
+    const failure = await whileListed(listed, () => perform(state, how)).then(
+      () => undefined,
+      async (error: unknown) => ({ error, ...(await explain(form, error)) }),
+    );
+    const hasFocus = [stopButton, pauseButton].some((own) => own === document.activeElement);
+    setRunning(undefined);
+    output.setStatus(!failure ? "Done" : controller.signal.aborted ? "Stopped" : "Failed");
+    if (hasFocus) ((how.carryOn && sameButton(opener)) || startButton).focus({ preventScroll: true });
+    preview.invalidate();
+    if (failure && !controller.signal.aborted) {
+      if (failure.entry) return setError(failure.entry.field.element, failure.message)?.focus();
+      output.showFailure(failureNotice("error", failure.error, failure.message));
     }
-    void describe(++edits);
+    output.scrollIntoView(form);
+    void preview.refresh();
   }
 
-  function use(example: Example) {
-    return example.run === false ? example.fill(new AbortController().signal) : start(example);
+  function use({ fill, run = true }: Example) {
+    return run ? start({ fill }) : typed.replace(() => fill(new JobController().signal));
   }
 
-  /** Brings the snippet and the preview up to an edit, once, unless there has been a later one. */
-  function describe(edit: number) {
-    if (edit === edits && edit !== described.edit) described = { edit, done: refresh(edit) };
-    return described.done;
-  }
-
-  async function refresh(edit: number) {
-    const code = await Promise.resolve()
-      .then(options.snippet)
-      .catch(() => "// Complete the form to see its call.");
-    if (edit === edits) snippet.show(code);
-    try {
-      const content = await options.preview?.();
-      if (edit === edits) fill(preview, content);
-    } catch (error) {
-      if (edit !== edits) return;
-      fill(preview);
-      // A field that is still empty is not wrong yet.
-      const control = controlAtFault(form, error);
-      if (control?.value) setError(control, messageOf(error));
-      else if (!control) fill(preview, notice("warning", messageOf(error)));
-    }
+  /** Shows what an earlier visit left of a job, beside the form as it is. */
+  function showStopped(results: Child, seconds: number) {
+    output.replace(new FormState(form));
+    fill(output.results, results);
+    if (seconds >= LONG_SECONDS) output.guard.add(1, "result");
+    output.setStatus("Stopped");
   }
 
   form.addEventListener("input", () => {
     options.onInput?.();
     clearErrors(form);
-    setTimeout(describe, 250, ++edits);
+    output.update();
   });
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     void start();
   });
-  onPauseChange((paused) => {
-    fill(pauseButton, paused ? "Resume" : "Pause");
-    if (running) setStatus(paused ? "Paused" : "Running");
-  });
-  onEngineChange(() => describe(++edits));
+  askBeforeLeaving(() => running?.isSaved === false);
   options.onInput?.();
-  // The call itself may have to wait for the engine.
-  snippet.show("");
-  void describe(edits);
+  typed.markGiven();
+  void preview.refresh();
 
-  return { element, start };
+  return { element, start, showStopped };
 }

@@ -20,13 +20,22 @@ function hazard(probability: number) {
   return -Math.log1p(-probability);
 }
 
-/** Gives the total work at which the search reaches a higher probability. It is not finite until that can be told. */
-export function workToReach(target: number, odds: Odds, { operations, probability, expectedOperations }: SearchState) {
+function scaleOf(odds: Odds, { operations, probability, expectedOperations }: SearchState) {
   const { power, meanOverScale } = SHAPES[odds];
-  const scale = expectedOperations
-    ? expectedOperations / meanOverScale
-    : operations / hazard(probability) ** (1 / power);
-  return scale * (hazard(target) - hazard(probability) + (operations / scale) ** power) ** (1 / power);
+  return expectedOperations ? expectedOperations / meanOverScale : operations / hazard(probability) ** (1 / power);
+}
+
+/** Gives the total work at which the search reaches a higher probability. It is not finite until that can be told. */
+export function workToReach(target: number, odds: Odds, state: SearchState) {
+  const [{ power }, scale] = [SHAPES[odds], scaleOf(odds, state)];
+  return scale * (hazard(target) - hazard(state.probability) + (state.operations / scale) ** power) ** (1 / power);
+}
+
+/** The inverse: the probability once the total work has grown to `work`. */
+export function chanceAfter(work: number, odds: Odds, state: SearchState) {
+  const [{ power }, scale] = [SHAPES[odds], scaleOf(odds, state)];
+  const more = (work / scale) ** power - (state.operations / scale) ** power;
+  return more > 0 ? -Math.expm1(-hazard(state.probability) - more) : state.probability;
 }
 
 /** The next chance that is worth waiting for. */

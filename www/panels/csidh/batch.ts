@@ -1,146 +1,126 @@
-// Many keys at once.
-import { type CsidhProgress, type CsidhPublicKey, FieldhopError } from "fieldhop/worker";
-import { engine } from "../../engine/client.js";
+// Many keys at once. They go to the engine in parts, so that a stop keeps those that are done.
+import { type CsidhProgress, FieldhopError, type WorkerEngine } from "fieldhop/worker";
+import { currentEngine, type Watch } from "../../engine/client.js";
 import type { Tool } from "../../shell/panel.js";
-import { type Child, notice } from "../../ui/dom.js";
-import { segmentedField, textField } from "../../ui/fields.js";
-import { formatExact, plural } from "../../ui/format.js";
-import { listField } from "../../ui/lists.js";
-import { invalid, parseOptional } from "../../ui/parse.js";
+import { FROM_HEX, js, lines } from "../../ui/code.js";
+import { notice } from "../../ui/dom.js";
+import { formatExact, plural, toHex } from "../../ui/format.js";
+import { invalid } from "../../ui/parse.js";
 import { facts, listing } from "../../ui/results.js";
-import { messageOf, workbench } from "../../ui/workbench.js";
+import { type Job, workbench } from "../../ui/workbench.js";
+import { type Batch, batchForm, type Form } from "./batch-form.js";
 import { describeBackend, PUBLISHED, researchNotice } from "./common.js";
-import { FROM_HEX, keyLines, keysLiteral, parseCoefficient, parsePrivateKey, parsePublicKey, toHex } from "./keys.js";
+import { keyCode, TO_HEX } from "./keys.js";
 
-const PRIVATE_KEYS = keyLines("private key", true);
-const PUBLIC_KEYS = keyLines("public key", false);
+/** The keys of the first part, and the seconds below which the next is larger. A GPU needs many keys to be full. */
+const PARTS = { gpu: { first: 2 ** 14, seconds: 10 }, cpu: { first: 8, seconds: 1 } };
+const GROWTH = 4;
 
-type KeysField = ReturnType<typeof listField<string[]>>;
+type Options = Omit<Watch, "onProgress"> & { onProgress?: ((progress: CsidhProgress) => void) | undefined };
 
-async function parseLines<T>(field: KeysField, argument: string, parse: (words: string[], argument: string) => T) {
-  const { values, lines } = await field.parse();
-  if (values.length === 0) throw invalid(argument, "Enter a key on each line.");
-  return values.map((words, at) => {
-    try {
-      return parse(words, argument);
-    } catch (error) {
-      throw invalid(argument, `Line ${lines[at]}: ${messageOf(error)}`);
-    }
-  });
+/** What is done of a batch: its new private keys, and a curve in hex or a verdict for each key. */
+interface Results {
+  fresh: Uint8Array[];
+  values: (string | boolean)[];
 }
 
-function createForm() {
-  const task = segmentedField({
-    label: "Task",
-    choices: { generate: "New keys", derive: "Public keys", share: "Secrets", validate: "Validate" },
-  });
-  const count = textField({ label: "Key pairs", argument: "count", value: "8", hint: "Exponents from −5 to 5." });
-  const privateKeys = listField(
-    { label: "Private keys", argument: "privateKeys exponents", hint: "One a line: 74 hex digits, or 74 exponents." },
-    () => PRIVATE_KEYS,
-  );
-  const publicKeys = listField(
-    { label: "Curves", argument: "publicKeys curves", hint: "The public keys, one a line." },
-    () => PUBLIC_KEYS,
-  );
-  const format = segmentedField({
-    label: "Curve format",
-    choices: { bytes: "Key bytes", plain: "Coefficients" },
-    hint: "128 hex digits as in CIRCL, or the A of y² = x³ + Ax² + x, in decimal or after 0x.",
-  });
-  return {
-    task,
-    count,
-    privateKeys,
-    publicKeys,
-    format,
-    readCount() {
-      const value = parseOptional(count.value, "count");
-      if (!value) throw invalid("count", "Enter a number, 1 or more.");
-      return value;
-    },
-    readPrivate: () => parseLines(privateKeys, "privateKeys", parsePrivateKey),
-    readPublic: () =>
-      parseLines<CsidhPublicKey>(
-        publicKeys,
-        "publicKeys",
-        format.value === "plain" ? parseCoefficient : parsePublicKey,
-      ),
-  };
+async function compute(
+  { csidh }: WorkerEngine,
+  batch: Batch,
+  from: number,
+  to: number,
+  options: Options,
+): Promise<Results> {
+  const curves = batch.curves.slice(from, to);
+  if (batch.task === "validate") return { fresh: [], values: await csidh.validate(curves, options) };
+  const fresh = batch.task === "generate" ? await csidh.generateKeys(to - from, { signal: options.signal }) : [];
+  const keys = fresh.length > 0 ? fresh : batch.keys.slice(from, to);
+  if (batch.isPlain) {
+    const ends = await csidh.act(keys, curves.length > 0 ? curves : keys.map(() => 0n), options);
+    return { fresh, values: ends.map((a) => `0x${a.toString(16)}`) };
+  }
+  const ends = await (curves.length > 0 ? csidh.sharedSecrets(keys, curves, options) : csidh.publicKeys(keys, options));
+  return { fresh, values: ends.map(toHex) };
 }
 
-type Form = ReturnType<typeof createForm>;
-type Options = { signal: AbortSignal; onProgress: (progress: CsidhProgress) => void };
+/** The same, with errors that count keys from the start of the batch and that know a coefficient. */
+async function computePart(form: Form, ...[engine, batch, from, to, options]: Parameters<typeof compute>) {
+  const results = await compute(engine, batch, from, to, options).catch(async (error: unknown) => {
+    const [place, name, index] = (error instanceof FieldhopError && /^(\w+)\[(\d+)\]/.exec(error.message)) || [];
+    if (!place || !name) throw error;
+    if (/publicKeys|curves/.test(name)) await form.refuseCoefficients([from + Number(index)], options.signal);
+    throw invalid(name, `${name}[${from + Number(index)}]${(error as Error).message.slice(place.length)}`);
+  });
+  const failed = results.values.flatMap((value, at) => (value === false ? [from + at] : []));
+  await form.refuseCoefficients(failed, options.signal);
+  return results;
+}
+
+async function view(form: Form, { task, size }: Batch, { fresh, values }: Results) {
+  const part = `These are the first ${formatExact(values.length)} of ${formatExact(size)}.`;
+  const caveat = values.length < size && notice("info", part);
+  if (task === "validate") {
+    const [{ lines }, bad] = [await form.publicKeys.parse(), values.filter((valid) => !valid).length];
+    const verdicts = values.map((valid, at) => `line ${lines[at]}: ${valid ? "valid" : "invalid"}`);
+    const summary = `${formatExact(values.length - bad)} valid, ${formatExact(bad)} invalid.`;
+    return [caveat, notice(bad ? "warning" : "success", summary), listing("Verdicts", verdicts, "csidh-verdicts.txt")];
+  }
+  return [
+    caveat,
+    fresh.length > 0 && listing("New private keys", fresh, "csidh-private-keys.txt", toHex),
+    task === "share"
+      ? listing("Shared secrets", values, "csidh-shared-secrets.txt")
+      : listing("Public keys", values, "csidh-public-keys.txt"),
+  ];
+}
+
+async function run(form: Form, job: Job) {
+  const [engine, batch] = [await currentEngine(), await form.read()];
+  let all: Results = { fresh: [], values: [] };
+  let [seconds, backend]: [number, CsidhProgress["backend"] | undefined] = [0, undefined];
+  const parts = PARTS[engine.info.backend === "cpu" ? "cpu" : "gpu"];
+  let size = parts.first;
+  while (all.values.length < batch.size) {
+    const [from, before] = [all.values.length, seconds];
+    const onProgress = (progress: CsidhProgress) => {
+      [seconds, backend] = [before + progress.seconds, progress.backend];
+      const operations = from + progress.operations;
+      job.onProgress({ operations, seconds, total: batch.size, rate: progress.rate || operations / seconds });
+    };
+    const part = await computePart(form, engine, batch, from, Math.min(from + size, batch.size), {
+      ...job.watch,
+      onProgress,
+    });
+    all = { fresh: all.fresh.concat(part.fresh), values: all.values.concat(part.values) };
+    job.guard(part.fresh.length, "private key");
+    if (all.values.length < batch.size) job.show(await view(form, batch, all));
+    if (seconds - before < parts.seconds) size *= GROWTH;
+  }
+  job.onEnd({ operations: batch.size });
+  return [await view(form, batch, all), facts({ "Ran on": await describeBackend(backend) })];
+}
 
 async function snippet(form: Form) {
-  const task = form.task.value;
+  const { task, isPlain, size, ...given } = await form.read();
+  const [keys, curves] = [given.keys.map(keyCode), given.curves.map(keyCode)];
   if (task === "validate") {
-    return `${FROM_HEX}\nconst verdicts = await engine.csidh.validate(${keysLiteral(await form.readPublic())});`;
+    return lines(
+      !isPlain && FROM_HEX,
+      js`const verdicts = await engine.csidh.validate(${curves});`,
+      'for (const isValid of verdicts) console.log(isValid ? "valid" : "invalid");',
+    );
   }
-  return [
+  return lines(
+    task !== "generate" && FROM_HEX,
+    TO_HEX,
     task === "generate"
-      ? `const keys = await engine.csidh.generateKeys(${form.readCount()});`
-      : `${FROM_HEX}\nconst keys = ${keysLiteral(await form.readPrivate())};`,
+      ? `const keys = await engine.csidh.generateKeys(${size}); // random, so not the page's\nfor (const key of keys) console.log(hex(key));`
+      : js`const keys = ${keys};`,
     task === "share"
-      ? `const curves = await engine.csidh.sharedSecrets(keys, ${keysLiteral(await form.readPublic())});`
+      ? js`const curves = await engine.csidh.sharedSecrets(keys, ${curves});`
       : "const curves = await engine.csidh.publicKeys(keys);",
-    ...(form.format.value === "plain" ? ["const coefficients = curves.map(engine.csidh.toCoefficient);"] : []),
-  ].join("\n");
-}
-
-/** A coefficient after 0x may have as many digits as key bytes. `failed` counts the keys that are no curve as bytes. */
-async function refuseCoefficients(form: Form, failed: number[], signal: AbortSignal) {
-  if (form.format.value === "plain") return;
-  const { values, lines } = await form.publicKeys.parse();
-  for (const at of failed) {
-    const text = values[at]?.join(" ") ?? "";
-    if (!/^0x[0-9a-f]+$/i.test(text)) continue;
-    const [isCurve] = await engine.csidh.validate([BigInt(text)], { signal });
-    if (isCurve) throw invalid("publicKeys", `Line ${lines[at]}: This is a coefficient. Choose “Coefficients” below.`);
-  }
-}
-
-async function validate(form: Form, options: Options): Promise<[number, Child]> {
-  const verdicts = await engine.csidh.validate(await form.readPublic(), options);
-  const failed = verdicts.flatMap((valid, at) => (valid ? [] : [at]));
-  await refuseCoefficients(form, failed, options.signal);
-  const bad = failed.length;
-  const lines = (await form.publicKeys.parse()).lines.map(
-    (line, at) => `line ${line}: ${verdicts[at] ? "valid" : "invalid"}`,
+    `for (const curve of curves) console.log(${isPlain ? '"0x" + engine.csidh.toCoefficient(curve).toString(16)' : "hex(curve)"});`,
   );
-  const summary = `${formatExact(verdicts.length - bad)} valid, ${formatExact(bad)} invalid.`;
-  return [
-    lines.length,
-    [notice(bad ? "warning" : "success", summary), listing("Verdicts", lines, "csidh-verdicts.txt")],
-  ];
-}
-
-async function act(form: Form, options: Options): Promise<[number, Child]> {
-  const { csidh } = engine;
-  const task = form.task.value;
-  const fresh = task === "generate" && (await csidh.generateKeys(form.readCount(), { signal: options.signal }));
-  const keys = fresh || (await form.readPrivate());
-  const peers = task === "share" && (await form.readPublic());
-  const lines =
-    form.format.value === "plain"
-      ? (await csidh.act(keys, peers || keys.map(() => 0n), options)).map((a) => `0x${a.toString(16)}`)
-      : (await (peers ? csidh.sharedSecrets(keys, peers, options) : csidh.publicKeys(keys, options))).map(toHex);
-  const results = [
-    fresh && listing("New private keys", fresh.map(toHex), "csidh-private-keys.txt"),
-    peers
-      ? listing("Shared secrets", lines, "csidh-shared-secrets.txt")
-      : listing("Public keys", lines, "csidh-public-keys.txt"),
-  ];
-  return [keys.length, results];
-}
-
-/** The engine counts keys from 0. This names the line that the key at fault came from. */
-async function withLine(error: unknown, form: Form, signal: AbortSignal) {
-  const index = /^\w+\[(\d+)\]/.exec(messageOf(error))?.[1];
-  if (!(error instanceof FieldhopError) || !error.argument || index === undefined) return error;
-  const field = /^(publicKeys|curves)/.test(error.argument) ? form.publicKeys : form.privateKeys;
-  if (field === form.publicKeys) await refuseCoefficients(form, [Number(index)], signal);
-  return invalid(error.argument, `Line ${(await field.parse()).lines[Number(index)]}: ${error.message}`);
 }
 
 export const batchTool: Tool = {
@@ -148,7 +128,7 @@ export const batchTool: Tool = {
   title: "Batch",
   summary: "Make key pairs, derive shared secrets or validate public keys, thousands at a time.",
   create() {
-    const form = createForm();
+    const form = batchForm();
     const { task, count, privateKeys, publicKeys, format } = form;
     const generate = (pairs: number) => ({
       label: plural(pairs, "key pair"),
@@ -178,30 +158,14 @@ export const batchTool: Tool = {
       action: "Run",
       empty: "The results appear here, one a line, in the order of the keys.",
       meter: { unit: "keys" },
-      onInput() {
-        count.element.hidden = task.value !== "generate";
-        privateKeys.element.hidden = !["derive", "share"].includes(task.value);
-        publicKeys.element.hidden = !["share", "validate"].includes(task.value);
-      },
+      onInput: form.update,
       preview: () => Promise.all([privateKeys.preview(), publicKeys.preview()]),
-      snippet: () => snippet(form),
-      async run(job) {
-        let backend: CsidhProgress["backend"] | undefined;
-        const onProgress = async (progress: CsidhProgress) => {
-          job.onProgress(progress);
-          if (backend === progress.backend) return;
-          backend = progress.backend;
-          job.show(facts({ "Running on": await describeBackend(backend) }));
-        };
-        const started = performance.now();
-        const running = (task.value === "validate" ? validate : act)(form, { signal: job.signal, onProgress });
-        const [keys, results] = await running.catch(async (error) =>
-          Promise.reject(await withLine(error, form, job.signal)),
-        );
-        const seconds = (performance.now() - started) / 1000;
-        job.onProgress({ operations: keys, total: keys, rate: keys / seconds, seconds });
-        return [results, facts({ "Ran on": await describeBackend(backend) })];
+      async rehearse(engine, watch) {
+        const batch = await form.read();
+        if (batch.task !== "generate") await computePart(form, engine, batch, 0, batch.size, watch);
       },
+      snippet: () => snippet(form),
+      run: (job) => run(form, job),
     }).element;
   },
 };

@@ -2,14 +2,15 @@
 import type { CsidhPrivateKey, CsidhProgress } from "fieldhop/worker";
 import { engine } from "../../engine/client.js";
 import type { Tool } from "../../shell/panel.js";
+import { FROM_HEX, js, lines } from "../../ui/code.js";
 import { type Child, folded, h, notice, svg } from "../../ui/dom.js";
 import { textField } from "../../ui/fields.js";
-import { formatDuration } from "../../ui/format.js";
+import { formatDuration, messageOf, toHex } from "../../ui/format.js";
 import { inField, invalid } from "../../ui/parse.js";
 import { copyable, facts } from "../../ui/results.js";
-import { messageOf, workbench } from "../../ui/workbench.js";
+import { workbench } from "../../ui/workbench.js";
 import { describeBackend, PUBLISHED, researchNotice } from "./common.js";
-import { FROM_HEX, keysLiteral, parsePrivateKey, toHex } from "./keys.js";
+import { briefKeys, keyCode, parsePrivateKey, TO_HEX } from "./keys.js";
 
 const PARTIES = ["Alice", "Bob"];
 
@@ -36,9 +37,7 @@ function exponentChart(party: string, exponents: number[]) {
 }
 
 async function showPrivateKey(party: string, key: CsidhPrivateKey) {
-  const exponents = await engine.csidh.toExponents(key).catch((error) => {
-    throw invalid(party, messageOf(error).replace(/^privateKey/, "The key"));
-  });
+  const exponents = await engine.csidh.toExponents(key);
   const text = key instanceof Uint8Array ? toHex(key) : exponents.join(", ");
   return [exponentChart(party, exponents), copyable(`${party}’s private key`, text)];
 }
@@ -66,12 +65,18 @@ export const exchangeTool: Tool = {
         placeholder: "Random",
         hint: "74 hex digits, or 74 exponents. Leave it empty for a random key.",
         rows: 2,
+        brief: briefKeys,
       }),
     );
     async function readKey(text: string, party: string) {
       if (text.trim() === "") return undefined;
       const words = await engine.lists.words(text).catch((error: unknown) => Promise.reject(inField(party, error)));
-      return parsePrivateKey(words.values, party);
+      const key = parsePrivateKey(words.values, party);
+      await engine.csidh.toExponents(key).catch((error) => {
+        const subject = (_: string, index?: string) => (index ? `Exponent ${Number(index) + 1}` : "The key");
+        throw invalid(party, messageOf(error).replace(/^privateKey(?:\[(\d+)\])?/, subject));
+      });
+      return key;
     }
     const read = () => Promise.all(fields.map(({ value }, at) => readKey(value, PARTIES[at] ?? "")));
     const example = (label: string, ...texts: string[]) => ({
@@ -91,16 +96,20 @@ export const exchangeTool: Tool = {
       inputs: [researchNotice(), fields.map((field) => field.element)],
       action: "Exchange",
       empty: "The private keys, the public keys and the shared secret appear here in turn.",
+      rehearse: read,
       async snippet() {
-        const given = (await read()).flatMap((key, at) => (key ? [`[keys[${at}]] = ${keysLiteral([key])};`] : []));
-        return [
-          "const keys = await engine.csidh.generateKeys(2);",
-          ...(given.length > 0 ? [FROM_HEX, ...given] : []),
+        const given = (await read()).map((key, at) => key && js`keys[${at}] = ${keyCode(key)};`);
+        return lines(
+          given.some(Boolean) && FROM_HEX,
+          TO_HEX,
+          `const keys = await engine.csidh.generateKeys(2);${given.every(Boolean) ? "" : " // random, so not the page's"}`,
+          ...given,
           "const [alice, bob] = await engine.csidh.publicKeys(keys);",
-          "const [secret, same] = await engine.csidh.sharedSecrets(keys, [bob, alice]);",
-        ].join("\n");
+          "const secrets = await engine.csidh.sharedSecrets(keys, [bob, alice]);",
+          "for (const curve of [alice, bob, ...secrets]) console.log(hex(curve));",
+        );
       },
-      async run({ signal, show }) {
+      async run({ watch, show, guard }) {
         const given = await read();
         const keys = (await engine.csidh.generateKeys(2)).map((random, at) => given[at] ?? random);
         const steps = [
@@ -119,8 +128,9 @@ export const exchangeTool: Tool = {
         };
         const started = performance.now();
 
+        guard(given.filter((key) => !key).length, "private key");
         show(steps, bar);
-        const curves = await engine.csidh.publicKeys(keys, { signal, onProgress });
+        const curves = await engine.csidh.publicKeys(keys, { ...watch, onProgress });
         steps.push(
           step(
             "2. Each walks from the base curve",
@@ -130,7 +140,7 @@ export const exchangeTool: Tool = {
         );
 
         show(steps, bar);
-        const secrets = await engine.csidh.sharedSecrets(keys, curves.toReversed(), { signal, onProgress });
+        const secrets = await engine.csidh.sharedSecrets(keys, curves.toReversed(), { ...watch, onProgress });
         const agree = new Set(secrets.map(toHex)).size === 1;
         return [
           steps,

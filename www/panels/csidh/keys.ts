@@ -1,9 +1,9 @@
 // Keys as text, in both directions.
 import type { CsidhPrivateKey } from "fieldhop/worker";
 import { engine } from "../../engine/client.js";
+import { hexBytes } from "../../ui/code.js";
 import type { ListReader } from "../../ui/lists.js";
 import { invalid, parseInteger } from "../../ui/parse.js";
-import { literal } from "../../ui/snippet.js";
 
 /** One key a line, each as its words. */
 export function keyLines(column: string, secret: boolean): ListReader<string[]> {
@@ -17,10 +17,6 @@ export function keyLines(column: string, secret: boolean): ListReader<string[]> 
       return { ...words, values: [...rows.values()], lines: [...rows.keys()] };
     },
   };
-}
-
-export function toHex(bytes: Uint8Array) {
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
 /** Bytes in hex, in one piece or spaced out. `wanted` says what to write instead. */
@@ -46,14 +42,14 @@ export function parseCoefficient(words: string[], argument: string) {
   return parseInteger(words.join(" "), argument);
 }
 
-/** Keys as JavaScript source. It needs `FROM_HEX` in front. */
-export function keysLiteral(keys: (CsidhPrivateKey | bigint)[]) {
-  const write = (key: CsidhPrivateKey | bigint) => {
-    if (key instanceof Uint8Array) return `bytes("${toHex(key)}")`;
-    return typeof key === "bigint" ? literal(key) : `[${key.join(", ")}]`;
-  };
-  const more = keys.length > 8 ? [`  // and ${keys.length - 8} more`] : [];
-  return ["[", ...keys.slice(0, 8).map((key) => `  ${write(key)},`), ...more, "]"].join("\n");
+/** A key for a snippet, which needs `FROM_HEX` in front. */
+export function keyCode(key: CsidhPrivateKey | bigint) {
+  return key instanceof Uint8Array ? hexBytes(key) : key;
 }
 
-export const FROM_HEX = "const bytes = (hex) => Uint8Array.from(hex.match(/../g), (byte) => parseInt(byte, 16));";
+/** Names a result's private keys without showing them. */
+export function briefKeys() {
+  return "as typed";
+}
+
+export const TO_HEX = 'const hex = (key) => Array.from(key, (byte) => byte.toString(16).padStart(2, "0")).join("");';

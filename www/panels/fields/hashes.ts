@@ -1,10 +1,10 @@
-import { engine } from "../../engine/client.js";
+import type { WorkerEngine } from "fieldhop/worker";
+import { currentEngine, engine, type Watch } from "../../engine/client.js";
 import type { Tool } from "../../shell/panel.js";
-import { selectField } from "../../ui/fields.js";
+import { js, lines, list, raw } from "../../ui/code.js";
+import { checkField, selectField } from "../../ui/fields.js";
 import { ELEMENTS, type ListReader, listField, rowsOf } from "../../ui/lists.js";
 import { invalid } from "../../ui/parse.js";
-import { copyable } from "../../ui/results.js";
-import { literal } from "../../ui/snippet.js";
 import { workbench } from "../../ui/workbench.js";
 import { LIST_TEXTS, notation } from "./lists.js";
 
@@ -57,11 +57,24 @@ export const hashes: Tool = {
       { ...LIST_TEXTS, label: "Input", argument: "pairs values messages leaves" },
       () => CALLS[kind.value].reader,
     );
+    const sorted = checkField({
+      label: "Sort each pair",
+      hint: "The smaller child is hashed first, as in starknet.js.",
+    });
     const output = notation("hex");
+    const isTree = () => CALLS[kind.value].method === "merkleRoot";
+    const settings = () =>
+      isTree() ? { ...CALLS[kind.value].settings, sorted: sorted.value || undefined } : undefined;
+
+    async function hash({ stark }: WorkerEngine, watch: Watch) {
+      const method = stark[CALLS[kind.value].method] as (...args: unknown[]) => Promise<bigint | bigint[]>;
+      return method(await input.read(), { ...settings(), ...watch });
+    }
+
     const example = (label: string, chosen: Kind, text: string) => ({
       label,
       fill() {
-        [kind.value, input.value] = [chosen, text];
+        [kind.value, input.value, sorted.value] = [chosen, text, false];
       },
     });
     return workbench({
@@ -70,20 +83,22 @@ export const hashes: Tool = {
         example("Messages", "poseidonMany", "1, 2\n1, 2, 3, 4, 5"),
         example("Pedersen tree", "pedersenRoot", "1, 2, 3, 4, 5, 6, 7, 8"),
       ],
-      inputs: [kind.element, input.element, output.element],
+      inputs: [kind.element, input.element, sorted.element, output.element],
       action: "Hash",
       empty: "The hashes appear here.",
       preview: input.preview,
-      async snippet() {
-        const call = CALLS[kind.value];
-        const args = [await input.read(), call.settings].filter(Boolean).map(literal);
-        return `const result = await engine.stark.${call.method}(${args.join(", ")});`;
+      onInput() {
+        sorted.element.hidden = !isTree();
       },
-      async run({ signal }) {
-        const call = CALLS[kind.value];
-        const method = engine.stark[call.method] as (...args: unknown[]) => Promise<bigint | bigint[]>;
-        const result = await method(await input.read(), { ...call.settings, signal });
-        return Array.isArray(result) ? output.show("Hashes", result) : copyable("Root", output.write(result));
+      rehearse: hash,
+      snippet: async () =>
+        lines(
+          js`const result = await engine.stark.${raw(CALLS[kind.value].method)}(${list(await input.read(), settings())});`,
+          (isTree() ? output.printOne : output.print)("result"),
+        ),
+      async run({ watch }) {
+        const result = await hash(await currentEngine(), watch);
+        return Array.isArray(result) ? output.show("Hashes", result) : output.showOne("Root", result);
       },
     }).element;
   },

@@ -1,15 +1,14 @@
 // Saves a running search as it goes, and says so when it cannot.
 import { fill, h, notice } from "../../ui/dom.js";
-import { messageOf } from "../../ui/workbench.js";
+import { messageOf } from "../../ui/format.js";
+import { askBeforeLeaving } from "../../ui/guard.js";
 import { discardSearch, hasUnwrittenWork, type Piece, type SavedSearch, saveSearch } from "./store.js";
 
 /** A search that ends sooner than this is not worth its place in the list. */
 const KEEP_AFTER_SECONDS = 60;
 const HOLD_SECONDS = 0.9;
 
-addEventListener("beforeunload", (event) => {
-  if (hasUnwrittenWork()) event.preventDefault();
-});
+askBeforeLeaving(hasUnwrittenWork);
 
 let askedToPersist = false;
 

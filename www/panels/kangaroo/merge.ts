@@ -1,38 +1,72 @@
 // Joins work files from several machines, and brings them into this browser.
-import { engine } from "../../engine/client.js";
+import { FieldhopError, type WorkerEngine } from "fieldhop/worker";
+import { currentEngine, engine, type Watch } from "../../engine/client.js";
 import type { Tool } from "../../shell/panel.js";
+import { FROM_HEX, hexBytes, js, lines } from "../../ui/code.js";
 import { button, buttons, fill, h, notice } from "../../ui/dom.js";
-import { downloadButton, loadButton } from "../../ui/files.js";
-import { formatBytes, formatCount, formatPower, plural } from "../../ui/format.js";
+import { bind, type Field } from "../../ui/fields.js";
+import { loadButton } from "../../ui/files.js";
+import { formatBytes, formatCount, formatPower, messageOf, plural } from "../../ui/format.js";
 import { invalid } from "../../ui/parse.js";
 import { facts } from "../../ui/results.js";
-import { messageOf, workbench } from "../../ui/workbench.js";
+import { type Job, workbench } from "../../ui/workbench.js";
 import { saveWarning } from "./autosave.js";
 import { candidates, isSameJob, type SearchJob } from "./job.js";
 import { type Outcome, showOutcomes } from "./outcome.js";
 import { partialRuns } from "./partial-runs.js";
-import { TEMPLATE_SECRECY, TEMPLATE_WORK, workFileName } from "./saved-list.js";
-import { exclusively, listSearches, loadWork, type SavedSearch, saveSearch, searchFor } from "./store.js";
+import { TEMPLATE_SECRECY } from "./saved-list.js";
+import { exclusively, listSearches, loadPiece, loadWork, type SavedSearch, saveSearch, searchFor } from "./store.js";
 import { tableSlot } from "./table-slot.js";
+import { downloadWork, isLabelFile, readLabels, TEMPLATE_WORK, workFileName } from "./work-files.js";
 
 /** At which a search gives up on a key, by default. */
 const CONFIDENCE = 0.999999;
 
+/** Files up to this size in all are written into the snippet. */
+const EMBEDDED_BYTES = 2 ** 20;
+
+/** The engine calls a file by its argument, and by its index in a list. */
+function naming(names: string[]) {
+  return (error: unknown): never => {
+    if (!(error instanceof FieldhopError)) throw error;
+    const nameOf = (_: string, index = "0") => names[Number(index)] ?? "A file";
+    throw invalid("works", messageOf(error).replace(/^(?:works\[(\d+)\]|work\b|text\b)/, nameOf));
+  };
+}
+
 async function readWork(file: File) {
   const work = new Uint8Array(await file.arrayBuffer());
   const about = await engine.kangaroo.inspect(work).catch((error: unknown) => {
-    throw invalid("works", `${file.name}: ${messageOf(error)}`);
+    throw invalid("works", `${file.name}: ${messageOf(error).replace(/^work/, "This")}`);
   });
   if (about.kind === "table") throw invalid("works", `${file.name} is a table. Load it under Solve, Advanced.`);
   return work;
 }
 
-/** The odds of work that was done with a table rest on it, so the solver's table is offered first. */
-function mergeWithTable(works: Uint8Array[]) {
-  return engine.kangaroo.merge(works, { table: tableSlot.read() }).catch((error: { argument?: string }) => {
-    if (error.argument !== "table") throw error;
-    return engine.kangaroo.merge(works);
-  });
+function workAmong(files: File[]) {
+  const works = files.filter((file) => !isLabelFile(file));
+  if (works.length === 0) throw invalid("works", "Choose one or more work files.");
+  return works;
+}
+
+/** Reads the files, and merges them with each other. */
+async function readFiles(files: File[], { kangaroo }: WorkerEngine, watch: Watch) {
+  const works = workAmong(files);
+  const lists = await Promise.all(files.filter(isLabelFile).map((file) => readLabels(file).catch(naming([file.name]))));
+  const bytes = await Promise.all(works.map(readWork));
+  const { work } = await kangaroo.merge(bytes, watch).catch(naming(works.map(({ name }) => name)));
+  return { work, labels: new Map(lists.flat()) };
+}
+
+async function snippet(works: File[]) {
+  const isSmall = works.reduce((sum, { size }) => sum + size, 0) <= EMBEDDED_BYTES;
+  const embedded = async (file: File) => hexBytes(new Uint8Array(await file.arrayBuffer()));
+  const files = isSmall ? await Promise.all(works.map(embedded)) : works.map(({ name }) => js`await readFile(${name})`);
+  return lines(
+    isSmall ? FROM_HEX : 'const { readFile } = await import("node:fs/promises");',
+    js`const { work, keys } = await engine.kangaroo.merge(${files});`,
+    'for (const key of keys) console.log(key?.toString(16).padStart(64, "0") ?? "not found");',
+  );
 }
 
 function outcomeOf(search: SavedSearch, key: bigint | null, confidence: number): Outcome {
@@ -45,7 +79,7 @@ function outcomeOf(search: SavedSearch, key: bigint | null, confidence: number):
 /** The saved search of a template whose work is on the derived keys of `job`, if there is one. */
 async function templateSearchOf(job: SearchJob) {
   for (const search of (await listSearches()).filter(({ scattered }) => scattered)) {
-    const [work] = await loadWork(search.id);
+    const work = await loadPiece(search.id);
     const about = work && (await engine.kangaroo.inspect(work).catch(() => undefined));
     if (about && isSameJob({ ...about, labels: [] }, job)) return search;
   }
@@ -53,17 +87,14 @@ async function templateSearchOf(job: SearchJob) {
 }
 
 /** Merges the files, and then what this browser has of the same search. Nothing changes unless all of it fits. */
-async function merge(files: File[]) {
-  if (files.length === 0) throw invalid("works", "Choose one or more work files.");
-  const imported = await engine.kangaroo.merge(await Promise.all(files.map(readWork))).catch((error: unknown) => {
-    throw invalid(
-      "works",
-      messageOf(error).replace(/works\[(\d+)\]/g, (place, index) => files[index]?.name ?? place),
-    );
-  });
-  const { start, end, stride, publicKeys } = await engine.kangaroo.inspect(imported.work);
+async function merge(files: File[], { watch, setSnippet, savesItself }: Job) {
+  savesItself();
+  const imported = await readFiles(files, await currentEngine(), watch);
+  const { start, end, stride, publicKeys, tableBits } = await engine.kangaroo.inspect(imported.work);
   const job = { start, end, stride, publicKeys, labels: [] };
-  const search = (await templateSearchOf(job)) ?? (await searchFor(job));
+  const known = (await templateSearchOf(job)) ?? (await searchFor(job));
+  const labels = known.publicKeys.map((key, at) => imported.labels.get(key) ?? known.labels[at] ?? "");
+  const search = { ...known, labels };
   if (!search.scattered && files.some(({ name }) => name.startsWith(TEMPLATE_WORK))) {
     const mend = "Start that search under Solve, stop it once it is saved, and merge again.";
     throw invalid("works", `This work needs its template and public key, which it does not hold. ${mend}`);
@@ -71,17 +102,20 @@ async function merge(files: File[]) {
 
   return exclusively(search.id, async () => {
     const own = await loadWork(search.id);
-    const { work, keys, confidences } = await mergeWithTable([...own, imported.work]);
+    // The odds of work that was done with a table rest on it.
+    const table = tableSlot.read()?.bits === tableBits ? tableSlot.read()?.bytes : undefined;
+    const { work, keys, confidences } = await engine.kangaroo
+      .merge([...own, imported.work], { table, ...watch })
+      .catch(naming([...own.map(() => "The work saved in this browser"), "The added work"]));
     const { operations, points } = await engine.kangaroo.inspect(work);
     // Only the solver can turn a derived key into the key itself.
     const outcomes = search.scattered
       ? [undefined]
       : keys.map((key, index) => outcomeOf(search, key, confidences[index] ?? 0) ?? search.results?.[index]);
     const finished = outcomes.every(Boolean);
-    const warning = await saveSearch({ ...search, operations, finished }, { kind: "whole", work }).then(
-      () => undefined,
-      saveWarning,
-    );
+    const merged = { ...search, operations, finished };
+    const warning = await saveSearch(merged, { kind: "whole", work }).then(() => undefined, saveWarning);
+    if (own.length > 0) setSnippet(await snippet([new File([work as BlobPart], workFileName(merged))]));
     return [
       outcomes.some(Boolean) && showOutcomes(search, outcomes),
       !finished &&
@@ -93,11 +127,11 @@ async function merge(files: File[]) {
         ),
       warning,
       facts({
-        Merged: plural(files.length, "file") + (own.length > 0 ? ", and the work saved here" : ""),
+        Merged: plural(workAmong(files).length, "file") + (own.length > 0 ? ", and the work saved here" : ""),
         Search: `${plural(search.publicKeys.length, "key")}, ${formatPower(candidates(search))} wide`,
         Work: `${formatCount(operations)} steps, ${formatCount(points)} points`,
       }),
-      buttons(downloadButton("Download merged work", workFileName(search, operations), () => work)),
+      buttons(button("Download merged work", () => downloadWork(merged, work), { class: "button small" })),
       search.template && notice("warning", TEMPLATE_SECRECY),
     ];
   });
@@ -108,39 +142,49 @@ function create() {
 
   const list = h("ul", { class: "saved" });
   const attributes = { class: "button", multiple: true, "aria-errormessage": "works-error" };
-  const add = loadButton("Add work files", attributes, (added) => setFiles([...files, ...added]));
-  const field = h(
+  const add = loadButton("Add work files", attributes, (added) => {
+    field.value = [...files, ...added];
+  });
+  const element = h(
     "div",
-    { class: "field", "data-argument": "works" },
+    { class: "field" },
     list,
     buttons(add),
     h("p", { class: "field-error", id: "works-error" }),
-    h("p", { class: "hint" }, "Run one job on several machines, export each one's work, and add the files here."),
+    h(
+      "p",
+      { class: "hint" },
+      "Run one job on several machines, export each one's work, and add the files here, with any file of labels.",
+    ),
   );
+  const brief = (chosen: File[]) =>
+    chosen
+      .slice(0, 3)
+      .map(({ name }) => name)
+      .join(", ") + (chosen.length > 3 ? ", …" : "");
+  const field: Field<File[]> = bind(element, { label: "Files", argument: "works", brief }, () => files, setFiles);
 
   function setFiles(chosen: File[]) {
     files = chosen;
     const item = (file: File) => {
       const without = () => {
-        setFiles(files.filter((other) => other !== file));
+        field.value = files.filter((other) => other !== file);
         add.focus();
       };
       const name = h("div", {}, h("code", {}, file.name), h("span", { class: "hint" }, formatBytes(file.size)));
       return h("li", {}, name, button("Remove", without, { class: "link", "aria-label": `Remove ${file.name}` }));
     };
     fill(list, files.map(item));
-    field.dispatchEvent(new Event("input", { bubbles: true }));
   }
 
   return workbench({
-    examples: [{ label: "Two partial runs", fill: async (signal) => setFiles(await partialRuns(signal)) }],
-    inputs: [field],
+    examples: [{ label: "Two partial runs", fill: async (signal) => (field.value = await partialRuns(signal)) }],
+    inputs: [element],
     action: "Merge",
     empty: "If the files hold two paths that meet, the key appears here. If not, the search can go on from their sum.",
-    snippet: () =>
-      "// Each file is a Uint8Array from `onCheckpoint`.\n" +
-      "const { work, keys } = await engine.kangaroo.merge([first, second]);",
-    run: () => merge(files),
+    rehearse: (onCpu, watch) => readFiles(files, onCpu, watch),
+    snippet: () => snippet(workAmong(files)),
+    run: (job) => merge(files, job),
   }).element;
 }
 

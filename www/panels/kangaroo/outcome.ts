@@ -1,91 +1,31 @@
-// Shows a search's keys, and writes them to files.
+// Shows a search's keys, with their downloads.
 import type { SolveResult } from "fieldhop";
 import { buttons, type Child, h, notice } from "../../ui/dom.js";
-import { downloadButton, toCsv, toJson } from "../../ui/files.js";
+import { downloadButton } from "../../ui/files.js";
 import { formatCount, formatDuration, formatPercent, plural, shorten } from "../../ui/format.js";
 import { copyable, copyButton, table } from "../../ui/results.js";
-import { keyHex, type SearchJob } from "./job.js";
+import { keyHex, keyOf, resultCsv, resultJson, resultText, type SearchJob, type Verdict } from "./job.js";
 import { walletForms } from "./wallet-forms.js";
 
-/** What is known of one key: a search's result, what a merge gave, or nothing yet. */
-export type Outcome =
-  | SolveResult
-  | { found: true; key: bigint }
-  | { found: false; confidence: number; keyOutsideRange?: bigint }
-  | undefined;
+/** What is known of one key. A search's result also has its effort. */
+export type Outcome = SolveResult | Verdict;
 
 /** Rows on the page. The files have them all. */
 const SHOWN = 200;
-
-function keyOf(outcome: Outcome) {
-  return outcome?.found ? outcome.key : outcome?.keyOutsideRange;
-}
 
 function walletOf(outcome: Outcome, open: boolean) {
   const key = keyOf(outcome);
   return key !== undefined && walletForms(key, outcome && "wif" in outcome ? outcome.wif : undefined, open);
 }
 
-function statusOf(outcome: Outcome) {
-  if (!outcome) return "open";
-  if (outcome.found) return "found";
-  return outcome.keyOutsideRange === undefined ? "not-found" : "outside-range";
-}
-
-function records({ publicKeys, labels }: SearchJob, outcomes: Outcome[]) {
-  return publicKeys.map((publicKey, index) => {
-    const outcome = outcomes[index];
-    const key = keyOf(outcome);
-    return {
-      publicKey,
-      label: labels[index] ?? "",
-      status: statusOf(outcome),
-      privateKey: key === undefined ? null : keyHex(key),
-      confidence: outcome && !outcome.found ? outcome.confidence : null,
-    };
-  });
-}
-
-const COLUMNS = ["publicKey", "label", "status", "privateKey", "confidence"];
-
-/** With 0x, a spreadsheet does not take a key of digits alone for a number and round it. */
-function csvRows(job: SearchJob, outcomes: Outcome[]) {
-  return records(job, outcomes).map((row) => [
-    `0x${row.publicKey}`,
-    row.label,
-    row.status,
-    row.privateKey ? `0x${row.privateKey}` : "",
-    String(row.confidence ?? ""),
-  ]);
-}
-
-/** The results of a file's jobs in one table, each row with its range. */
-export function csvOfJobs(jobs: SearchJob[], outcomes: Outcome[][]) {
-  const rows = jobs.flatMap((job, at) => {
-    const bounds = [job.start, job.end, job.stride].map((bound) => `0x${bound.toString(16)}`);
-    return csvRows(job, outcomes[at] ?? []).map((row) => [...row, ...bounds]);
-  });
-  return toCsv([[...COLUMNS, "start", "end", "stride"], ...rows]);
-}
-
 function downloads(job: SearchJob, outcomes: Outcome[], name: string) {
-  const rows = () => records(job, outcomes);
-  const [start, end, stride] = job.scattered ? [] : [job.start, job.end, job.stride].map((bound) => bound.toString(16));
-  const { template } = job;
-  const text = () =>
-    rows()
-      .map((row) => `${row.publicKey} ${row.privateKey ?? row.status} ${row.label}`.trimEnd())
-      .join("\n")
-      .concat("\n");
-  const json = () =>
-    toJson({ format: "fieldhop-kangaroo-results", version: 1, start, end, stride, template, keys: rows() });
   return [
     buttons(
-      downloadButton("Download text", `${name}.txt`, text),
-      downloadButton("Download JSON", `${name}.json`, json),
-      downloadButton("Download CSV", `${name}.csv`, () => toCsv([COLUMNS, ...csvRows(job, outcomes)])),
+      downloadButton("Download text", `${name}.txt`, () => resultText([job, outcomes])),
+      downloadButton("Download JSON", `${name}.json`, () => resultJson([job, outcomes])),
+      downloadButton("Download CSV", `${name}.csv`, () => resultCsv([job, outcomes])),
     ),
-    template && h("p", { class: "hint" }, "The JSON file holds the template, which is as secret as a key."),
+    job.template && h("p", { class: "hint" }, "The JSON file holds the template, which is as secret as a key."),
   ];
 }
 

@@ -1,4 +1,5 @@
 // The merge tool's example: the work of two searches that were each stopped early.
+import { JobController } from "fieldhop/worker";
 import { engine } from "../../engine/client.js";
 import { SOLVED } from "./puzzles.js";
 
@@ -15,19 +16,19 @@ async function exampleRange() {
 
 /** The work of one stopped run, or nothing if the run was lucky and ended by itself. */
 async function partialRun(range: { start: bigint; end: bigint }, signal: AbortSignal) {
-  const enough = new AbortController();
+  const enough = new JobController(signal);
   let work: Uint8Array | undefined;
   try {
     await engine.kangaroo.solve({
       publicKey: SOLVED.publicKey,
       ...range,
-      signal: AbortSignal.any([signal, enough.signal]),
+      signal: enough.signal,
       onProgress: ({ probability }) => probability >= STOP_AT_PROBABILITY && enough.abort(),
       onCheckpoint: (latest) => (work = latest),
     });
     return undefined;
   } catch (error) {
-    if (error !== enough.signal.reason) throw error;
+    if (signal.aborted || !enough.signal.aborted) throw error;
     return work;
   }
 }

@@ -1,11 +1,12 @@
 // What the solver understood, and what that would take.
-import type { TemplateSummary } from "fieldhop/worker";
-import { engine } from "../../engine/client.js";
+import type { KangarooEstimate, TemplateSummary } from "fieldhop/worker";
+import { currentLoad, type Watch } from "../../engine/client.js";
 import { type Child, h, notice } from "../../ui/dom.js";
 import { formatBytes, formatCount, formatDuration, formatPower, formatRate, plural, shorten } from "../../ui/format.js";
 import { understood } from "../../ui/lists.js";
 import { facts } from "../../ui/results.js";
-import { candidates, rangeOf, type SearchJob } from "./job.js";
+import { candidates, type SearchJob } from "./job.js";
+import { planSearch } from "./plan.js";
 import type { Draft, Form } from "./search-form.js";
 import { searchFor } from "./store.js";
 
@@ -29,16 +30,24 @@ function secrecy({ saves }: TemplateSummary) {
     : h("p", { class: "hint" }, "This search saves nothing. If you stop it, it starts afresh.");
 }
 
-async function previewJob({ job, gaps }: Draft, form: Form) {
+/** The engine's estimates are for the full load. */
+export function expectedTime(operations: number, { rate, seconds, ...plan }: KangarooEstimate) {
+  const load = currentLoad();
+  const time = h("strong", {}, formatDuration((seconds * operations) / plan.operations / load));
+  return [time, ` at ${formatRate(rate * load, "steps")}`];
+}
+
+async function previewJob({ job, gaps }: Draft, form: Form, watch: Watch) {
   const keys = Math.max(1, job.publicKeys.length);
-  const plan = await engine.kangaroo.estimate({ ...rangeOf(job), keys, ...form.readSettings() });
   const saved = await searchFor(job);
+  const { plan, tableNote } = await planSearch(saved, form.readSettings(), watch);
   // A WIF's range would spell out its key in another form.
   const hasBounds = !job.scattered && gaps?.form !== "wif";
   return [
     facts({
-      "Expected time": [h("strong", {}, formatDuration(plan.seconds)), ` at ${formatRate(plan.rate, "steps")}`],
+      "Expected time": expectedTime(plan.operations, plan),
       Work: `${formatCount(plan.operations)} steps${keys > 1 ? ` for ${plural(keys, "key")}` : ""}`,
+      Table: tableNote,
       Gaps: gaps && describeGaps(gaps),
       "Range in hex": hasBounds && [showBounds(job, 16), ` (${formatPower(candidates(job))})`],
       "In decimal": hasBounds && showBounds(job, 10),
@@ -64,11 +73,11 @@ function previewKeys(drafts: Draft[]) {
   return keys.length > 0 && understood(summary, keys.length, row, drafts[0]?.notes ?? []);
 }
 
-export async function preview(form: Form) {
+export async function preview(form: Form, watch: Watch) {
   const drafts = await form.readDrafts();
   const jobs: Child[] = [];
   for (const [at, draft] of drafts.slice(0, FIRST_JOBS).entries()) {
-    jobs.push(drafts.length > 1 && h("h3", {}, `Job ${at + 1}`), await previewJob(draft, form));
+    jobs.push(drafts.length > 1 && h("h3", {}, `Job ${at + 1}`), await previewJob(draft, form, watch));
   }
   const more = drafts.length - FIRST_JOBS;
   return h(

@@ -2,10 +2,14 @@
 import { engine } from "../../engine/client.js";
 import { h, row } from "../../ui/dom.js";
 import { checkField, segmentedField, textField } from "../../ui/fields.js";
-import { inField, invalid, parseOptional } from "../../ui/parse.js";
+import { plural } from "../../ui/format.js";
+import { inField, invalid, parseCount } from "../../ui/parse.js";
 
 /** `digitsOnly` says that the bounds were read as hex, though they could be decimal. */
 export type GivenRange = { start: bigint; end: bigint; stride: bigint; digitsOnly: boolean } | { template: string };
+
+/** Keys of 161 bits are 2^160 candidates, which is the most. */
+const BITS = [1, 161] as const;
 
 export function rangeFields() {
   const mode = segmentedField({
@@ -27,6 +31,7 @@ export function rangeFields() {
     argument: "template",
     placeholder: "3f??01??a1, or KwDiBf89Qg???…",
     hint: "The key in hex or as a WIF, with ? for each unknown character.",
+    brief: (text) => plural(text.split("?").length - 1, "unknown character"),
   });
   const bounds = row(start.element, end.element, stride.element);
   bounds.classList.add("bounds");
@@ -55,8 +60,7 @@ export function rangeFields() {
   async function read(): Promise<GivenRange> {
     if (mode.value === "template") return { template: template.value.trim() };
     if (mode.value === "bits") {
-      const count = parseOptional(bits.value, "bits");
-      if (count === undefined) throw invalid("bits", "Enter the key's length in bits.");
+      const count = parseCount(bits.value, "bits", BITS);
       return { ...(await engine.kangaroo.range({ bits: count })), digitsOnly: false };
     }
     const given = { ...(await readEnds()), stride: stride.value.trim() || undefined, decimal: decimal.value };

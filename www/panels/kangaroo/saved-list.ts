@@ -1,36 +1,18 @@
 // The searches, or the tables, that this browser has saved, each with resume, export and discard.
 import { engine } from "../../engine/client.js";
 import { button, buttons, fill, h, notice } from "../../ui/dom.js";
-import { download } from "../../ui/files.js";
-import { formatCount, formatPower, plural, shorten } from "../../ui/format.js";
-import { messageOf } from "../../ui/workbench.js";
+import { formatCount, formatPower, messageOf, plural, shorten } from "../../ui/format.js";
 import { candidates } from "./job.js";
 import { discardSearch, exclusively, listSearches, loadWork, onSavedChange, type SavedSearch } from "./store.js";
+import { downloadWork, isTable } from "./work-files.js";
 
-/** Starts the name of a work file that holds derived keys, which nothing inside the file tells. */
-export const TEMPLATE_WORK = "kangaroo-template-";
 export const TEMPLATE_SECRECY = "This search has a template. It and its exported work are as secret as a key.";
 
-export function workFileName({ publicKeys, scattered }: SavedSearch, operations: number) {
-  const steps = formatCount(operations).replace(/\W/g, "");
-  return `${scattered ? TEMPLATE_WORK : "kangaroo-"}${publicKeys[0]?.slice(0, 10)}-${steps}.work`;
-}
-
-export function bitsOf(table: SavedSearch) {
-  return table.end.toString(2).length;
-}
-
-export function tableFileName(bits: number) {
-  return `kangaroo-${bits}-bits.table`;
-}
-
-function isTable({ publicKeys }: SavedSearch) {
-  return publicKeys.length === 0;
-}
-
 async function exportSearch(search: SavedSearch) {
-  const { work } = await engine.kangaroo.merge(await loadWork(search.id));
-  download(isTable(search) ? tableFileName(bitsOf(search)) : workFileName(search, search.operations), work);
+  const { work } = await engine.kangaroo.merge(await loadWork(search.id)).catch((error: unknown) => {
+    throw new Error(messageOf(error).replace(/^works\S*/, "The saved work"));
+  });
+  downloadWork(search, work);
 }
 
 async function discard({ id, operations }: SavedSearch) {

@@ -1,33 +1,38 @@
 // The settings that a search would otherwise choose for itself.
 import { folded, row } from "../../ui/dom.js";
 import { textField } from "../../ui/fields.js";
-import { invalid, parseOptional } from "../../ui/parse.js";
+import { invalid, type Limits, parseOptional } from "../../ui/parse.js";
 
-export function memoryField(label: string, placeholder: string) {
+/** The limits are in megabytes. */
+export function memoryField(label: string, placeholder: string, limits: Limits) {
   const field = textField({ label: `${label} (MB)`, argument: "memory", placeholder });
   const read = () => {
-    const megabytes = parseOptional(field.value, "memory");
+    const megabytes = parseOptional(field.value, "memory", limits);
     return megabytes === undefined ? undefined : megabytes * 1e6;
   };
   return { element: field.element, field, read };
 }
 
+const MOST_PERCENT = 99.9999999999;
+
 function parseConfidence(text: string) {
   if (text.trim() === "") return undefined;
   const percent = Number(text.replace(/%\s*$/, ""));
-  if (!(percent >= 50 && percent < 100)) throw invalid("confidence", "Enter a percentage of at least 50, below 100.");
+  if (!(percent >= 50 && percent <= MOST_PERCENT)) {
+    throw invalid("confidence", `Enter a percentage from 50 to ${MOST_PERCENT}.`);
+  }
   return Number((percent / 100).toPrecision(15));
 }
 
 export function settingsFields(...more: Node[]) {
-  const automatic = (label: string, argument: string) => {
+  const automatic = (label: string, argument: string, limits: Limits) => {
     const field = textField({ label, argument, placeholder: "automatic" });
-    return { element: field.element, read: () => parseOptional(field.value, argument) };
+    return { element: field.element, read: () => parseOptional(field.value, argument, limits) };
   };
-  const memory = memoryField("Memory", "automatic");
-  const herd = automatic("Kangaroos", "herd");
-  const distinguishedBits = automatic("Distinguished bits", "distinguishedBits");
-  const batchSteps = automatic("Steps a batch", "batchSteps");
+  const memory = memoryField("Memory", "automatic", [2, 2147]);
+  const herd = automatic("Kangaroos", "herd", [1, 2 ** 24]);
+  const distinguishedBits = automatic("Distinguished bits", "distinguishedBits", [0, 60]);
+  const batchSteps = automatic("Steps a batch", "batchSteps", [1, 65_536]);
   const confidence = textField({
     label: "Give up at a confidence of (%)",
     argument: "confidence",

@@ -1,14 +1,16 @@
 // The solver: one key or many, saved as it goes.
-import { FieldhopError, type KangarooProgress } from "fieldhop/worker";
+import { FieldhopError, type KangarooProgress, type SolveResult } from "fieldhop/worker";
 import { engine } from "../../engine/client.js";
 import type { Tool } from "../../shell/panel.js";
 import { buttons, type Child, fill, h } from "../../ui/dom.js";
 import { downloadButton } from "../../ui/files.js";
+import type { Ending } from "../../ui/meter.js";
 import { type Example, type Job, workbench } from "../../ui/workbench.js";
 import { autosave, protectLongWork } from "./autosave.js";
 import { herdPicture } from "./herds.js";
-import { rangeOf } from "./job.js";
-import { csvOfJobs, type Outcome, showOutcomes } from "./outcome.js";
+import { rangeOf, resultCsv } from "./job.js";
+import { type Outcome, showOutcomes } from "./outcome.js";
+import { tableFor } from "./plan.js";
 import { preview, showBounds } from "./preview.js";
 import { EXAMPLE_JOB, PUZZLES, SMUDGED, SOLVED } from "./puzzles.js";
 import { savedList } from "./saved-list.js";
@@ -55,8 +57,20 @@ function towardsEnd(onProgress: Job["onProgress"]) {
 }
 
 function unfitWork(error: FieldhopError) {
-  const mend = "Remove the table if it was begun without one, or export and discard the saved search to start afresh.";
-  return new Error(`The saved work of this search cannot be used. ${mend} (${error.message})`);
+  const problem = error.message.replace(/^\S+/, "The saved work of this search");
+  return new Error(`${problem} To start afresh, export it and discard it.`);
+}
+
+/** The meter's last figures. A miss ends at its confidence. */
+function endingOf(results: SolveResult[], hasOdds: boolean): Ending {
+  const [operations, seconds] = [stepsOf(results), Math.max(...results.map((result) => result.seconds))];
+  const misses = results.flatMap((result) => (result.found || result.keyOutsideRange ? [] : [result.confidence]));
+  const probability = hasOdds && misses.length > 0 ? Math.min(...misses) : undefined;
+  return { operations, seconds, probability };
+}
+
+function stepsOf(results: SolveResult[]) {
+  return results.reduce((sum, result) => sum + result.operations, 0);
 }
 
 function create() {
@@ -72,10 +86,12 @@ function create() {
     const confidence = settings.confidence ?? (state.finished ? state.confidence : undefined);
     if (state.results && confidence === state.confidence) return state.results;
     const outcomes: Outcome[] = [];
-    const work = await loadWork(state.id);
+    const [work, table] = [await loadWork(state.id), await tableFor(state, settings, job.watch)];
+    if (saves) job.savesItself();
     const watchHerds = (progress: KangarooProgress) => {
       state.operations = progress.operations;
-      job.onProgress(progress);
+      // Each step is as likely as the last to meet a table's trails.
+      job.onProgress({ ...progress, odds: table ? "steady" : "birthday" });
       herds.update(progress);
       protectLongWork(progress.seconds);
     };
@@ -83,7 +99,8 @@ function create() {
       ...settings,
       ...rangeOf(state),
       confidence,
-      signal: job.signal,
+      table,
+      ...job.watch,
       resume: work.length > 0 ? work : undefined,
       onProgress: saves ? watchHerds : towardsEnd(job.onProgress),
     };
@@ -96,8 +113,9 @@ function create() {
         publicKeys.length === 1
           ? [await engine.kangaroo.solve({ ...options, onSave, publicKey: publicKeys[0] ?? "" })]
           : await engine.kangaroo.solveAll({ ...options, onSave, publicKeys, onResult });
-      state.operations = all.reduce((sum, result) => sum + result.operations, 0);
-      Object.assign(state, { confidence, results: settings.table ? all : undefined });
+      state.operations = stepsOf(all);
+      job.onEnd(endingOf(all, saves));
+      Object.assign(state, { confidence, results: table ? all : undefined });
       return all;
     };
     return saves ? saver.during(state, solve) : solve();
@@ -123,8 +141,9 @@ function create() {
   /** Runs a file's jobs in turn. Their results stay if a later one is stopped or fails. */
   async function runEach(drafts: Draft[], job: Job): Promise<Child> {
     const [jobs, all] = [drafts.map((draft) => draft.job), [] as Outcome[][]];
+    const csv = () => resultCsv(...jobs.map((one, at) => [one, all[at] ?? []] as const));
     const [tally, sections] = [h("p"), h("div", { class: "stack" })];
-    const download = downloadButton("Download all jobs as CSV", "kangaroo-jobs.csv", () => csvOfJobs(jobs, all));
+    const download = downloadButton("Download all jobs as CSV", "kangaroo-jobs.csv", csv);
     const rest = `These are the first ${SHOWN_JOBS} jobs. The download of all jobs has the rest.`;
     const view = [tally, buttons(download), sections, jobs.length > SHOWN_JOBS && h("p", { class: "hint" }, rest)];
     const count = (ended: number) => fill(tally, `${ended} of ${jobs.length} jobs have ended.`);
@@ -160,20 +179,23 @@ function create() {
     inputs: form.inputs,
     action: "Solve",
     empty: "Paste a public key and a range, or try a solved puzzle. The private key appears here.",
-    meter: { unit: "steps", odds: "birthday" },
+    meter: { unit: "steps" },
     extra: [saver.element, herds.element],
     onInput: form.update,
-    preview: () => preview(form),
+    preview: (watch) => preview(form, watch),
     snippet: form.snippet,
     run,
   });
 
   function resume(state: SavedSearch) {
+    return bench.start({ fill: () => fillFrom(state) });
+  }
+
+  function fillFrom(state: SavedSearch) {
     // The labels come from the saved search. In the text, one might be taken for a range.
     form.setKeys(state.publicKeys.join("\n"));
     if (state.template) form.range.setTemplate(state.template);
     else form.range.setBounds(state);
-    return bench.start();
   }
 
   return [saved.above, bench.element, saved.below];

@@ -63,10 +63,20 @@ function inTurn<T>(operation: () => Promise<T>): Promise<T> {
   return result;
 }
 
-function changed() {
+const otherTabs = new BroadcastChannel("fieldhop-kangaroo");
+
+function tellListeners() {
   for (const listener of listeners) listener();
 }
 
+otherTabs.addEventListener("message", tellListeners);
+
+function changed() {
+  tellListeners();
+  otherTabs.postMessage("changed");
+}
+
+/** Hears of what any tab saves or discards. */
 export function onSavedChange(listener: () => void) {
   listeners.add(listener);
 }
@@ -100,6 +110,15 @@ export function loadWork(id: string) {
     const stored = (await db?.getAllFromIndex("points", "search", id)) ?? [];
     const herd = pieces.some(({ kind }) => kind === "herd") ? undefined : await db?.get("herds", id);
     return [...stored, ...(herd ? [{ work: herd }] : []), ...pieces].map(({ work }) => work);
+  });
+}
+
+/** Any one piece of a search's work. Each tells what the search is. */
+export function loadPiece(id: string) {
+  return inTurn(async () => {
+    const db = await database().catch(() => undefined);
+    const held = unwritten.get(id)?.pieces[0]?.work ?? (await db?.get("herds", id));
+    return held ?? (await db?.getFromIndex("points", "search", id))?.work;
   });
 }
 

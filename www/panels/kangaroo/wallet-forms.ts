@@ -1,8 +1,8 @@
 // A found key in the forms that wallets import and show.
 import { engine } from "../../engine/client.js";
 import { fill, folded, h, notice } from "../../ui/dom.js";
+import { messageOf } from "../../ui/format.js";
 import { copyable, secret } from "../../ui/results.js";
-import { messageOf } from "../../ui/workbench.js";
 import { keyHex } from "./job.js";
 
 async function derive(key: bigint, completed: string | undefined) {

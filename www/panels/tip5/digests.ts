@@ -2,7 +2,7 @@
 import type { Tip5Digest } from "fieldhop/worker";
 import { engine } from "../../engine/client.js";
 import { type ListReader, rowsOf } from "../../ui/lists.js";
-import { copyable } from "../../ui/results.js";
+import { copyable, listing } from "../../ui/results.js";
 
 /** Digests of five elements each, or else of 80 hex digits each. */
 export const DIGESTS: ListReader<bigint[] | string> = {
@@ -19,6 +19,6 @@ export async function showDigest(label: string, digest: Tip5Digest) {
   return [copyable(label, digest.join(", ")), copyable(`${label} in hex`, await engine.tip5.toHex(digest))];
 }
 
-export function digestLines(digests: Tip5Digest[]) {
-  return digests.map((digest) => digest.join(", "));
+export function digestListing(label: string, digests: Tip5Digest[], fileName: string) {
+  return listing(label, digests, fileName, (digest) => digest.join(", "));
 }

@@ -1,13 +1,14 @@
-import { engine } from "../../engine/client.js";
+import type { WorkerEngine } from "fieldhop/worker";
+import { currentEngine, type Watch } from "../../engine/client.js";
 import type { Tool } from "../../shell/panel.js";
+import { js, lines, raw } from "../../ui/code.js";
 import { segmentedField } from "../../ui/fields.js";
 import { plural } from "../../ui/format.js";
 import { listField } from "../../ui/lists.js";
 import { invalid } from "../../ui/parse.js";
-import { facts, listing } from "../../ui/results.js";
-import { literal } from "../../ui/snippet.js";
+import { facts } from "../../ui/results.js";
 import { workbench } from "../../ui/workbench.js";
-import { digestLines, MESSAGES, showDigest } from "./digests.js";
+import { digestListing, MESSAGES, showDigest } from "./digests.js";
 
 export const hashTool: Tool = {
   id: "hash",
@@ -36,10 +37,11 @@ export const hashTool: Tool = {
       },
     });
     const read = async () => {
-      const rows = await messages.read();
+      const rows = (await messages.parse()).values;
       if (rows.length === 0) throw invalid("messages", "Enter a message, or [] for the empty one.");
       return rows;
     };
+    const hash = async ({ tip5 }: WorkerEngine, watch: Watch) => tip5[kind.value](await read(), watch);
     return workbench({
       examples: [
         example("One message", "0, 1, 2, 3", "hashVarlen"),
@@ -50,13 +52,17 @@ export const hashTool: Tool = {
       action: "Hash",
       empty: "The digests appear here.",
       preview: messages.preview,
-      snippet: async () => `const digests = await engine.tip5.${kind.value}(${literal(await read())});`,
-      async run({ signal }) {
-        const rows = await read();
-        const digests = await engine.tip5[kind.value](rows, { signal });
+      rehearse: hash,
+      snippet: async () =>
+        lines(
+          js`const digests = await engine.tip5.${raw(kind.value)}(${await read()});`,
+          'for (const digest of digests) console.log(digest.join(", "));',
+        ),
+      async run({ watch }) {
+        const [rows, digests] = [await read(), await hash(await currentEngine(), watch)];
         const only = digests.length === 1 && digests[0];
         return [
-          only ? await showDigest("Digest", only) : listing("Digests", digestLines(digests), "tip5-digests.txt"),
+          only ? await showDigest("Digest", only) : digestListing("Digests", digests, "tip5-digests.txt"),
           facts({ Read: `${plural(rows.flat().length, "element")} in ${plural(rows.length, "message")}` }),
         ];
       },

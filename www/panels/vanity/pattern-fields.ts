@@ -59,7 +59,7 @@ export function patternFields() {
   const uncompressed = checkField({ label: "Uncompressed public key", argument: "compressed" });
 
   async function prefixes() {
-    return prefix.element.hidden ? [] : prefix.read();
+    return prefix.element.hidden ? [] : (await prefix.parse()).values;
   }
 
   function mayBe(wanted: AddressKind, lead: RegExp, list: string[]) {
@@ -83,6 +83,9 @@ export function patternFields() {
     const list = await prefixes();
     const given = list.length > 1 ? list : list[0];
     if (kind.value !== "x-mask") {
+      if (given === undefined && suffix.value.trim() === "") {
+        throw invalid("prefix", "Enter the start of the address, such as 1Love.");
+      }
       return {
         kind: kind.value === "auto" ? undefined : kind.value,
         prefix: given,
@@ -92,7 +95,7 @@ export function patternFields() {
       };
     }
     if (way.value === "mask") return { kind: "x-mask", mask: mask.value, target: target.value };
-    const value = way.value === "prefix" ? given : parseOptional(bits.value, way.value);
+    const value = way.value === "prefix" ? given : parseOptional(bits.value, way.value, [0, 64]);
     if (value === undefined) throw invalid(way.value, "Enter what x starts with.");
     return { kind: "x-mask", [way.value]: value };
   }

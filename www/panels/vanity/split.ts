@@ -1,8 +1,10 @@
 // The owner's two steps of a split-key search.
 import { engine } from "../../engine/client.js";
 import type { Tool } from "../../shell/panel.js";
+import { concealed, js, lines } from "../../ui/code.js";
 import { h, notice } from "../../ui/dom.js";
 import { textField } from "../../ui/fields.js";
+import { invalid } from "../../ui/parse.js";
 import { workbench } from "../../ui/workbench.js";
 import { keyList } from "./keys.js";
 
@@ -11,7 +13,6 @@ export const splitTool: Tool = {
   title: "Split key",
   summary: "Let another machine search for your address without ever holding its key.",
   create() {
-    const keys = keyList();
     const steps = [
       ["Make a starting key here, and save its private key."],
       ["Give its public key to the machine that will ", h("a", { href: "#vanity/search" }, "search"), "."],
@@ -25,14 +26,8 @@ export const splitTool: Tool = {
       ],
       action: "Make a starting key",
       empty: "The starting key appears here.",
-      snippet: () => "const { privateKey, publicKey } = engine.vanity.createKey();",
-      confirm: keys.confirm,
-      async run() {
-        const key = await engine.vanity.createKey();
-        keys.clear();
-        keys.add(key);
-        return keys.element;
-      },
+      snippet: () => "console.log(engine.vanity.createKey()); // random, so not the page's",
+      run: async (job) => keyList(job).add(await engine.vanity.createKey()),
     }).element;
   },
 };
@@ -43,9 +38,26 @@ export const combineTool: Tool = {
   summary: "Complete a partial key with the private key that its search started from.",
   create() {
     const hint = "Hex, WIF or nsec. It stays on this device.";
-    const privateKey = textField({ label: "Starting private key", argument: "privateKey", hint, secret: true });
+    const privateKey = textField({
+      label: "Starting private key",
+      argument: "privateKey",
+      hint,
+      secret: true,
+      // Only one key fits a partial key, and the field is cleared once it has served.
+      affectsResult: false,
+    });
     const partialKey = textField({ label: "Partial key", argument: "partialKey", placeholder: "partialkey1…" });
-    const keys = keyList();
+    function read() {
+      if (privateKey.value.trim() === "") throw invalid("privateKey", "Enter the private key that you started from.");
+      if (partialKey.value.trim() === "") throw invalid("partialKey", "Enter the partial key that the search gave.");
+      return { privateKey: privateKey.value.trim(), partialKey: partialKey.value.trim() };
+    }
+    async function snippet() {
+      // Until the engine has accepted it, what was pasted as a partial key may be a private one.
+      await engine.vanity.combine(read());
+      const keys = { ...read(), privateKey: concealed(read().privateKey, "your private key") };
+      return lines(js`const key = engine.vanity.combine(${keys});`, "console.log(key);");
+    }
     async function searchForExample(signal: AbortSignal) {
       const owner = await engine.vanity.createKey();
       const found = await engine.vanity.search({ prefix: "bc1qme", publicKey: owner.publicKey, signal });
@@ -57,14 +69,13 @@ export const combineTool: Tool = {
       inputs: [privateKey.element, partialKey.element],
       action: "Combine",
       empty: "The address and its whole key appear here.",
-      snippet: () => "const key = engine.vanity.combine({ privateKey, partialKey });",
-      confirm: keys.confirm,
-      async run() {
-        const key = await engine.vanity.combine({ privateKey: privateKey.value, partialKey: partialKey.value });
+      rehearse: async ({ vanity }) => vanity.combine(read()),
+      snippet,
+      async run(job) {
+        const key = await engine.vanity.combine(read());
+        job.setSnippet(await snippet());
         privateKey.value = "";
-        keys.clear();
-        keys.add(key);
-        return keys.element;
+        return keyList(job).add(key);
       },
     }).element;
   },
