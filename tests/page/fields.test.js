@@ -112,7 +112,7 @@ test("an expression takes a list for each name, in a field whose modulus is type
     ["size", `1\n${F.ORDER}`, /^Line 2: Element 2 in “size” is not below/, "1, 2"],
     ["k", "1, 2, 3", undefined, "1, 2"],
     ["Expression", "k + * size", /^“Expression” has/, "k + size"],
-    ["Modulus", "2^61 + 1", /^“Modulus” is no/, "13"],
+    ["Modulus", "2^61 + 1", /^“Modulus” is composite/, "13"],
   ]) {
     await fillIn(tool, { [label]: text });
     if (message) assert.match(await errorOf(tool, label), message);

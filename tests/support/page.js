@@ -26,7 +26,7 @@ async function launch(panel, { webgpu = false, backend, url = site.url, quota, .
     serviceWorkers: "block",
     ...options,
   });
-  context.setDefaultTimeout(Number(process.env.FIELDHOP_PAGE_TIMEOUT ?? 180_000));
+  context.setDefaultTimeout(180_000);
   const faults = [];
   context.on("weberror", (event) => faults.push(event.error().stack));
   context.on("console", (message) => message.type() === "error" && faults.push(message.text()));

@@ -3,6 +3,9 @@ import { elementAt, power, spots } from "./elements.js";
 /** The transforms that are queued before each read. */
 const QUEUED = 20;
 
+/** How much smaller a transform is without a real GPU. */
+const SMALLER_BITS = 10;
+
 /**
  * The mean seconds of a transform. Its input is 1/(1 − xωʲ), which transforms to n x^(−i mod n)/(1 − xⁿ).
  * @param {import("fieldhop").FieldName} name
@@ -12,10 +15,13 @@ const QUEUED = 20;
 function ntt(name, bits) {
   return {
     name: `ntt.${name}.2^${bits}`,
+    softwareName: `ntt.${name}.2^${bits - SMALLER_BITS}`,
     unit: "s",
     async run(engine, { software, signal, time }) {
       const field = await engine.field(name);
-      const [p, size, queued] = software ? [field.modulus, 2 ** (bits - 10), 1] : [field.modulus, 2 ** bits, QUEUED];
+      const [p, size, queued] = software
+        ? [field.modulus, 2 ** (bits - SMALLER_BITS), 1]
+        : [field.modulus, 2 ** bits, QUEUED];
       const x = power(field.generator, 999n, p);
       const line = await field.upload([1n, p - x]);
       const values = await field.ntt(line, { size }).finally(() => line.dispose());

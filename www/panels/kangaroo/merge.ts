@@ -23,7 +23,7 @@ import { downloadWork, isLabelFile, readLabels, TEMPLATE_WORK, workFileName } fr
 const CONFIDENCE = 0.999999;
 
 /** Files up to this size in all are written into the snippet. */
-const EMBEDDED_BYTES = 2 ** 20;
+const EMBEDDED_BYTES = 2 ** 24;
 
 /** The engine calls a file by its argument, and by its index in a list. */
 function naming(names: string[]) {
@@ -58,8 +58,12 @@ async function readFiles(files: File[], { kangaroo }: WorkerEngine, watch: Watch
   return { work, labels: new Map(lists.flat()) };
 }
 
+function areSmall(files: File[]) {
+  return files.reduce((sum, { size }) => sum + size, 0) <= EMBEDDED_BYTES;
+}
+
 async function snippet(works: File[]) {
-  const isSmall = works.reduce((sum, { size }) => sum + size, 0) <= EMBEDDED_BYTES;
+  const isSmall = areSmall(works);
   const embedded = async (file: File) => hexBytes(new Uint8Array(await file.arrayBuffer()));
   const files = isSmall ? await Promise.all(works.map(embedded)) : works.map(({ name }) => js`await readFile(${name})`);
   return lines(
@@ -115,7 +119,9 @@ async function merge(files: File[], { watch, setSnippet, savesItself }: Job) {
     const finished = outcomes.every(Boolean);
     const merged = { ...search, operations, finished };
     const warning = await saveSearch(merged, { kind: "whole", work }).then(() => undefined, saveWarning);
-    if (own.length > 0) setSnippet(await snippet([new File([work as BlobPart], workFileName(merged))]));
+    // The merged file can be downloaded, which the saved work and an example's files cannot.
+    if (own.length > 0 || !areSmall(files))
+      setSnippet(await snippet([new File([work as BlobPart], workFileName(merged))]));
     return [
       outcomes.some(Boolean) && showOutcomes(search, outcomes),
       !finished &&

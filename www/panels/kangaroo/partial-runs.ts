@@ -4,7 +4,7 @@ import { engine } from "../../engine/client.js";
 import { SOLVED } from "./puzzles.js";
 
 const STOP_AT_PROBABILITY = 0.3;
-const SECONDS = 3;
+const SECONDS = 2;
 
 /** A range around the key that this device needs a few seconds for. */
 async function exampleRange() {
