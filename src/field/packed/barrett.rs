@@ -76,6 +76,7 @@ pub fn join<const WIDTH: usize>(limbs: [u64; 9]) -> [u32; 9] {
 
 /// The columns of a product of such limbs, which need no carries. The compiler drops those that are not used.
 #[inline(always)]
+#[allow(clippy::nonminimal_bool, clippy::redundant_comparisons, reason = "`seq!` makes the indices literals")]
 pub fn wide<const N: usize>(a: [u64; N], b: [u64; N]) -> [u64; 19] {
     let mut columns = [0; 19];
     seq!(I in 0..10 { seq!(J in 0..10 {
