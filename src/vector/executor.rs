@@ -24,7 +24,7 @@ use crate::run::{Control, memory};
 /// Short enough that a trial crosses the borders of chunks.
 const TRIAL_CHUNK_LEN: usize = 512;
 /// The most bytes that go on waiting in the pool when a buffer of another size is needed.
-const SPARE_BYTES: u64 = 1 << 30;
+const SPARE_BYTES: u64 = 2 << 30;
 
 /// One use of an operation, whose result has `len` elements.
 pub struct Task<'a> {

@@ -57,7 +57,7 @@ enum Part {
 
 struct Sample {
     prime: Prime,
-    /// The operation that was run, and the one that gives this part of it.
+    /// The name of the kernel that was run, and the operation that gives this part of its result.
     whole: &'static str,
     operation: Rc<dyn Operation>,
     inputs: Vec<Part>,

@@ -33,6 +33,7 @@ pub type WordSink<'a> = &'a dyn Fn(usize, &[u32]);
 #[derive(Clone, Copy)]
 pub enum Target<'a> {
     Words(WordSink<'a>),
+    /// If its owner takes it away or shortens it meanwhile, what does not fit is left out.
     Bytes(&'a Uint8Array),
 }
 
@@ -40,6 +41,7 @@ impl Target<'_> {
     pub fn put(self, first: usize, words: &[u32]) {
         match self {
             Target::Words(sink) => sink(first, words),
+            Target::Bytes(all) if (all.length() as usize) < 4 * (first + words.len()) => {}
             Target::Bytes(all) => {
                 all.subarray(4 * first as u32, 4 * (first + words.len()) as u32).copy_from(bytemuck::cast_slice(words))
             }
@@ -249,6 +251,7 @@ impl Resident {
                 let mapped = staging.bytes(4 * part.len()).ok_or_else(|| device.lose())?;
                 self.compare(&mapped, &part)?;
                 match to {
+                    Target::Bytes(all) if (all.length() as usize) < 4 * (part.end - first) => {}
                     Target::Bytes(all) => all.set(&mapped, 4 * (part.start - first) as u32),
                     Target::Words(sink) => sink(part.start - first, &words_in(&mapped, 0..part.len())),
                 }

@@ -284,6 +284,13 @@ describe("a large upload", () => {
     const x = await f.upload(original);
     assert.equal(Buffer.compare(await x.toBytes(), original), 0);
     assert.equal(Buffer.compare(await x.toBytes({ start: 1 }), original.subarray(8)), 0);
+    const into = new Uint8Array(original.length + 3).subarray(3);
+    assert.equal(await x.toBytes({ into }), into);
+    assert.equal(Buffer.compare(into, original), 0);
+    await assertFails(() => x.toBytes({ into, end: 1 }), "invalid-input", /^into has 8388616 bytes. Give 8\./);
+    const interrupted = x.toBytes({ into });
+    structuredClone(into.buffer, { transfer: [into.buffer] });
+    await assertFails(() => interrupted, "invalid-input", /^into was transferred/);
     const bad = original.slice().fill(255, 8 * 2 ** 20);
     bad.set(pack([f.modulus - 1n, f.modulus], 8), 8 * 999_998);
     await assertFails(() => f.upload(bad), "invalid-input", /^values\[999999\] is not below the modulus/);

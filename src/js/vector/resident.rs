@@ -43,6 +43,13 @@ options!(
         #[ts = "number"]
         end: Option<Arg>,
     }
+
+    #[extends(read: ReadOptions)]
+    pub struct BytesOptions {
+        /// An array of just the right size to fill and give back, which is quicker than a new one. A worker fills a copy.
+        #[ts = "Uint8Array"]
+        into: Option<Arg>,
+    }
 );
 
 /// An argument as it was at the call.
@@ -231,9 +238,8 @@ impl Drop for FieldVectorClass {
 }
 
 impl FieldVectorClass {
-    async fn read(&self, call: &Call, options: ReadOptions) -> Result<PackedResult> {
-        let vector = self.engine.find(self, "vector")?;
-        self.engine.packed(call, &vector.into(), range_of(options.start, options.end, self.len)?).await
+    fn part(&self, options: ReadOptions) -> Result<(Expression, Range<usize>)> {
+        Ok((self.engine.find(self, "vector")?.into(), range_of(options.start, options.end, self.len)?))
     }
 }
 
@@ -253,12 +259,23 @@ class!(
 
         /// Copies the elements to the host.
         async fn to_array(&self, call: &Call, options: ReadOptions) -> Result<Written<Vec<u64>>> {
-            Ok(Written::new(self.read(call, options).await?.list(&call.control, 0).await?.into()))
+            let (vector, range) = self.part(options)?;
+            Ok(Written::new(self.engine.packed(call, &vector, range).await?.list(&call.control, 0).await?.into()))
         }
 
         /// Copies the elements to the host, packed and little-endian.
-        async fn to_bytes(&self, call: &Call, options: ReadOptions) -> Result<Uint8Array> {
-            Ok(self.read(call, options).await?.bytes)
+        async fn to_bytes(&self, call: &Call, options: BytesOptions) -> Result<Uint8Array> {
+            let (vector, range) = self.part(options.read)?;
+            let Some(into) = options.into else { return Ok(self.engine.packed(call, &vector, range).await?.bytes) };
+            let (bytes, size) = (into.bytes()?, 4 * self.prime.words() * range.len());
+            if into.get("byteLength").value.as_f64() != Some(size as f64) {
+                return Err(into.invalid(format!("has {} bytes. Give {size}.", bytes.length())));
+            }
+            Evaluator::new(&self.engine, &call.control).read(&vector, range, Target::Bytes(&bytes)).await?;
+            if bytes.length() as usize != size {
+                return Err(into.invalid("was transferred or resized. Leave it until the call has ended."));
+            }
+            Ok(bytes)
         }
 
         /// Frees the memory, once the calls that already use the vector have ended. Later ones reject.
