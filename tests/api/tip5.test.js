@@ -1,7 +1,9 @@
 // Tip5 through the public API. The native tests hold the `cpu` backend to the crate twenty-first, so it is the oracle
 // here, beside published answers.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { describe, test } from "node:test";
+import { exampleTrace, prove } from "../../examples/fri/prover.mjs";
 import { assertFails, BACKENDS, disguisedGpu, openEngine, watchedGpu } from "../support/engine.js";
 import { assertSampled, fallible } from "../support/faults.js";
 
@@ -270,6 +272,16 @@ test("a GPU that goes wrong after its trials gives self-test", async () => {
     merkleRoot: () => tip5.merkleRoot(packed),
     "resident merkleTree": async () => (await tip5.merkleTree(x)).root,
   });
+});
+
+// It is here for the kernels that these engines have compiled.
+test("the FRI example makes the same proof on a GPU", async () => {
+  const fixture = JSON.parse(readFileSync(new URL("../fixtures/fri-proof.json", import.meta.url), "utf8"));
+  const proof = await prove(engines["integer limbs"], exampleTrace(fixture), fixture);
+  assert.deepEqual(
+    JSON.parse(JSON.stringify(proof, (_, value) => (typeof value === "bigint" ? `${value}` : value))),
+    fixture,
+  );
 });
 
 /** An engine whose devices are each handed to `adapt` first. */

@@ -10,6 +10,7 @@ import { templateBenchmarks } from "./templates.js";
 import { threadBenchmarks } from "./threads.js";
 import { tip5Benchmarks } from "./tip5.js";
 import { vanityBenchmarks } from "./vanity.js";
+import { vectorBenchmarks } from "./vectors.js";
 
 /** @type {import("./harness.js").Benchmark[]} */
 export const benchmarks = [
@@ -20,6 +21,7 @@ export const benchmarks = [
   tip5Benchmarks,
   fieldBenchmarks,
   nttBenchmarks,
+  vectorBenchmarks,
   starkBenchmarks,
   csidhBenchmarks,
   engineBenchmarks,
