@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::field::{Prime, Roots};
 use crate::stark::{self, PEDERSEN, PEDERSEN_SORTED, POSEIDON, POSEIDON_SINGLE, POSEIDON_SORTED};
 use crate::vector::ntt::{multiply_polynomials, ntt};
-use crate::vector::{Hash, Messages, Vector, max_length};
+use crate::vector::{Evaluator, Hash, Messages, Vector, max_length};
 
 const PRIME: Prime = Prime::Stark252;
 
@@ -229,7 +229,9 @@ class!(
         async fn merkle_tree(&self, call: &Call, leaves: Arg, options: MerkleOptions) -> Result<StarkMerkleTree> {
             let vector = self.vector(call, "leaves", &leaves).await?;
             let (height, (hash, sorted)) = (stark::merkle_height(&vector)?, options.rule.parts());
-            let (nodes, root) = self.engine.tree(call, &leaves, options.rule.hash().tree(vector)?, 1).await?;
+            let evaluator = Evaluator::new(&self.engine, &call.control);
+            let (nodes, root) =
+                self.engine.tree((call, &evaluator), &leaves, options.rule.hash().tree(vector)?, 1).await?;
             Ok(StarkMerkleTree { root: Written::new(root.get(0)), height, nodes, hash, sorted })
         }
 

@@ -191,6 +191,7 @@ for (const [backend, options] of Object.entries(BACKENDS)) {
       test("a GPU that goes wrong after its trials gives self-test", async () => {
         const leaves = await f.upload(TREE_LEAVES);
         await assertSampled({
+          ntt: () => stark.ntt(TREE_LEAVES),
           poseidon: () => stark.poseidon(pairs),
           pedersen: () => stark.pedersen(pairs),
           poseidonMany: () => stark.poseidonMany(pairs),

@@ -248,6 +248,16 @@ test("resident vectors stay on the worker's GPU, and belong to one engine", asyn
   await assertFails(() => field.neg(y), "invalid-input", /disposed/);
 });
 
+test("a resident tree stays in the worker too, and is opened there", async () => {
+  const direct = await openEngine({ backend: "cpu" });
+  const leaves = await f.powers(3n, 20);
+  const tree = await engine.tip5.merkleTree(leaves);
+  const expected = await direct.tip5.merkleTree(BigUint64Array.from(await leaves.toArray()));
+  assert.deepEqual(await engine.tip5.merkleProof(tree, [2]), direct.tip5.merkleProof(expected, [2]));
+  await tree.nodes.dispose();
+  await assertFails(() => engine.tip5.merklePath(tree, 2), "invalid-input", /^tree was disposed of/);
+});
+
 test("a vector that is collected is freed, unless one of its methods is still held", async () => {
   const counting = await openAltered(
     `const vectors = Object.getPrototypeOf(await local.field("goldilocks").upload([]));

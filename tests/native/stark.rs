@@ -33,6 +33,7 @@ fn naga_accepts_every_vector_kernel_and_export() {
         // The other primes differ only in the generated arithmetic, which has its own test.
         for prime in [Prime::Stark252, Prime::Goldilocks] {
             validate(&arithmetic::SHADERS, &Layout::new(prime, limbs));
+            validate(&[&vector::moves::SHADER, &vector::chains::SHADER], &Layout::new(prime, limbs));
             validate(&arithmetic::TOOLKIT, &Layout::new(prime, limbs));
             let exported = vector::wgsl(&Engine::default(), &Control::default(), prime, Some(limbs)).now_or_never();
             validate_wgsl(&exported.unwrap().unwrap());

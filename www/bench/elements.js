@@ -59,6 +59,8 @@ export async function timeChecked({ time }, input, work, isRight) {
     const seconds = await time(async () => {
       output?.dispose();
       output = await work(input);
+      // A call only queues its work, and a read waits for it.
+      await elementAt(output, 0);
     });
     for (const index of spots(output.length)) {
       if (!(await isRight(await elementAt(output, index), index))) throw new Error(`Result ${index} is wrong.`);

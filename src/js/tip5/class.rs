@@ -69,9 +69,9 @@ class!(
         /// @example
         /// const [a, b] = await engine.tip5.hashVarlen([[1n, 2n, 3n], []]);
         /// const rows = await engine.tip5.hashVarlen({ elements: new BigUint64Array(8000), lengths: 8 });
+        #[ts = "(messages: Tip5Messages<FieldVector>, options?: CallOptions): Promise<FieldVector>"]
         #[ts = "(messages: readonly Tip5Elements[], options?: CallOptions): Promise<Tip5Digest[]>"]
         #[ts = "<T extends Tip5Packed>(messages: Tip5Messages<T>, options?: CallOptions): Promise<PackedLike<T>>"]
-        #[ts = "(messages: Tip5Messages<FieldVector>, options?: CallOptions): Promise<FieldVector>"]
         async fn hash_varlen(&self, call: &Call, messages: Arg, options: CallOptions) -> Result<JsValue> {
             let (elements, messages, form) = batches::messages(&self.engine, call, messages).await?;
             let elements = match elements {
@@ -90,9 +90,9 @@ class!(
         ///
         /// @example
         /// const [digest] = await engine.tip5.hash10([Array(10).fill(0n)]);
+        #[ts = "(inputs: FieldVector, options?: CallOptions): Promise<FieldVector>"]
         #[ts = "(inputs: readonly Tip5Elements[], options?: CallOptions): Promise<Tip5Digest[]>"]
         #[ts = "<T extends Tip5Packed>(inputs: T, options?: CallOptions): Promise<PackedLike<T>>"]
-        #[ts = "(inputs: FieldVector, options?: CallOptions): Promise<FieldVector>"]
         async fn hash10(&self, call: &Call, inputs: Arg, options: CallOptions) -> Result<JsValue> {
             self.hash_rows(call, ("inputs", &inputs), &INPUTS).await
         }
@@ -101,9 +101,9 @@ class!(
         ///
         /// @example
         /// const [parent] = await engine.tip5.hashPairs([[left, right]]);
+        #[ts = "(pairs: FieldVector, options?: CallOptions): Promise<FieldVector>"]
         #[ts = "(pairs: readonly (readonly Tip5DigestLike[])[], options?: CallOptions): Promise<Tip5Digest[]>"]
         #[ts = "<T extends Tip5Packed>(pairs: T, options?: CallOptions): Promise<PackedLike<T>>"]
-        #[ts = "(pairs: FieldVector, options?: CallOptions): Promise<FieldVector>"]
         async fn hash_pairs(&self, call: &Call, pairs: Arg, options: CallOptions) -> Result<JsValue> {
             self.hash_rows(call, ("pairs", &pairs), &PAIRS).await
         }
@@ -140,7 +140,8 @@ class!(
             let (leaves, height) = match self.leaves(&evaluator, call, &leaves, options).await? {
                 (Batch::Given(digests), height) => (digests, height),
                 (Batch::Resident(digests), height) => {
-                    let (nodes, root) = self.engine.tree(call, &leaves, HASH10.tree(digests)?, DIGEST).await?;
+                    let (nodes, root) =
+                        self.engine.tree((call, &evaluator), &leaves, HASH10.tree(digests)?, DIGEST).await?;
                     return Ok(MerkleTree { root: OneDigest::read(&Arg::new("root", root.into()))?, height, nodes });
                 }
             };

@@ -194,16 +194,17 @@ impl VectorStore {
     }
 
     /// The `nodes` of a tree in the form of the argument `leaves`, and the elements of its root, which is node 1.
+    /// `evaluator` has the call's progress so far.
     pub async fn tree(
         self: &Rc<Self>,
-        call: &Call,
+        (call, evaluator): (&Call, &Evaluator<'_>),
         leaves: &Arg,
         nodes: Expression,
         digest: usize,
     ) -> Result<(JsValue, Array)> {
         let root = digest..2 * digest;
         if leaves.object::<FieldVectorClass>().is_some() {
-            let nodes = Evaluator::new(self, &call.control).keep(&nodes).await?;
+            let nodes = evaluator.keep(&nodes).await?;
             let root = self.packed(call, &nodes.clone().into(), root).await?.list_at_once(0);
             return Ok((self.adopt(call, nodes)?, root));
         }

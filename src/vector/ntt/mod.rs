@@ -11,7 +11,7 @@ use num_traits::{One, Zero};
 
 pub use self::shader::SHADER;
 use super::arithmetic::Elementwise;
-use super::{Expression, Operation, Planner, Resident, Shader, Twin, Vector, max_length};
+use super::{Expression, Operation, Planner, Resident, Shader, Spot, Twin, Vector, max_length};
 use crate::error::{Error, Result};
 use crate::field::{Prime, Roots};
 
@@ -64,6 +64,10 @@ impl Operation for Ntt {
 
     fn twin<'a>(&'a self, _: Prime, inputs: &'a [&[u32]]) -> Twin<'a> {
         self.sweeps(inputs[0])
+    }
+
+    fn spot(&self, _: usize, lengths: &[usize]) -> Option<Spot> {
+        Spot::whole(self.kept, lengths)
     }
 }
 

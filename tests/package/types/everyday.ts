@@ -65,3 +65,14 @@ export async function inParts() {
   keys.stark;
   return [await zk.stark.merkleRoot(v), keys.vanity.createKey().publicKey];
 }
+
+export async function proving() {
+  const { field, stark, tip5 } = await openZk();
+  const f = field("goldilocks");
+  using matrix = await f.concat([await f.powers(3n, 8), xs]);
+  const tree = await tip5.merkleTree(await tip5.hashVarlen({ elements: matrix, lengths: 2 }));
+  const listed = await stark.merkleTree(xs, { sorted: true });
+  const paths: [Promise<bigint[][]>, bigint[]] = [tip5.merklePath(tree, 0), stark.merklePath(listed, 0)];
+  tree.nodes.dispose();
+  return [stark.verifyMerklePath(listed.root, 0, 1n, paths[1], listed), (await f.sum(matrix)) + 1n];
+}
