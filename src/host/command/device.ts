@@ -65,11 +65,18 @@ async function deviceName({ info }: Engine, chosen: string | undefined) {
   return names.length === 1 ? `${names[0]} (${info.adapter})` : info.adapter;
 }
 
+let opened: Engine | undefined;
+
+export function closeDevice() {
+  opened?.close();
+}
+
 /** The engine for a long job. */
 export async function openDevice(flags: CommonFlags) {
   const load = shareOf(flags.load ?? "1");
   const options = await openOptions(flags);
   const engine = await open(options);
+  opened = engine;
   engine.setLoad(load);
   say(
     `Device: ${await deviceName(engine, options.adapter)}${load < 1 ? `, for ${Math.round(100 * load)}% of the time` : ""}`,

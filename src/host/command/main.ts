@@ -2,6 +2,7 @@
 // The `fieldhop` command. Its subcommands, flags, output and exit statuses stay in every later release.
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
+import { closeDevice } from "./device.js";
 import { Failure, reworded, Status } from "./failure.js";
 import { commandOf, type Subcommand, withCommonFlags } from "./flags.js";
 import { bench, devices, selftest } from "./machine.js";
@@ -72,7 +73,8 @@ function explain(thrown: unknown): Status {
 listenForSignals();
 // Node's own status for a crash would read as "not found".
 process.on("uncaughtException", (error) => process.exit(explain(error)));
-const status = await run(process.argv.slice(2)).catch(explain);
+process.exitCode = await run(process.argv.slice(2)).catch(explain);
 showStatus();
-// Dawn would keep the process alive.
-process.exit(status);
+// The process ends by itself once the device has. To exit while Dawn still has work can crash it.
+closeDevice();
+setTimeout(() => process.exit(), 10_000).unref();

@@ -39,7 +39,7 @@ export class Meter<P extends Report> {
     this.#gauge = gauge;
   }
 
-  /** Says the expected time, once. Without `seconds`, that follows from the rate so far. */
+  /** Says the expected time, once. Without `seconds`, that follows from the rate. A call that ends before that has settled gives 0. */
   forecast(seconds?: number, work?: number) {
     if (this.#hasForecast) return;
     this.#hasForecast = true;

@@ -78,7 +78,7 @@ export const mine: Subcommand<Flags> = {
       if (next !== undefined) say(`No nonce below ${next} is a hit. Go on with --first-nonce ${next}${rest}.`);
       throw error;
     });
-    meter.forecast();
+    meter.forecast(0);
     if (!hit) warn("No nonce of the range is a hit.");
     if (flags.json) print(toJson(hit ?? null));
     else if (hit)

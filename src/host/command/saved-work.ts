@@ -64,7 +64,7 @@ export const table: Subcommand<{ bits: string; out: string; operations?: string;
     const made = await naming({ resume: flags.work, work: flags.work }, () =>
       withWork(engine, flags.work, (saving) => engine.kangaroo.makeTable({ ...order, ...saving, ...meter.options })),
     );
-    meter.forecast();
+    meter.forecast(0);
     out.replace(made);
     const { data, text } = summaryOf(engine, flags.out, made);
     print(flags.json ? toJson(data) : text);

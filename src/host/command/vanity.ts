@@ -114,8 +114,7 @@ export const vanity: Subcommand<Flags> = {
     say(`Job: ${goal}, among about ${formatCount(left())} keys`);
 
     function onResult(key: VanityResult<AddressKey>) {
-      meter.forecast();
-      keys.push(key);
+      if (keys.push(key) === count) meter.forecast(0);
       open.delete(key.index);
       try {
         out?.add(keysAs(out.format, [key]));

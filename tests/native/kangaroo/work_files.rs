@@ -91,12 +91,12 @@ fn a_journal_is_replaced_only_once_its_pieces_have_paid_for_that() {
     let (replaced, appended) = (Cell::new(0), Cell::new(0));
     let mut saver =
         Saver::new(Some(Box::new(Scale(&replaced))), Some(Box::new(Scale(&appended)))).with_journal(Some(0.0));
-    let mut save = |_| {
+    let save = |_| {
         finish(saver.save(&ledger, &walkers, Some(0.0), &Control::default())).unwrap();
         replaced.get() / walkers.len()
     };
     // It may hold twice the 3 MB that count, and 8 MB more.
-    assert_eq!([(); 9].map(&mut save), [0, 0, 0, 0, 1, 1, 1, 1, 2]);
+    assert_eq!([(); 9].map(save), [0, 0, 0, 0, 1, 1, 1, 1, 2]);
     assert_eq!(appended.get() / walkers.len(), 9);
 }
 
