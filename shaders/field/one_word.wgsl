@@ -1,7 +1,7 @@
 #import field/words
 // A prime below 2^32. Values are held times 2^32, and even a Lazy is below the prime. FE_INVERSE is 1/p modulo 2^32.
 
-alias FeHeld = u32;
+alias fe_held = u32;
 
 // a - b, where b is at most the prime.
 fn fe_difference(a: u32, b: u32) -> u32 {

@@ -1,9 +1,9 @@
-// What the primes that are held in whole words share. Each defines FeHeld, and the sums and products.
+// What the primes that are held in whole words share. Each defines fe_held, and the sums and products.
 
 // An element, below the prime.
-struct Fe { limb: FeHeld }
+struct Fe { limb: fe_held }
 // A sum or difference, which may not be below it yet.
-struct Lazy { limb: FeHeld }
+struct Lazy { limb: fe_held }
 // A value below the prime, lowest word first.
 alias Words = array<u32, FE_WORDS>;
 const FE_ZERO = Fe();
@@ -22,7 +22,7 @@ fn fe_sqr(a: Fe) -> Fe { return fe_mul(a, a); }
 fn fe_sqr_lazy(a: Lazy) -> Fe { return fe_mul_lazy(a, a); }
 fn fe_select(a: Fe, b: Fe, take_b: bool) -> Fe { return Fe(select(a.limb, b.limb, take_b)); }
 fn fe_select_lazy(a: Lazy, b: Lazy, take_b: bool) -> Lazy { return Lazy(select(a.limb, b.limb, take_b)); }
-fn fe_is_zero(a: Fe) -> bool { return all(a.limb == FeHeld()); }
+fn fe_is_zero(a: Fe) -> bool { return all(a.limb == fe_held()); }
 fn fe_unpack_lazy(words: Words) -> Lazy { return fe_lazy(fe_unpack(words)); }
 fn fe_pack_lazy(a: Lazy) -> Words { return fe_pack(fe_reduce(a)); }
 fn fe_pack_random(a: Fe) -> Words { return fe_pack(a); }

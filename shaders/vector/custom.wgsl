@@ -1,4 +1,4 @@
-// Runs a caller's function on each element. Every name starts with fe_ or Fe, so that the caller may use any other.
+// Runs a caller's function on each element. Its names start with fe_, so that the caller may use any other.
 // The bindings are those of bindings.wgsl, with all but the output as inputs. The host defines FeSpan, FE_INPUTS and
 // fe_each, which calls the caller's function.
 

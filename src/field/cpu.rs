@@ -1,10 +1,10 @@
-//! Arithmetic modulo the jobs' own primes on the CPU, on top of `crypto-bigint`. None of it is constant-time.
+//! Arithmetic modulo the primes of Starknet's hashes and of CSIDH, with a type for each, on top of `crypto-bigint`. None of it is constant-time.
 
 use std::fmt::{self, Debug};
 use std::ops::{Add, AddAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
 use crypto_bigint::modular::{ConstMontyForm, ConstMontyParams};
-use crypto_bigint::{U64, U256, U512, Uint, const_monty_params};
+use crypto_bigint::{U256, U512, Uint, const_monty_params};
 use num_bigint::BigUint;
 
 use super::Prime;
@@ -104,10 +104,8 @@ macro_rules! field {
     };
 }
 
-field!(Secp256k1, Secp256k1Modulus, U256);
 field!(Stark252, Stark252Modulus, U256);
 field!(Csidh512, Csidh512Modulus, U512);
-field!(Goldilocks, GoldilocksModulus, U64);
 
 impl<M: Modulus<LIMBS>, const LIMBS: usize> Field for Element<M, LIMBS> {
     const PRIME: Prime = M::PRIME;

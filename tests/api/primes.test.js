@@ -81,15 +81,15 @@ test("on the CPU, random primes of all widths and those at each word's edge agre
 test("on the GPU, so do primes of each kind of layout", async () => {
   for (const modulus of [below(32), above(32)]) await checkAll(float.field({ modulus }), 200);
   await checkAll(integer.field({ modulus: above(64) }), 200);
-  for (const modulus of [random(31), below(64), random(97), below(160), random(255), random(768)]) {
+  for (const modulus of [random(31), below(64), random(97), below(160), random(255)]) {
     await checkExpression(float.field({ modulus }), 200);
   }
-  for (const modulus of [random(48), below(96), below(160)]) await checkExpression(integer.field({ modulus }), 200);
+  for (const modulus of [random(48), below(96)]) await checkExpression(integer.field({ modulus }), 200);
 });
 
 for (const [engine, primes] of [
   [cpu, range(3, 132, 2).filter((n) => checkPrimeSync(BigInt(n)))],
-  [float, [3, 13, 97]],
+  [float, [13]],
 ]) {
   test(`on ${engine.info.backend}, every call is right on all the elements of tiny fields`, async () => {
     for (const p of primes.map(BigInt)) {

@@ -327,3 +327,11 @@ test("Node exits by itself, with the engine closed or not", async () => {
     console.log(String(await left.field("goldilocks").mul([6n], 7n)));`;
   assert.equal(await node(root, "--input-type=module", "--eval", script), "42");
 });
+
+test("a field of any prime, its expressions and an extension work through the worker", async () => {
+  const engine = await openWorker();
+  const f = await engine.field({ modulus: P });
+  const doubled = await f.map("a*k - b", { a: await f.upload([1n, 2n, 3n]), k: 3n, b: [1n, 2n, 3n] });
+  assert.deepEqual(await f.extension().sum(doubled), [2n, 4n, 6n]);
+  assert.equal(await f.rootOfUnity(2), P - 1n);
+});

@@ -1,6 +1,7 @@
 //! The CPU arithmetic of every prime agrees with `num-bigint`.
 
-use fieldhop::field::cpu::{Csidh512, Field, Goldilocks, Secp256k1, Stark252, invert_all};
+use fieldhop::field::cpu::{Csidh512, Field, Stark252, invert_all};
+use fieldhop::field::{Arithmetic, Prime};
 use num_bigint::BigUint;
 use proptest::prelude::*;
 
@@ -27,6 +28,39 @@ fn check_arithmetic<F: Field>(a: &BigUint, b: &BigUint) {
     assert_eq!(elements, expected);
 }
 
+fn check_packed(prime: Prime, a: &BigUint, b: &BigUint) {
+    let (field, p) = (Arithmetic::new(prime), prime.modulus());
+    let of = |operation: &dyn Fn(&mut [u32], &[u32])| {
+        let mut x = field.element(a);
+        operation(&mut x, &field.element(b));
+        BigUint::new(x)
+    };
+    assert_eq!(of(&|x, y| field.add(x, y)), (a + b) % &p);
+    assert_eq!(of(&|x, y| field.sub(x, y)), (a + &p - b % &p) % &p);
+    assert_eq!(of(&|x, _| field.neg(x)), (&p - a % &p) % &p);
+    assert_eq!(of(&|x, y| field.mul(x, y)), a * b % &p);
+    assert_eq!(of(&|x, _| field.pow(x, b)), a.modpow(b, &p));
+    assert_eq!(of(&|x, _| field.invert(x)), a.modinv(&p).unwrap_or_default());
+}
+
+/// These are the results that a reduction has to correct at its end, and random ones never are.
+#[test]
+fn products_next_to_zero_and_the_modulus_are_right() {
+    for (prime, _) in Prime::NAMED {
+        let (field, p) = (Arithmetic::new(prime), prime.modulus());
+        let factors = fieldhop::vector::samples(prime, 40, 1).split_off(3 * prime.words());
+        for (factor, at) in factors.chunks(prime.words()).zip(0..) {
+            let Some(inverse) = BigUint::from_slice(factor).modinv(&p) else { continue };
+            let small = (BigUint::from(1u8) << (7 * at)) % &p;
+            for product in [&p - &small, small] {
+                let mut other = field.element(&(&product * &inverse));
+                field.mul(&mut other, factor);
+                assert_eq!(BigUint::new(other), product, "{prime:?}");
+            }
+        }
+    }
+}
+
 fn check_range<F: Field>() {
     let p = F::PRIME.modulus();
     assert_eq!(F::from_integer(&(&p - 1u8)), Some(-F::ONE));
@@ -40,17 +74,14 @@ proptest! {
 
     #[test]
     fn arithmetic_agrees_with_big_integers(a in integer(), b in integer()) {
-        check_arithmetic::<Secp256k1>(&a, &b);
         check_arithmetic::<Stark252>(&a, &b);
         check_arithmetic::<Csidh512>(&a, &b);
-        check_arithmetic::<Goldilocks>(&a, &b);
+        Prime::NAMED.iter().for_each(|named| check_packed(named.0, &a, &b));
     }
 }
 
 #[test]
 fn only_values_below_the_modulus_are_elements() {
-    check_range::<Secp256k1>();
     check_range::<Stark252>();
     check_range::<Csidh512>();
-    check_range::<Goldilocks>();
 }

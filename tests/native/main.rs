@@ -5,6 +5,7 @@ mod compilers;
 mod coordinate;
 mod cpu_field;
 mod csidh;
+mod fields;
 mod fri;
 mod generator;
 mod kangaroo;

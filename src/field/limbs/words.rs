@@ -14,7 +14,7 @@ fn word_list(layout: &Layout, value: &BigUint) -> String {
 
 /// The `Fe` that holds exactly `value`.
 pub fn literal(layout: &Layout, value: &BigUint) -> String {
-    format!("Fe(FeHeld({}))", word_list(layout, value))
+    format!("Fe(fe_held({}))", word_list(layout, value))
 }
 
 /// Every type, constant and function.
@@ -25,7 +25,7 @@ pub fn source(layout: &Layout) -> String {
         .code(&format!("// {} in whole words.", layout.prime.name()))
         .constant("FE_WORDS", *count)
         .constant("FE_ONE", literal(layout, &one))
-        .constant("FE_MODULUS", format!("FeHeld({})", word_list(layout, modulus)))
+        .constant("FE_MODULUS", format!("fe_held({})", word_list(layout, modulus)))
         .constant("FE_LESS_TWO", format!("Words({})", word_list(layout, &(modulus - 2u8))))
         .constant("FE_BITS", modulus.bits() as u32);
     if *count == 2 {

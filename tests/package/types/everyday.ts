@@ -40,6 +40,11 @@ export async function throughTheWorker() {
   const forms: [bigint[], Uint8Array, FieldVector] = [await f.neg(xs), await f.neg(bytes), await f.neg(v)];
   const words: BigUint64Array = await engine.tip5.hash10(new BigUint64Array(10));
   const { partialKey } = await engine.vanity.search({ prefix: "1A", publicKey: "" });
+  const any = await engine.field({ modulus: 97n, generator: 5n });
+  const mapped: [bigint[], FieldVector] = [await any.map("a*k", { a: xs, k: 2n }), await f.map("a*b", { a: v, b: v })];
+  const folded: FieldVector = await (await f.extension()).fold(v, { challenge: xs, offset: await f.rootOfUnity(8) });
+  const kernel = await engine.field(folded.field).kernel("");
+  await f.concat([await kernel.run(mapped[1], xs, 1n), await kernel.run(v, v, { onProgress: ({ rate }) => rate })]);
   // What is immediate in the engine gives a promise.
   const promises: [Promise<string>, Promise<{ count: bigint }>, Promise<Uint8Array>, Promise<void>] = [
     engine.tip5.toHex(words),
