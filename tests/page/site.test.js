@@ -1,74 +1,17 @@
 // What holds for the site as a whole. Every page test also runs under a sub-path, and fails on a foreign request.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { createServer, get } from "node:http";
-import { createRequire } from "node:module";
 import { join } from "node:path";
 import { test } from "node:test";
 import { serve } from "../../scripts/lib/serve.js";
 import { root } from "../../scripts/lib/shell.js";
 import { backendOf, finished, openPage, press, shownValue, site, toolOf } from "../support/page.js";
 
-const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
-const PHONE = { width: 360, height: 740 };
-
-/** Visits every tool by its own link. */
-async function* everyTool(page) {
-  const ids = await page.locator("[data-tool]").evaluateAll((tools) => tools.map((tool) => tool.dataset.tool));
-  assert.ok(ids.length > 1);
-  for (const id of ids) {
-    await page.evaluate((hash) => location.assign(`#${hash}`), id);
-    const tool = page.locator(`[data-tool="${id}"]`);
-    await tool.waitFor();
-    yield { id, tool };
-  }
-}
-
-/** `rules` leaves out the others. */
-async function assertAccessible(page, where, rules) {
-  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(AXE);
-  const options = { runOnly: rules, resultTypes: ["violations"] };
-  const violations = await page.evaluate(async (given) => (await axe.run(given)).violations, options);
-  const found = violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html).join(" ")}`);
-  assert.deepEqual(found, [], where);
-}
-
-async function assertFitsPhone(page, where) {
-  const desktop = page.viewportSize();
-  await page.setViewportSize(PHONE);
-  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.width, where);
-  await page.setViewportSize(desktop);
-}
-
 async function solveExample(page) {
   await press(toolOf(page), "Puzzle 32");
   assert.match(await shownValue(toolOf(page), "Private key"), /^0+b862a62e$/);
 }
-
-test("without WebGPU the page says so, and every tool tells its use and runs its first example, accessibly", async (t) => {
-  const page = await openPage(t, "");
-  assert.match(await page.locator("#notices").textContent(), /runs on the CPU.*chrome:\/\/flags/);
-  for await (const { id, tool } of everyTool(page)) {
-    assert.match(await tool.locator(".summary").textContent(), /\w.*\.$/, id);
-    assert.match(await tool.locator(".snippet code").first().textContent(), /await open\(\)/, id);
-    await assertAccessible(page, id);
-    if (id.startsWith("device/")) continue;
-    // A tool that has no fields has no example: its run button is the one click.
-    const hasFields = (await tool.locator(".field").count()) > 0;
-    await tool
-      .locator(hasFields ? ".examples button" : ".primary")
-      .first()
-      .click();
-    await finished(tool);
-    await tool.locator(".snippet code", { hasText: /console\.log/ }).waitFor();
-    await assertAccessible(page, `${id}, light`);
-    await page.emulateMedia({ colorScheme: "dark" });
-    await assertAccessible(page, `${id}, dark`, ["color-contrast", "link-in-text-block"]);
-    await page.emulateMedia({ colorScheme: "light" });
-    await assertFitsPhone(page, id);
-  }
-});
 
 test("the keyboard alone solves an example", async (t) => {
   const page = await openPage(t, "kangaroo");

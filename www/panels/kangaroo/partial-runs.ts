@@ -5,10 +5,12 @@ import { SOLVED } from "./puzzles.js";
 
 const STOP_AT_PROBABILITY = 0.3;
 const SECONDS = 2;
+/** It keeps the files small enough for the snippet to hold them. */
+const memory = 2 ** 22;
 
 /** A range around the key that this device needs a few seconds for. */
 async function exampleRange() {
-  const { rate } = await engine.kangaroo.estimate({ bits: 56 });
+  const { rate } = await engine.kangaroo.estimate({ bits: 56, memory });
   const bits = BigInt(Math.round(2 * Math.log2(rate * SECONDS)));
   const start = (BigInt(`0x${SOLVED.privateKey}`) >> bits) << bits;
   return { start, end: start + 2n ** bits - 1n };
@@ -22,6 +24,7 @@ async function partialRun(range: { start: bigint; end: bigint }, signal: AbortSi
     await engine.kangaroo.solve({
       publicKey: SOLVED.publicKey,
       ...range,
+      memory,
       signal: enough.signal,
       onProgress: ({ probability }) => probability >= STOP_AT_PROBABILITY && enough.abort(),
       onCheckpoint: (latest) => (work = latest),

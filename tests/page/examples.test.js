@@ -1,7 +1,8 @@
-// The code that Copy gives, for every example of every tool, is run in Node and compared with the page's result.
+// Every example of every tool. The code that Copy gives is run in Node, and compared with the page's result.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { open } from "../../pkg/index.js";
+import { assertAccessible, assertLooksRight } from "../support/accessible-page.js";
 import { copied, finished, goTo, openPage, shownValue } from "../support/page.js";
 
 const AsyncFunction = (async () => {}).constructor;
@@ -76,14 +77,20 @@ const CHECKS = {
   },
 };
 
-test("the code of every example gives and prints the page's result", async (t) => {
+test("without WebGPU, every tool is accessible, and the code of each example prints the page's result", async (t) => {
   const page = await openPage(t, "kangaroo");
+  assert.match(await page.locator("#notices").textContent(), /runs on the CPU.*chrome:\/\/flags/);
   page.on("dialog", (dialog) => dialog.accept());
   const ids = await page.locator("[data-tool]").evaluateAll((tools) => tools.map((tool) => tool.dataset.tool));
-  for (const id of ids.filter((one) => !one.startsWith("device/"))) {
+  assert.ok(ids.length > 1);
+  for (const id of ids) {
     const tool = await goTo(page, id);
+    assert.match(await tool.locator(".summary").textContent(), /\w.*\.$/, id);
+    assert.match(await tool.locator(".snippet code").textContent(), /await open\(\)/, id);
+    await assertAccessible(page, id);
+    if (id.startsWith("device/")) continue;
     const chips = await tool.locator(".chip").all();
-    for (const chip of chips.length > 0 ? chips : [tool.locator(".primary")]) {
+    for (const [at, chip] of (chips.length > 0 ? chips : [tool.locator(".primary")]).entries()) {
       const example = await chip.textContent();
       await t.test(`${id}: ${example}`, async () => {
         const before = await tool.locator(".snippet code").textContent();
@@ -95,6 +102,7 @@ test("the code of every example gives and prints the page's result", async (t) =
         if (hasStarted) await finished(tool);
         else await tool.locator(".snippet code", { hasNotText: before }).waitFor();
         await tool.locator(".snippet code", { hasText: "console.log" }).waitFor();
+        if (at === 0) await assertLooksRight(page, id);
         const code = await copied(tool, "code");
         if (hasStarted) return CHECKS[id](tool, await printedBy(code), example);
         // An example that takes hours is accepted, and is still at work when its engine closes.
