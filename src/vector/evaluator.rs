@@ -102,7 +102,8 @@ impl<'a> Evaluator<'a> {
         let (given, prime, control) = (expression.given(), expression.prime(), self.control);
         let counted = Cell::new(0.0);
         let attempt = async |executor: Option<&Executor>| {
-            let attempt = Attempt { evaluator: self, executor, finished: Cell::new(0.0), counted: &counted };
+            let is_fetch = matches!(reading, Some((_, Target::Words(_))));
+            let attempt = Attempt { evaluator: self, executor, is_fetch, finished: Cell::new(0.0), counted: &counted };
             let is_read = reading.is_some_and(|(range, _)| range.len() == expression.count());
             let storage = attempt.compute(expression, is_read).await?;
             if let Some((range, target)) = reading {
@@ -145,6 +146,8 @@ impl<'a> Evaluator<'a> {
 struct Attempt<'a> {
     evaluator: &'a Evaluator<'a>,
     executor: Option<&'a Executor>,
+    /// Whether the result is for this module itself, and so may come back with the batch that ends it.
+    is_fetch: bool,
     /// The progress of its finished operations, and the most that any try has reached. Work that is redone adds none.
     finished: Cell<f64>,
     counted: &'a Cell<f64>,
@@ -198,7 +201,7 @@ impl Attempt<'_> {
             }
         }
         // Samples that need something from the GPU are checked by the read of a result that is still there.
-        let is_plain = is_read && values.iter().all(|value| value.host().is_some());
+        let is_plain = is_read && self.is_fetch && values.iter().all(|value| value.host().is_some());
         let outcome = executor.run(task, &residents, if is_plain { Wait::ForResult } else { Wait::IfNeeded }).await?;
         let Outcome { result: output, stages, units, fault } = &outcome;
         let computed = Computed { prime, operation, inputs: &values, stages, output, is_read, units: *units };
