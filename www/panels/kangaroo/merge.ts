@@ -11,16 +11,13 @@ import { invalid } from "../../ui/parse.js";
 import { facts } from "../../ui/results.js";
 import { type Job, workbench } from "../../ui/workbench.js";
 import { saveWarning } from "./autosave.js";
-import { candidates, isSameJob, type SearchJob } from "./job.js";
-import { type Outcome, showOutcomes } from "./outcome.js";
+import { candidates, isSameJob, type SearchJob, verdictOf } from "./job.js";
+import { showOutcomes } from "./outcome.js";
 import { partialRuns } from "./partial-runs.js";
 import { TEMPLATE_SECRECY } from "./saved-list.js";
-import { exclusively, listSearches, loadPiece, loadWork, type SavedSearch, saveSearch, searchFor } from "./store.js";
+import { exclusively, listSearches, loadPiece, loadWork, saveSearch, searchFor } from "./store.js";
 import { tableSlot } from "./table-slot.js";
 import { downloadWork, isLabelFile, readLabels, TEMPLATE_WORK, workFileName } from "./work-files.js";
-
-/** At which a search gives up on a key, by default. */
-const CONFIDENCE = 0.999999;
 
 /** Files up to this size in all are written into the snippet. */
 const EMBEDDED_BYTES = 2 ** 24;
@@ -73,13 +70,6 @@ async function snippet(works: File[]) {
   );
 }
 
-function outcomeOf(search: SavedSearch, key: bigint | null, confidence: number): Outcome {
-  const { start, end, stride, confidence: enough = CONFIDENCE } = search;
-  if (key === null) return confidence >= enough ? { found: false, confidence } : undefined;
-  const isCandidate = start <= key && key <= end && (key - start) % stride === 0n;
-  return isCandidate ? { found: true, key } : { found: false, confidence: 1, keyOutsideRange: key };
-}
-
 /** The saved search of a template whose work is on the derived keys of `job`, if there is one. */
 async function templateSearchOf(job: SearchJob) {
   for (const search of (await listSearches()).filter(({ scattered }) => scattered)) {
@@ -115,7 +105,9 @@ async function merge(files: File[], { watch, setSnippet, savesItself }: Job) {
     // Only the solver can turn a derived key into the key itself.
     const outcomes = search.scattered
       ? [undefined]
-      : keys.map((key, index) => outcomeOf(search, key, confidences[index] ?? 0) ?? search.results?.[index]);
+      : keys.map(
+          (key, index) => verdictOf(search, key, confidences[index], search.confidence) ?? search.results?.[index],
+        );
     const finished = outcomes.every(Boolean);
     const merged = { ...search, operations, finished };
     const warning = await saveSearch(merged, { kind: "whole", work }).then(() => undefined, saveWarning);
