@@ -1,6 +1,8 @@
-// npm run build [-- --dev]: writes the module to pkg/ and the site to dist/.
+// npm run build [-- --dev] [-- --package]: writes the module to pkg/ and, without --package, the site to dist/.
 import { parseArgs } from "node:util";
-import { buildAll } from "./lib/build.js";
+import { build, buildPackage } from "./lib/build.js";
 
-const { values } = parseArgs({ options: { dev: { type: "boolean" } } });
-buildAll(values.dev ? "dev" : "release");
+const { values } = parseArgs({ options: { dev: { type: "boolean" }, package: { type: "boolean" } } });
+const profile = values.dev ? "dev" : "release";
+if (!values.package) build(profile);
+await buildPackage(profile);

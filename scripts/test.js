@@ -4,7 +4,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { build, buildAll } from "./lib/build.js";
+import { build, buildPackage } from "./lib/build.js";
 import { fail, root, run, runNodeTool, withClippy } from "./lib/shell.js";
 import { builtProfile } from "./lib/stamp.js";
 import { setUpTests } from "./lib/test-tools.js";
@@ -17,9 +17,9 @@ const { values, positionals } = parseArgs({
 const profile = values.release ? "release" : (builtProfile() ?? "dev");
 const filter = values.grep ? [values.grep] : [];
 
-function nodeTests(files) {
+async function nodeTests(files) {
   // The package's tests are about what is published, which is the release build.
-  if (files.some((file) => file.includes(join("tests", "package")))) buildAll("release");
+  if (files.some((file) => file.includes(join("tests", "package")))) await buildPackage("release");
   else if (!files.every((file) => file.includes(join("tests", "scripts")))) build(profile);
   run(process.execPath, [
     ...["--test", "--test-reporter=spec", "--test-concurrency=1", "--test-force-exit", "--test-timeout=1200000"],
@@ -52,7 +52,7 @@ const stages = {
   quick() {
     stages.lint();
     stages.types();
-    nodeTests([...testFiles("quick"), ...QUICK.map((name) => join("tests", "api", `${name}.test.js`))]);
+    return nodeTests([...testFiles("quick"), ...QUICK.map((name) => join("tests", "api", `${name}.test.js`))]);
   },
   lint() {
     run("cargo", ["fmt", "--check"]);
@@ -95,6 +95,6 @@ if (chosen.length === 0) {
 for (const [name, stage] of chosen) {
   console.log(`\n=== ${name}`);
   const start = performance.now();
-  stage();
+  await stage();
   console.log(`=== ${name} passed in ${Math.round((performance.now() - start) / 1000)} s`);
 }

@@ -1,45 +1,36 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
-import { writeGlue } from "./glue.js";
+// Brings pkg/ and dist/ up to date. A profile is "release" or "dev".
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { writeEntry } from "./entries.js";
 import { root, runAside } from "./shell.js";
 import { isBuilt, markBuilt, stampFor } from "./stamp.js";
-import { setUpBuild } from "./tools.js";
+import { setUpBuild, setUpPackage } from "./tools.js";
 
-/**
- * The entries beside the whole, each a feature of the crate, and the `opt-level` of their release builds. Most CPU
- * work of `keys` is done in libraries that have their own levels in Cargo.toml.
- */
-const SMALL_ENTRIES = { zk: "s", keys: "z" };
 const pkg = join(root, "pkg");
+/** In pkg/, it says that dist/ was built with it. */
+const PAGE_STAMP = ".page-stamp";
 
-function trunk(profile, args, env) {
-  setUpBuild();
-  const options = ["--skip-version-check", ...(profile === "release" ? ["--release"] : []), ...args];
-  runAside("trunk", ["build", ...options], { env: { ...process.env, ...env } });
-}
-
-/** Brings dist/, and the main entry in pkg/, up to date. The profile is "release" or "dev". */
+/** The page, and the main entry. */
 export function build(profile) {
   const stamp = stampFor(profile);
-  if (isBuilt(pkg, stamp) && existsSync(join(root, "dist", "index.html"))) return;
-  trunk(profile, []);
+  if (isBuilt(pkg, stamp, PAGE_STAMP) && existsSync(join(root, "dist", "index.html"))) return;
+  setUpBuild();
+  runAside("trunk", ["build", "--skip-version-check", ...(profile === "release" ? ["--release"] : [])]);
   markBuilt(pkg, stamp);
+  markBuilt(pkg, stamp, PAGE_STAMP);
 }
 
-/** The same with every entry. The small ones are kept in Cargo's folder, and built again only from other sources. */
-export function buildAll(profile) {
-  build(profile);
+/** Every entry, and no page. So an install from a git URL needs no trunk. */
+export async function buildPackage(profile) {
   const stamp = stampFor(profile);
-  for (const [entry, level] of Object.entries(SMALL_ENTRIES)) {
-    const folder = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "entries", entry);
-    if (!isBuilt(folder, stamp)) {
-      mkdirSync(folder, { recursive: true });
-      const env = { FIELDHOP_ENTRY: entry, CARGO_PROFILE_RELEASE_OPT_LEVEL: level };
-      trunk(profile, ["--no-default-features", "--features", entry, "--dist", folder], env);
-      markBuilt(folder, stamp);
-    }
-    if (existsSync(join(pkg, `${entry}.js`))) continue;
-    writeGlue(entry, join(folder, "pkg"), profile === "release");
+  setUpPackage();
+  if (!isBuilt(pkg, stamp)) {
+    // It imports what may only just have been installed.
+    (await import("./package.js")).writePackage(profile);
+    markBuilt(pkg, stamp);
+  }
+  for (const entry of ["zk", "keys"].filter((entry) => !existsSync(join(pkg, `${entry}.js`)))) {
+    writeEntry(entry, profile);
     for (const type of ["d.ts", "js"]) {
       const text = readFileSync(join(pkg, `index.${type}`), "utf8");
       writeFileSync(join(pkg, `${entry}.${type}`), text.replaceAll("./index.glue.js", `./${entry}.glue.js`));

@@ -31,6 +31,7 @@ function withoutHashes(texts) {
 /**
  * The glue is wasm-bindgen's code without its loader, inside a function, so that each instance of the module has
  * bindings of its own. `Glue` in src/host/runtime.ts describes it. The entry "index" has to be written first.
+ * Gives the names of the files.
  */
 export function writeGlue(entry, folder, minify) {
   const read = (name, encoding) => readFileSync(join(folder, name), encoding);
@@ -43,7 +44,7 @@ export function writeGlue(entry, folder, minify) {
   const file = entry === "index" ? "fieldhop_bg.wasm" : `fieldhop_${entry}_bg.wasm`;
   const section = Buffer.from([0, mark.length + 1, mark.length, ...Buffer.from(mark)]);
   writeFileSync(join(pkg, file), module, "latin1");
-  if (minify) optimise(join(pkg, file), entry === "keys");
+  if (minify) optimise(join(pkg, file), entry !== "index");
   appendFileSync(join(pkg, file), section);
 
   const code = `export default {
@@ -57,4 +58,5 @@ export function writeGlue(entry, folder, minify) {
   // It may have been installed only after this file was imported.
   const { transformSync } = createRequire(import.meta.url)("esbuild");
   writeFileSync(join(pkg, `${entry}.glue.js`), transformSync(code, { minify, target: "es2022" }).code);
+  return [file, `${entry}.glue.js`, `${entry}.glue.d.ts`];
 }

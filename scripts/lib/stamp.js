@@ -6,7 +6,8 @@ import { root } from "./shell.js";
 
 const SOURCES = [
   ...["Cargo.lock", "build.rs", "Cargo.toml", "Trunk.toml", "index.html", "package-lock.json", "tsconfig.json"],
-  ...["scripts/assemble.js", "scripts/lib/glue.js", "scripts/lib/optimise.js", "shaders", "src", "www"],
+  ...[".cargo/config.toml", "scripts/assemble.js", "shaders", "src", "www"],
+  ...["entries", "glue", "optimise", "package"].map((name) => `scripts/lib/${name}.js`),
 ];
 
 /** Every file at or under a path, in order. */
@@ -30,8 +31,8 @@ export function stampFor(profile) {
   return `${profile} ${hashFiles(files, root)}`;
 }
 
-export function isBuilt(folder, stamp) {
-  return existsSync(join(folder, ".stamp")) && readFileSync(join(folder, ".stamp"), "utf8") === stamp;
+export function isBuilt(folder, stamp, file = ".stamp") {
+  return existsSync(join(folder, file)) && readFileSync(join(folder, file), "utf8") === stamp;
 }
 
 /** The profile of the build in pkg/, if that is up to date. */
@@ -39,6 +40,6 @@ export function builtProfile() {
   return ["release", "dev"].find((profile) => isBuilt(join(root, "pkg"), stampFor(profile)));
 }
 
-export function markBuilt(folder, stamp) {
-  writeFileSync(join(folder, ".stamp"), stamp);
+export function markBuilt(folder, stamp, file = ".stamp") {
+  writeFileSync(join(folder, file), stamp);
 }

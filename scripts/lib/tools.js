@@ -74,12 +74,14 @@ function cargoInstall(name, version, ...args) {
     CARGO_PROFILE_DEV_DEBUG: "false",
     CARGO_PROFILE_DEV_DEBUG_ASSERTIONS: "false",
     CARGO_INCREMENTAL: "0",
+    // Without a lock file, it passes over dependencies that need a later Rust.
+    CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS: "fallback",
   };
-  const line = ["install", "--debug", "--force", "--locked", "--root", cargoPrefix, ...args, `${name}@${version}`];
+  const line = ["install", "--debug", "--force", "--root", cargoPrefix, ...args, `${name}@${version}`];
   runAside("cargo", line, { env });
 }
 
-/** @param {"trunk" | "wasm-pack"} program It comes with Rust and its target. */
+/** @param {"rustc" | "trunk" | "wasm-pack"} program It comes with Rust and its target. */
 export function ensureRustTool(program) {
   if (serves("rustc") && hasWasmTarget() && serves(program)) return;
   if (which("micromamba")) {
@@ -91,7 +93,7 @@ export function ensureRustTool(program) {
     fail(`Rust ${RUST} or later is needed, with the ${TARGET} target. Found: ${versionOf("rustc") ?? "none"}. ${mend}`);
   }
   if (!hasWasmTarget()) runAside("rustup", ["target", "add", TARGET]);
-  if (!serves(program)) cargoInstall(program, pinned(program));
+  if (!serves(program)) cargoInstall(program, pinned(program), "--locked");
 }
 
 /** The program must have exactly the version of the library in Cargo.lock. */
@@ -101,8 +103,13 @@ function ensureWasmBindgen() {
   if (versionOf("wasm-bindgen") !== version) cargoInstall("wasm-bindgen-cli", version, "--no-default-features");
 }
 
-export function setUpBuild() {
+export function setUpPackage() {
   ensureNodeModules();
-  ensureRustTool("trunk");
+  ensureRustTool("rustc");
   ensureWasmBindgen();
+}
+
+export function setUpBuild() {
+  ensureRustTool("trunk");
+  setUpPackage();
 }

@@ -52,7 +52,8 @@ if (process.platform === "linux") {
     const rows = registers(writeShaders("float", compiled.float).filter((file) => HOT.test(file) && kept.test(file)));
     console.table(rows);
     for (const name of ["kangaroo", "vanity", "NTT"]) assert.ok(rows.some(({ kernel }) => kernel.includes(name)));
-    for (const row of rows.filter(({ kernel }) => !kernel.includes("Taproot"))) {
+    // These two need more registers than Mesa 22.3 gives any kernel on RDNA 3.
+    for (const row of rows.filter(({ kernel, card }) => card === "RDNA 2" || !/Keccak|Taproot/.test(kernel))) {
       assert.ok(row.vector > 0, row.kernel);
       assert.deepEqual([row["vector spills"], row["scalar spills"]], [0, 0], `${row.kernel} on ${row.card}`);
     }

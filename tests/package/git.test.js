@@ -14,7 +14,7 @@ test("installed from a git URL, it solves a key", async () => {
   await git("add", "--all");
   await git("-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "--no-gpg-sign", "-m", "Test");
 
-  // Sharing the checkout's compiled dependencies saves minutes. The crate itself is compiled anew.
+  // The checkout's build folder has the modules of these very sources, which saves compiling them a second time.
   const project = await createProject(`git+${pathToFileURL(repository)}`, { CARGO_TARGET_DIR: join(root, "target") });
   linkPackage(project, "webgpu");
   assert.equal(await node(project, "node.mjs", "webgpu"), "webgpu b862a62e");

@@ -26,22 +26,23 @@ function onMachine(versions, code, { hasTarget = true, env } = {}) {
         --version) echo '${program} ${version}' ;;
         --print) echo '${join(top, hasTarget ? "bin" : "absent")}' ;;
         *) echo "${program} $* \${NO_COLOR+NO_COLOR=}$NO_COLOR" >> '${join(top, "calls")}' ;;
-      esac`;
+      esac
+      if [ "$1" = target ]; then : > '${join(top, "absent")}'; fi`;
     writeFileSync(join(top, "bin", program), script, { mode: 0o755 });
   }
   const options = { cwd: top, env: { PATH: join(top, "bin"), ...env }, encoding: "utf8" };
   const { status, stdout, stderr } = spawnSync(process.execPath, ["--input-type=module", "--eval", code], options);
   const calls = readFileSync(join(top, "calls"), "utf8").trim().split(/ *\n/);
-  return { status, stdout, stderr, calls: calls.filter((call) => !call.includes("--include=dev")) };
+  return { status, stdout, stderr, calls: calls.filter((call) => call && !call.includes("--include=dev")) };
 }
 
 const START = 'await import("./scripts/start.js")';
 
-test("npm start adds the target, and installs pinned tools with their own lock files", () => {
+test("npm start adds the target, and installs pinned tools", () => {
   const { status, calls } = onMachine({ rustc: "1.95.0" }, START, { hasTarget: false });
   assert.equal(calls[0], "rustup target add wasm32-unknown-unknown");
-  assert.match(calls[1], /^cargo install .*--locked .* trunk@0\.21\.14$/);
-  assert.match(calls[2], new RegExp(`^cargo install .*--locked .* wasm-bindgen-cli@${BINDGEN}$`));
+  assert.match(calls[1], /^cargo install .* --locked trunk@0\.21\.14$/);
+  assert.match(calls[2], new RegExp(`^cargo install .* wasm-bindgen-cli@${BINDGEN}$`));
   // The mock installs nothing, so there is no trunk to start.
   assert.notEqual(status, 0);
 });
