@@ -62,6 +62,8 @@ impl Convolver {
             let mut sum = start.map(str::to_owned);
             for (at, x) in x.iter().enumerate() {
                 let entry = column[(size + row - at) % size] * if at > row { twist } else { 1.0 };
+                // Two halvings leave whole quarters, and formatting a float would add 10 kB to the module.
+                let entry = format!("({}.0 / 4.0)", (4.0 * entry) as i64);
                 sum = Some(match sum {
                     Some(sum) => format!("fma({x}, vec2f({entry}), {sum})"),
                     None => format!("{x} * {entry}"),

@@ -8,6 +8,7 @@ use super::permutation::{DIGEST, Digest, hash_pair};
 use super::sponge::hash_messages;
 use crate::error::{Error, Result};
 use crate::run::memory;
+use crate::sorted::sorted;
 use crate::vector::{ElementSource, Evaluator, Expression, Messages, Vector, WordSink, max_length, moves};
 
 /// The most layers that are hashed before their highest comes back to the host.
@@ -82,19 +83,23 @@ fn climb<T: Copy + PartialEq>(
     mut sibling: impl FnMut(u64) -> Option<T>,
     join: impl Fn(&T, &T) -> T,
 ) -> Option<T> {
-    let mut known = std::collections::BTreeMap::new();
-    for (index, leaf) in leaves {
-        if known.insert((1 << height) + index, leaf).is_some_and(|other| other != leaf) {
-            return None;
+    let leaves: Vec<(u64, T)> = leaves.collect();
+    // In descending order, which it keeps as each parent joins at the back.
+    let mut known = std::collections::VecDeque::new();
+    for (index, at) in sorted(leaves.iter().map(|leaf| leaf.0).zip(0usize..)).into_iter().rev() {
+        let leaf = ((1 << height) + index, leaves[at].1);
+        match known.back() {
+            Some(&(node, other)) if node == leaf.0 => (other == leaf.1).then_some(())?,
+            _ => known.push_back(leaf),
         }
     }
     loop {
-        let (node, value) = known.pop_last()?;
+        let (node, value) = known.pop_front()?;
         if node == 1 {
             return Some(value);
         }
-        let other = known.remove(&(node ^ 1)).or_else(|| sibling(node ^ 1))?;
-        known.insert(node / 2, if node % 2 == 0 { join(&value, &other) } else { join(&other, &value) });
+        let other = known.pop_front_if(|next| next.0 == node ^ 1).map(|next| next.1).or_else(|| sibling(node ^ 1))?;
+        known.push_back((node / 2, if node % 2 == 0 { join(&value, &other) } else { join(&other, &value) }));
     }
 }
 

@@ -1,7 +1,7 @@
 //! The three forms that the vectors of a field come in, and those that an engine keeps for its caller.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::ops::{Deref, Range};
 use std::rc::Rc;
 
@@ -63,7 +63,7 @@ enum Operand {
 /// An engine, with the vectors that it keeps until they are disposed of or it closes.
 pub struct VectorStore {
     engine: Rc<Engine>,
-    kept: RefCell<BTreeMap<u64, Vector>>,
+    kept: RefCell<HashMap<u64, Vector>>,
     last_id: Cell<u64>,
 }
 
