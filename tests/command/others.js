@@ -3,11 +3,10 @@ import assert from "node:assert/strict";
 import { statSync } from "node:fs";
 import { test } from "node:test";
 import { assertGenuine, expectedKey } from "../support/addresses.js";
-import { place, project } from "../support/command.js";
-import { openEngine } from "../support/engine.js";
+import { engine, place, project } from "../support/command.js";
 import { linkPackage } from "../support/project.js";
 
-const { tip5 } = await openEngine({ backend: "cpu" });
+const { tip5 } = engine;
 const { run, ends, refuses, start } = place();
 
 test("each subcommand's help has an example", async () => {

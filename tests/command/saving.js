@@ -2,11 +2,10 @@
 import assert from "node:assert/strict";
 import { appendFileSync, existsSync, readdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
-import { place } from "../support/command.js";
-import { openEngine } from "../support/engine.js";
+import { engine, place } from "../support/command.js";
 import { fixture, publicKeyOf } from "../support/work-files.js";
 
-const { kangaroo } = await openEngine({ backend: "cpu" });
+const { kangaroo } = engine;
 const P30 = publicKeyOf(0x3d94cd64n);
 const ENDLESS = `solve --pubkey ${P30} --bits 62 --threads 1 --work w`;
 const sizeOf = (here) => statSync(here.path("w"), { throwIfNoEntry: false })?.size ?? 0;

@@ -8,6 +8,7 @@ import { after } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { findSwiftShader } from "../../scripts/lib/chrome.js";
 import { root } from "../../scripts/lib/shell.js";
+import { openEngine } from "./engine.js";
 import { createProject, execute, temporaryFolder } from "./project.js";
 
 // npm 10 would build again before it packs, even with --ignore-scripts, so it packs a copy that has no scripts.
@@ -16,7 +17,9 @@ const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 writeFileSync(join(copy, "package.json"), JSON.stringify({ ...manifest, scripts: {} }));
 cpSync(join(root, "pkg"), join(copy, "pkg"), { recursive: true });
 export const project = await createProject(join(copy, await execute(copy, "npm", ["pack"])));
-export const BIN = join(project, "node_modules", ".bin", "fieldhop");
+/** The oracle. It is opened here, since the runner may end while a file of tests still awaits something. */
+export const engine = await openEngine({ backend: "cpu" });
+const BIN = join(project, "node_modules", ".bin", "fieldhop");
 
 const running = new Set();
 after(() => {
