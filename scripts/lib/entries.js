@@ -16,7 +16,15 @@ const smaller = (feature) => [
 
 /** Gives the folder of wasm-bindgen's output. */
 function compile(entry, profile) {
-  runAside("cargo", ["build", "--lib", "--target", TARGET, "--profile", profile, ...(entry === "index" ? [] : smaller(entry))]);
+  runAside("cargo", [
+    "build",
+    "--lib",
+    "--target",
+    TARGET,
+    "--profile",
+    profile,
+    ...(entry === "index" ? [] : smaller(entry)),
+  ]);
   const module = join(target, TARGET, profile === "dev" ? "debug" : profile, "fieldhop.wasm");
   const folder = join(target, "entries", "bindings");
   runAside("wasm-bindgen", ["--target", "web", "--out-dir", folder, module]);

@@ -82,7 +82,7 @@ class!(
     /// A backend, and the jobs that run on it. `open()` makes one.
     #[name = "Engine"]
     impl EngineClass {
-        #[ts = ": EngineInfo"]
+        #[ts = ": Readonly<EngineFacts>"]
         const fn info(&self) -> Result<JsValue> {
             Ok(self.info.clone())
         }

@@ -85,7 +85,8 @@ results!(
 );
 
 aliases!(
-    pub const EngineInfo: Ts = "Readonly<EngineFacts>";
+    /// What `engine.info` holds. That always has `threads`, which a program's own value of this type may leave out.
+    pub const EngineInfo: Ts = r#"Readonly<Omit<EngineFacts, "threads"> & { threads?: number }>"#;
 );
 
 #[wasm_bindgen]

@@ -1,7 +1,9 @@
 // The page's engine, which runs in a worker so that no job can hold up the page and no hidden tab can slow a job.
-import { type CallOptions, type EngineInfo, FieldhopError, open, type WorkerEngine } from "fieldhop/worker";
+import { type CallOptions, FieldhopError, open, type WorkerEngine } from "fieldhop/worker";
 import { type Backend, rememberBackend, rememberedBackend } from "./backend.js";
 import { workerUrl } from "./worker-url.js";
+
+export type EngineInfo = WorkerEngine["info"];
 
 /** The options that every long call takes. */
 export type Watch = CallOptions & { signal: AbortSignal };

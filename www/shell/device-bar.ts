@@ -1,6 +1,7 @@
 // Says at all times what the jobs run on, and lets the visitor choose that and set how hard they work it.
-import type { EngineInfo } from "fieldhop/worker";
+
 import { BACKENDS, type Backend } from "../engine/backend.js";
+import type { EngineInfo } from "../engine/client.js";
 import { chosenBackend, engineInfo, onEngineChange, setLoad, switchBackend } from "../engine/client.js";
 import { onJobsChange, runningJobs } from "../engine/jobs.js";
 import { fill, h, notice } from "../ui/dom.js";

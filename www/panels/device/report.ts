@@ -1,6 +1,7 @@
 // What both tools show of the device, and their reports.
-import type { EngineInfo } from "fieldhop/worker";
+
 import { describeDevice } from "../../bench/harness.js";
+import type { EngineInfo } from "../../engine/client.js";
 import { engineInfo, onEngineChange } from "../../engine/client.js";
 import { type Child, fill, folded, h } from "../../ui/dom.js";
 import { downloadButton } from "../../ui/files.js";
