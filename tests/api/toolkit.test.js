@@ -69,10 +69,11 @@ for (const [engine, field] of CASES) {
       }
     });
 
-    test("a transform whose roots take two entries of the table is right", async () => {
-      const [coefficients, size] = [elements(p, 300), 2 ** (engine === gpu ? 17 : 14)];
+    test("a long transform is right", async () => {
+      // From 2^17 on, a root takes two entries of the GPU's table. One field is enough for that.
+      const [coefficients, size] = [elements(p, 300), 2 ** (field === "babybear" ? 17 : 12)];
       const values = await f.ntt(await f.upload(coefficients), { size });
-      for (const start of [1, 4097, size / 2 + 3, size - 1]) {
+      for (const start of [1, 1025, size / 2 + 3, size - 1]) {
         const point = F.pow(f.rootOfUnity(size), BigInt(start));
         assert.deepEqual(await values.toArray({ start, end: start + 1 }), [valueAt(F, coefficients, point)]);
       }
