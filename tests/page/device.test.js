@@ -36,8 +36,5 @@ test("the benchmark reports as it goes, and keeps its report when it is stopped"
   const linesOf = (figures) => figures.map((figure) => figure.getClientRects().length);
   assert.deepEqual(new Set(await tool.locator("td .figure").evaluateAll(linesOf)), new Set([1]));
   const names = await tool.locator("td:first-child").allTextContents();
-  assert.ok(
-    names.includes("ntt.stark252.2^14") && !names.includes("ntt.stark252.2^24"),
-    "a name has the size that is timed",
-  );
+  assert.ok(names.includes("stark.ntt.2^14") && !names.includes("stark.ntt.2^24"), "a name has the size that is timed");
 });

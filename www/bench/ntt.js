@@ -13,9 +13,10 @@ const SMALLER_BITS = 10;
  * @returns {import("./harness.js").Benchmark}
  */
 function ntt(name, bits) {
+  const family = name === "stark252" ? "stark.ntt" : `ntt.${name}`;
   return {
-    name: `ntt.${name}.2^${bits}`,
-    softwareName: `ntt.${name}.2^${bits - SMALLER_BITS}`,
+    name: `${family}.2^${bits}`,
+    softwareName: `${family}.2^${bits - SMALLER_BITS}`,
     unit: "s",
     async run(engine, { software, signal, time }) {
       const field = await engine.field(name);
