@@ -1,6 +1,6 @@
-import type { EngineInfo, JobSignal } from "fieldhop/worker";
+import type { JobSignal } from "fieldhop/worker";
 import { describeResult, describeValue, nameOn, type Result, runBenchmarks, select } from "../../bench/harness.js";
-import { currentEngine, openAnother } from "../../engine/client.js";
+import { currentEngine, type EngineInfo, openAnother } from "../../engine/client.js";
 import type { Tool } from "../../shell/panel.js";
 import { h } from "../../ui/dom.js";
 import { inPlainWords } from "../../ui/errors.js";
