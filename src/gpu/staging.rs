@@ -35,8 +35,8 @@ extern "C" {
     fn map_async(this: &Raw, mode: u32, offset: usize, size: usize) -> Promise;
     #[wasm_bindgen(method, catch, js_name = getMappedRange)]
     fn get_mapped_range(this: &Raw, offset: usize, size: usize) -> Result<ArrayBuffer, JsValue>;
-    #[wasm_bindgen(method)]
-    fn unmap(this: &Raw);
+    #[wasm_bindgen(method, catch)]
+    fn unmap(this: &Raw) -> Result<(), JsValue>;
     #[wasm_bindgen(method)]
     fn destroy(this: &Raw);
 }
@@ -104,7 +104,8 @@ impl Staging {
     /// Copies `size` bytes to or from `other` at `offset`, after all that has been submitted, and then maps this again.
     pub fn exchange(&self, device: &Device, other: &Buffer, offset: usize, size: usize) {
         let (encoder, other) = (raw!(device.raw).create_command_encoder(), raw!(other.0));
-        self.buffer.unmap();
+        // Deno throws for a buffer that is not mapped, such as a new one that goes down. The spec lets it pass.
+        _ = self.buffer.unmap();
         match self.direction {
             Direction::Up => encoder.copy(&self.buffer, 0, &other, offset, size),
             Direction::Down => encoder.copy(&other, offset, &self.buffer, 0, size),
