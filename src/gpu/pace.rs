@@ -64,7 +64,9 @@ impl Burst {
 
     /// Tells `pace` of its mean batch, and gives the seconds for which the GPU was busy.
     pub fn end(self, pace: &mut Pace) -> f64 {
-        pace.record(self.units / self.ended, self.seconds / self.ended as f64);
-        self.seconds - self.round_trip.min(self.seconds) / 2.0
+        // If the wait counted as work, batches would shrink until a whole tick of each turn is idle.
+        let busy = self.seconds - self.round_trip.min(self.seconds) / 2.0;
+        pace.record(self.units / self.ended, busy / self.ended as f64);
+        busy
     }
 }

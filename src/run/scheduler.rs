@@ -11,7 +11,7 @@ use super::queue::{Place, Queue};
 /// Shorter rests are put off until they add up, since a timer cannot keep them.
 const LEAST_REST: f64 = 0.008;
 /// A turn counts for no more seconds than this. A longer one has waited for something else, such as a compiler.
-const LONGEST_TURN: f64 = 0.25;
+const LONGEST_TURN: f64 = 0.35;
 
 /// Keeps the work of one processor to a share of the time. Times are seconds on any one clock.
 #[derive(Clone, Copy, Default)]
