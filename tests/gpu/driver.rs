@@ -87,7 +87,7 @@ async fn an_abort_ends_the_job() {
             self.0.set(true);
         }
     }
-    let control = Control::new(Rc::default(), Box::new(AbortAtFirstReport(Cell::new(false))));
+    let control = Control::new(Rc::default(), Rc::new(AbortAtFirstReport(Cell::new(false))));
     let seen = Cell::new(0);
     let error = count(&control, u32::MAX, &seen, &|| false).await.unwrap_err();
     assert_eq!((error.code, seen.get()), (Code::Aborted, 1));
