@@ -5,6 +5,9 @@ import { assertFails, openEngine } from "../support/engine.js";
 import { fixture, forged, misplaced, parse, publicKeyOf, runRecord, saving, stopped } from "../support/work-files.js";
 
 const { kangaroo } = await openEngine({ backend: "cpu" });
+/** A short job that is to be stopped runs here, so that its first report comes long before its end. */
+const slow = await openEngine({ backend: "cpu" });
+slow.setLoad(0.05);
 const ABSENT = 1n << 90n;
 const puzzle30 = { publicKey: publicKeyOf(0x3d94cd64n), bits: 30 };
 const endless = { publicKey: publicKeyOf(ABSENT), bits: 60 };
@@ -60,7 +63,10 @@ describe("the end of a search is saved", () => {
 test("a table that is stopped goes on from its pieces or its checkpoint", async () => {
   const order = { bits: 34, operations: 1.2e5 };
   const make = (options) => kangaroo.makeTable({ ...order, ...options });
-  const saved = await stopped(make, ({ points }) => points > 0);
+  const saved = await stopped(
+    (options) => slow.kangaroo.makeTable({ ...order, ...options }),
+    ({ points }) => points > 0,
+  );
   const before = parse(saved.work);
   assert.ok(before.points.length > 0 && before.walkers.length > 0);
   for (const resume of [saved.pieces, saved.work]) {
@@ -106,13 +112,10 @@ describe("files of unlike distinguished bits", () => {
   const withBits = (file, bits) => forged(file, ({ header }) => header.writeUInt8(bits, 122));
 
   test("all keep their points, and the fine ones still meet", async () => {
-    const job = { ...puzzle30, distinguishedBits: 8 };
-    // The first report comes long before a search with so few points can end.
-    const coarse = forged(
-      (await stopped((options) => kangaroo.solve({ ...job, ...options }), Boolean)).work,
-      (parts) => {
-        parts.meetings = [];
-      },
+    const saved = {};
+    await kangaroo.solve({ ...puzzle30, distinguishedBits: 8, ...saving(saved) });
+    const coarse = forged(saved.work, (parts) =>
+      Object.assign(parts, { meetings: [], points: parts.points.slice(0, 8) }),
     );
     const merged = await kangaroo.merge([work, coarse]);
     assert.ok(kangaroo.inspect(merged.work).points >= kangaroo.inspect(work).points);
@@ -171,7 +174,7 @@ describe("a file whose checksum is right", () => {
       assert.equal((await kangaroo.solve({ ...puzzle30, resume: forged(work, boast) })).key, 0x3d94cd64n);
     }
     const job = { ...endless, bits: 26 };
-    const { work: begun } = await stopped((options) => kangaroo.solve({ ...job, ...options }), Boolean);
+    const { work: begun } = await stopped((options) => slow.kangaroo.solve({ ...job, ...options }), Boolean);
     const resume = forged(begun, (parts) => Object.assign(parts, { runs: [runRecord(1, 1e12, 1e20)], points: [] }));
     assert.equal((await kangaroo.solve({ ...job, resume })).found, false);
   });

@@ -88,7 +88,7 @@ test("a search for several keys counts them, and leaves the forecast as it was",
     );
     return digits * { "": 1, k: 1e3, M: 1e6 }[prefix];
   };
-  await fillIn(tool, { Prefix: "1A\n1zzzzzzz" });
+  await fillIn(tool, { Prefix: "1A\n1zzzzzzzzzz" });
   await tool.getByLabel("One key for each prefix").check();
   await previewed(tool, /years/);
   const full = await rate();
