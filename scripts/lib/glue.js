@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { optimise } from "./optimise.js";
+import { optimise, shortenImports } from "./optimise.js";
 import { fail, root } from "./shell.js";
 
 const pkg = join(root, "pkg");
@@ -45,13 +45,14 @@ export function writeGlue(entry, folder, minify) {
   const section = Buffer.from([0, mark.length + 1, mark.length, ...Buffer.from(mark)]);
   writeFileSync(join(pkg, file), module, "latin1");
   if (minify) optimise(join(pkg, file), entry !== "index");
+  const shipped = minify ? shortenImports(join(pkg, file), bindings) : bindings;
   appendFileSync(join(pkg, file), section);
 
   const code = `export default {
     ...${JSON.stringify({ mark, ...declaredNames() })},
     url: () => new URL("./${file}", import.meta.url),
     bind(host) {
-      ${before(bindings, "async function __wbg_load").replace(/^export /gm, "")}
+      ${before(shipped, "async function __wbg_load").replace(/^export /gm, "")}
       return { open, invoke, release, imports: __wbg_get_imports(), attach: (exports) => __wbg_finalize_init({ exports }) };
     },
   };`;

@@ -3,15 +3,19 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { run } from "./shell.js";
 import { wasmOpt } from "./tools.js";
 
-const CODE_SECTION = 10;
+const [IMPORT_SECTION, CODE_SECTION] = [2, 10];
 /** Functions are compared by their runs of this many bytes. A run that more than `COMMON` of them have tells nothing. */
 const RUN = 7;
 const COMMON = 100;
 /** The weight that the functions so far keep when another is placed. */
 const MEMORY = 0.99;
 
-/** @param {Buffer} module */
-function functionBodies(module) {
+/**
+ * Reads a module, from the start of the section with this id.
+ * @param {Buffer} module
+ * @param {number} id
+ */
+function readerAt(module, id) {
   let at = 8;
   const number = () => {
     const byte = module[at++];
@@ -22,7 +26,13 @@ function functionBodies(module) {
     at += length;
     return module.toString("latin1", at - length, at);
   };
-  while (module[at++] !== CODE_SECTION) bytes();
+  while (module[at++] !== id) bytes();
+  return { number, bytes, position: () => at };
+}
+
+/** @param {Buffer} module */
+function functionBodies(module) {
+  const { number, bytes } = readerAt(module, CODE_SECTION);
   number();
   return Array.from({ length: number() }, bytes);
 }
@@ -81,4 +91,26 @@ export function optimise(file, isTight) {
   nameByPlace(file);
   const again = isTight ? ["--low-memory-unused", "-Os", "--skip-pass=inlining-optimizing"] : [];
   pass("--reorder-functions-by-name", "--strip-debug", "--strip-producers", ...again);
+}
+
+/**
+ * Gives the imports short names, in the module and in its bindings, which it returns.
+ * @param {string} file
+ * @param {string} bindings
+ */
+export function shortenImports(file, bindings) {
+  const pattern = /__wb\w+_[0-9a-f]{16}\b/g;
+  const names = [...new Set(bindings.match(pattern))];
+  const short = (name) => `$${names.indexOf(name).toString(36)}`;
+  const module = readFileSync(file);
+  const reader = readerAt(module, IMPORT_SECTION);
+  const start = reader.position();
+  const counted = (name) => String.fromCharCode(...encoded(name.length)) + name;
+  const imports = names.reduce(
+    (text, name) => text.replaceAll(counted(name), () => counted(short(name))),
+    reader.bytes(),
+  );
+  const section = Buffer.from(sized(Buffer.from(imports, "latin1")));
+  writeFileSync(file, Buffer.concat([module.subarray(0, start), section, module.subarray(reader.position())]));
+  return bindings.replace(pattern, short);
 }
