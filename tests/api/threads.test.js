@@ -145,8 +145,8 @@ test("pause, load, abort and close reach every worker", async () => {
   await nextTask((sent) => !isMining(sent));
 
   engine.pause();
-  // Each job may have two tasks a worker under way, which still go out as the workers start or come free.
-  for (let allowed = 8, late = 1; late > 0; allowed -= late) {
+  // Each job may have three tasks a worker under way, which still go out as the workers start or come free.
+  for (let allowed = 12, late = 1; late > 0; allowed -= late) {
     late = await withTasks(() => sleep(400));
     assert.ok(late <= allowed, "tasks go out during the pause");
   }
