@@ -17,7 +17,7 @@ async function stoppedSearch(t, label) {
 }
 
 function exportWork(page) {
-  return downloadOf(savedSearches(page).getByRole("button", { name: "Export" }));
+  return downloadOf(savedSearches(page).getByRole("button", { name: "Export" }), ".work");
 }
 
 async function mergeFiles(page, ...files) {

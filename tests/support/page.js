@@ -124,9 +124,10 @@ export async function errorOf(scope, label) {
   return scope.locator(`#${await control.getAttribute("aria-errormessage")}`).textContent();
 }
 
-/** Clicks a button and gives the file that it downloads. */
-export async function downloadOf(button) {
-  const [download] = await Promise.all([button.page().waitForEvent("download"), button.click()]);
+/** Clicks a button and gives the file that it downloads. Several may come in any order, so `ending` picks one. */
+export async function downloadOf(button, ending = "") {
+  const wanted = button.page().waitForEvent("download", (download) => download.suggestedFilename().endsWith(ending));
+  const [download] = await Promise.all([wanted, button.click()]);
   return { name: download.suggestedFilename(), buffer: await readFile(await download.path()) };
 }
 
