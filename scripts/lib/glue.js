@@ -35,7 +35,9 @@ function withoutHashes(texts) {
  */
 export function writeGlue(entry, folder, minify) {
   const read = (name, encoding) => readFileSync(join(folder, name), encoding);
-  const types = before(read("fieldhop.d.ts", "utf8"), "export type InitInput").replace(/^.*lint.disable.*\n/gm, "");
+  const types = before(read("fieldhop.d.ts", "utf8"), "export type InitInput")
+    .replace(/^.*lint.disable.*\n/gm, "")
+    .replace(/\/\*\* @internal \*\/\n.*\n/g, "");
   const ending = "declare const glue: never;\nexport default glue;\nexport {};\n";
   writeFileSync(join(pkg, `${entry}.glue.d.ts`), `/// <reference lib="esnext.disposable" />\n${types}${ending}`);
 

@@ -11,6 +11,8 @@ use super::csidh::CsidhClass;
 #[cfg(feature = "keys")]
 use super::kangaroo::KangarooClass;
 use super::lists::ListsClass;
+#[cfg(feature = "team")]
+use super::team::DeskClass;
 #[cfg(feature = "keys")]
 use super::vanity::VanityClass;
 #[cfg(feature = "zk")]
@@ -138,6 +140,12 @@ class!(
                 results.push(SelfTestResult { name, seconds });
             }
             Ok(results)
+        }
+
+        /// @internal
+        #[cfg(feature = "team")]
+        fn team_desk(&self) -> Result<Rc<DeskClass>> {
+            Ok(Rc::new(DeskClass { engine: self.engine.clone() }))
         }
 
         /// Holds every long job of this engine, with its work intact, until `resume()`.

@@ -19,6 +19,8 @@ mod lists;
 mod open;
 #[cfg(feature = "zk")]
 mod stark;
+#[cfg(feature = "team")]
+mod team;
 mod threads;
 #[cfg(feature = "zk")]
 mod tip5;

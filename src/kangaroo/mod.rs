@@ -20,6 +20,8 @@ mod small;
 pub mod solve;
 pub mod subject;
 pub mod table;
+#[cfg(feature = "team")]
+pub mod team;
 pub mod template;
 pub mod walk;
 pub mod work;

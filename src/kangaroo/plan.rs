@@ -35,6 +35,8 @@ pub struct Tuning {
     pub batch_steps: Option<u64>,
     /// The bytes for the host's points, and again for the GPU's herd.
     pub memory: Option<u64>,
+    /// The share of the search that falls to this engine, if others take part. A smaller one calls for a smaller herd.
+    pub portion: Option<f64>,
 }
 
 impl Tuning {

@@ -62,9 +62,10 @@ impl Terrain {
         let table = self.table.as_deref();
         let least_bits = least_bits.max(table.map_or(0, Ledger::working_bits));
         let bits = least_bits.max(self.tuning.distinguished_bits.unwrap_or(0));
+        let steps = subject.zones().expected_steps(keys, table.map_or(0.0, |table| table.tame_steps(bits)));
         Demand {
             bits: subject.bits,
-            steps: subject.zones().expected_steps(keys, table.map_or(0.0, |table| table.tame_steps(bits))),
+            steps: steps * self.tuning.portion.unwrap_or(1.0),
             more_keys: keys - 1,
             least_bits,
             keep_bits: table.is_some(),

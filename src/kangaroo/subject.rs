@@ -1,5 +1,6 @@
 //! What is searched, and by which walk.
 
+use super::position::Position;
 use super::range::KeyRange;
 use super::walk::distance_size;
 use super::zones::Zones;
@@ -30,6 +31,13 @@ impl Subject {
     /// The bytes of a stored position.
     pub fn position_bytes(&self) -> usize {
         2 + self.size()
+    }
+
+    pub fn stored_meetings(&self, meetings: &[[Position; 2]]) -> Vec<u8> {
+        let mut stored = vec![0; 2 * meetings.len() * self.position_bytes()];
+        let places = stored.chunks_mut(self.position_bytes());
+        meetings.as_flattened().iter().zip(places).for_each(|(from, to)| from.store(to));
+        stored
     }
 
     pub fn zones(&self) -> Zones {

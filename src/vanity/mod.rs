@@ -8,7 +8,7 @@ mod hashes;
 pub mod kernel;
 pub mod kind;
 mod lanes;
-mod odds;
+pub mod odds;
 pub mod pattern;
 mod prefix;
 pub mod scan;

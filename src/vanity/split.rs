@@ -3,7 +3,7 @@
 use bech32::primitives::decode::CheckedHrpstring;
 use bech32::{Bech32m, Hrp};
 use k256::elliptic_curve::PrimeField;
-use k256::{AffinePoint, FieldBytes, Scalar};
+use k256::{AffinePoint, FieldBytes, ProjectivePoint, Scalar};
 
 use super::grid::Symmetry;
 use super::kind::{Digest, Kind};
@@ -53,6 +53,12 @@ impl PartialKey {
         let problem =
             format!("is not a partial key, or has a mistyped character. Copy all of it, from {PARTIAL_LABEL}1 on.");
         PartialKey::read(trim(text)).ok_or_else(|| Error::invalid(place, problem))
+    }
+
+    /// The public key that it leads to, if it is from a search that started at `owner`.
+    pub fn public_key(&self, owner: &AffinePoint) -> Option<AffinePoint> {
+        let point = (ProjectivePoint::GENERATOR * self.offset + owner) * self.symmetry.factor();
+        (fingerprint(owner) == self.fingerprint && point != ProjectivePoint::IDENTITY).then(|| point.to_affine())
     }
 
     /// The whole private key. `place` names `owner` in an error.

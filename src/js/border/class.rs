@@ -9,7 +9,7 @@
 //! A first parameter called `operands` takes an array of all the arguments before the options.
 //!
 //! `#[ts = "…"]` on an argument replaces its type. On a member it replaces all that follows the name, and may come
-//! several times for overloads. An `Rc` of the struct is the object.
+//! several times for overloads. An `Rc` of the struct is the object. `#[hidden = true]` keeps a class out of the API.
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
@@ -126,7 +126,7 @@ pub fn release(id: u32) {
 
 macro_rules! class {
     (
-        $(#[doc = $doc:literal])* #[name = $name:literal]
+        $(#[doc = $doc:literal])* #[name = $name:literal] $(#[hidden = $hidden:literal])?
         impl $Class:ident {$(
             $(#[doc = $note:literal])* $(#[cfg($when:meta)])? $(#[ts = $ts:literal])*
             $($word:ident)+ ($($parameters:tt)*) -> Result<$Out:ty> $body:block
@@ -142,7 +142,7 @@ macro_rules! class {
         }
 
         typescript!(
-            comment!($($doc)*), "export interface ", $name, " {\n",
+            comment!($($doc)*), Ts::Text("export ").when(true $(&& !$hidden)?), "interface ", $name, " {\n",
             Ts::Joined(const { &[$(
                 $(#[cfg($when)])? ts![comment!($($note)*), member!(typed [$($word)+] ($($parameters)*) $Out, $($ts)*)],
             )*] }),

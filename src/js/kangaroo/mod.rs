@@ -4,6 +4,8 @@ mod files;
 mod input;
 mod options;
 mod results;
+#[cfg(feature = "team")]
+pub mod team;
 
 use std::marker::PhantomData;
 use std::rc::Rc;
@@ -80,6 +82,7 @@ impl KangarooClass {
             distinguished_bits: given.distinguished_bits.map(|count| count.0 as u32),
             batch_steps: given.batch_steps.map(|count| count.0),
             memory: given.memory.map(|count| count.0),
+            portion: None,
         };
         Ok((tuning, self.table(call, &given.table).await?))
     }

@@ -1,6 +1,8 @@
 //! The half of a search that takes points from any source at any time, checks them, finds their meetings and keeps the
 //! odds. It knows nothing of how they were walked.
 
+#[cfg(feature = "team")]
+pub mod collector;
 mod keys;
 pub mod points;
 mod runs;

@@ -17,6 +17,10 @@ pub struct Run {
 }
 
 impl Run {
+    pub fn is_possible(&self) -> bool {
+        [self.operations, self.open_trails].iter().all(|count| (0.0..1e30).contains(count))
+    }
+
     /// The steps that have no point of `level` after them yet. They are most if all trails are of one age.
     fn unsettled(&self, level: usize) -> f64 {
         let most = self.open_trails * f64::from_bits((1023 + level as u64) << 52);

@@ -127,6 +127,29 @@ impl Tally {
     }
 }
 
+/// The shares of a team add up their counts.
+#[cfg(feature = "team")]
+impl Tally {
+    /// The parts, and then a word for each herd and level that has points: its place, and below that the count.
+    pub fn counts(&self) -> Vec<u64> {
+        let counts = (0..).zip(self.herds.as_flattened()).filter(|(_, count)| **count > 0);
+        let words = counts.map(|(place, &count): (u64, _)| place << 32 | u64::from(count));
+        self.parts.as_flattened().iter().copied().chain(words).collect()
+    }
+
+    /// `None` if these are not the [`Tally::counts`] of this subject.
+    pub fn add(&mut self, counts: &[u64]) -> Option<()> {
+        let (parts, words) = counts.split_at_checked(2 * PARTS)?;
+        self.parts.as_flattened_mut().iter_mut().zip(parts).for_each(|(own, more)| *own = own.saturating_add(*more));
+        for (place, count) in words.iter().map(|&word| ((word >> 32) as usize, word as u32)) {
+            for own in [self.herds.as_flattened_mut().get_mut(place)?, &mut self.all[place % LEVELS]] {
+                *own = own.saturating_add(count);
+            }
+        }
+        Some(())
+    }
+}
+
 /// What the points of one level show.
 struct View {
     level: usize,

@@ -100,7 +100,7 @@ impl Template {
         }
     }
 
-    fn verdict(&self, key: BigUint) -> Verdict {
+    pub fn verdict(&self, key: BigUint) -> Verdict {
         if self.complete(&key).is_some() { Verdict::Found(key) } else { Verdict::Outside(key) }
     }
 }

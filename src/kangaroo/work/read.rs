@@ -169,8 +169,7 @@ impl<'a> Input<'a> {
 
     fn run(&self, record: &[u8]) -> Result<Run> {
         let run: Run = bytemuck::pod_read_unaligned(record);
-        let is_possible = [run.operations, run.open_trails].iter().all(|count| (0.0..1e30).contains(count));
-        if is_possible { Ok(run) } else { Err(self.damaged("it counts an impossible number of steps")) }
+        if run.is_possible() { Ok(run) } else { Err(self.damaged("it counts an impossible number of steps")) }
     }
 }
 

@@ -91,12 +91,7 @@ fn steps<'a>(
     sink.begin(preamble.length as usize)?;
 
     let head = [bytemuck::bytes_of(&preamble), bytemuck::bytes_of(&header), subject.keys.as_flattened()].concat();
-    let mut stored = vec![0; 2 * meetings.len() * subject.position_bytes()];
-    meetings
-        .as_flattened()
-        .iter()
-        .zip(stored.chunks_mut(subject.position_bytes()))
-        .for_each(|(from, to)| from.store(to));
+    let stored = subject.stored_meetings(meetings);
     let cut = |bytes: &'a [u8]| bytes.chunks(CHUNK).map(Cow::Borrowed);
     let chunks = [head.into()].into_iter().chain(cut(bytemuck::cast_slice(ledger.runs.list()))).chain([stored.into()]);
     let chunks =

@@ -1,5 +1,8 @@
 //! `engine.vanity`.
 
+#[cfg(feature = "team")]
+pub mod team;
+
 use std::rc::Rc;
 
 use js_sys::Array;
