@@ -24,6 +24,18 @@ export function writePackage(profile, bindings) {
     target: "es2022",
     minify: profile === "release",
   });
+  const nats = join(pkg, "team", "nats");
+  buildSync({
+    ...options,
+    entryPoints: ["core.js", "streams.js"].map((file) => join(nats, file)),
+    outdir: nats,
+    allowOverwrite: true,
+    splitting: true,
+    banner: { js: "/*! nats.js, Copyright The NATS Authors, under the Apache License 2.0 */" },
+    target: "es2022",
+    minify: profile === "release",
+    keepNames: true,
+  });
   buildSync({
     ...options,
     entryPoints: [join(root, "src", "host", "command", "main.ts")],
