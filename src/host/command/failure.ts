@@ -21,6 +21,8 @@ const flagOf = (option: string) => `--${option.replace(/[A-Z]/g, (capital) => `-
 
 /** Gives any other error as it is. An argument that has no name here is called by its flag. */
 export function reworded(error: unknown, names: Names = {}): unknown {
+  // Its class is in a module that most subcommands do not load.
+  if (error instanceof Error && error.name === "HubError") return new Failure(error.message, Status.deviceFailed);
   if (!(error instanceof FieldhopError)) return error;
   const rename = (place: string, argument: string, index = "0") => {
     if (argument !== error.argument) return place;

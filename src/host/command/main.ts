@@ -5,6 +5,7 @@ import { Command, CommanderError } from "commander";
 import { closeDevice } from "./device.js";
 import { Failure, reworded, Status } from "./failure.js";
 import { commandOf, type Subcommand, withCommonFlags } from "./flags.js";
+import { hub } from "./hub.js";
 import { bench, devices, selftest } from "./machine.js";
 import { mine } from "./mine.js";
 import { inspect, merge, table } from "./saved-work.js";
@@ -13,6 +14,7 @@ import { combine, keygen } from "./split-key.js";
 import { listenForSignals } from "./stop.js";
 import { print, say, showStatus } from "./terminal.js";
 import { vanity } from "./vanity.js";
+import { jobs, work } from "./work.js";
 
 const SUBCOMMANDS: Subcommand<never>[] = [
   solve,
@@ -23,6 +25,9 @@ const SUBCOMMANDS: Subcommand<never>[] = [
   table,
   merge,
   inspect,
+  hub,
+  work,
+  jobs,
   devices,
   selftest,
   bench,
@@ -34,7 +39,7 @@ Examples:
   fieldhop solve --help
 
 Results go to standard output, and progress to standard error. The exit status is 0 when all is found or done, 1 when
-a key is not in its range, 2 for bad input, 3 when the device or the disk fails, and 130 when interrupted.`;
+a key is not in its range, 2 for bad input, 3 when the device, the disk or the hub fails, and 130 when interrupted.`;
 
 async function run(args: string[]): Promise<Status> {
   let status: Status = Status.done;

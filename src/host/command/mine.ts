@@ -1,14 +1,14 @@
 import type { Engine, MineProgress } from "fieldhop";
 import { formatCount, plural } from "../report/format.js";
 import { toJson } from "../report/tables.js";
-import { openDevice } from "./device.js";
 import { nameOf, readText } from "./disk.js";
 import { Failure, naming, Status } from "./failure.js";
 import { atMostOne, bigintOf, type Subcommand } from "./flags.js";
 import { Meter } from "./meter.js";
+import { following, needHub, openFor, type TeamFlags, withHost, withTeamFlags } from "./team.js";
 import { columns, print, say, warn } from "./terminal.js";
 
-interface Flags {
+interface Flags extends TeamFlags {
   file?: string;
   header?: boolean;
   bits?: string;
@@ -48,20 +48,23 @@ export const mine: Subcommand<Flags> = {
   summary: "find the lowest nonce that gives a message a Tip5 digest below a target",
   examples: ["fieldhop mine 1 2 3 --bits 16", "fieldhop mine --file message.txt --target 0x100000000 --count 2^36"],
   declare: (command) =>
-    command
-      .argument("[element...]", "the message: Goldilocks elements in decimal, or in hex after 0x")
-      .option("--file <file>", "a list of the elements; - is standard input")
-      .option("--header", "the list's first row is a header")
-      .option("--no-header", "the list's first row is data")
-      .option("--bits <n>", "the zero bits that the digest's first element starts with")
-      .option("--target <t>", "what that element must be below")
-      .option("--first-nonce <n>", "where to start (default: 0)")
-      .option("--count <n>", "the nonces to try (default: all)"),
+    withTeamFlags(
+      command
+        .argument("[element...]", "the message: Goldilocks elements in decimal, or in hex after 0x")
+        .option("--file <file>", "a list of the elements; - is standard input")
+        .option("--header", "the list's first row is a header")
+        .option("--no-header", "the list's first row is data")
+        .option("--bits <n>", "the zero bits that the digest's first element starts with")
+        .option("--target <t>", "what that element must be below")
+        .option("--first-nonce <n>", "where to start (default: 0)")
+        .option("--count <n>", "the nonces to try (default: all)"),
+    ),
 
   async run(operands, flags) {
     const target = targetOf(flags);
     const [firstNonce = 0n, count] = [bigintOf("--first-nonce", flags.firstNonce), bigintOf("--count", flags.count)];
-    const { engine } = await openDevice(flags);
+    needHub(flags);
+    const { engine } = await openFor(flags);
     const { message, names } = await readMessage(engine, operands, flags);
     const mean = 2 ** 64 / Number(target);
     const start = `${message.slice(0, 5).join(", ")}${message.length > 5 ? ", …" : ""}`;
@@ -69,16 +72,22 @@ export const mine: Subcommand<Flags> = {
       `Job: a nonce from ${firstNonce} for ${plural(message.length, "element")} (${start}); one in ${formatCount(mean)} is a hit`,
     );
 
-    const left = ({ operations }: MineProgress) => Math.min(mean, Number(count ?? Infinity) - operations);
-    const meter = new Meter({ unit: "nonces", left });
-    const search = () => engine.tip5.mine({ message, target, firstNonce, count, ...meter.options });
+    const left = ({ operations }: { operations: number }) => Math.min(mean, Number(count ?? Infinity) - operations);
+    const meter = new Meter<MineProgress>({ unit: "nonces", left });
+    const job = { message, target, firstNonce, count };
+    const search = () =>
+      flags.hub === undefined
+        ? engine.tip5.mine({ ...job, ...meter.options })
+        : withHost(flags.hub, flags.collectOnly ? undefined : engine, (team) =>
+            team.mine({ ...job, ...following({ unit: "nonces", left }) }),
+          );
     const hit = await naming({ message: names }, search).catch((error: unknown) => {
       const next = meter.latest?.nextNonce;
       const rest = count === undefined || next === undefined ? "" : ` --count ${firstNonce + count - next}`;
       if (next !== undefined) say(`No nonce below ${next} is a hit. Go on with --first-nonce ${next}${rest}.`);
       throw error;
     });
-    meter.forecast(0);
+    if (flags.hub === undefined) meter.forecast(0);
     if (!hit) warn("No nonce of the range is a hit.");
     if (flags.json) print(toJson(hit ?? null));
     else if (hit)

@@ -1,19 +1,20 @@
 import { existsSync } from "node:fs";
 import type { Engine, KangarooProgress, SolveResult } from "fieldhop";
+import type { Host } from "fieldhop/team";
 import { formatDuration, formatPercent, formatPower, plural, shorten } from "../report/format.js";
 import { keyOf, resultCsv, resultJson, resultText, type Searched, type Verdict } from "../report/results.js";
-import { openDevice } from "./device.js";
 import { numbered } from "./disk.js";
 import { Failure, naming, Status } from "./failure.js";
 import { collect, numberOf, type Subcommand } from "./flags.js";
 import { type Job, type JobFlags, readJobs } from "./jobs.js";
 import { Meter } from "./meter.js";
 import { claim, OutFile } from "./out-file.js";
+import { openFor, withHost } from "./team.js";
+import { searchWith, type TeamSolveFlags, teamSettings, withTeamSolveFlags } from "./team-solve.js";
 import { print, say, warn } from "./terminal.js";
 import { readWork, withWork } from "./work-file.js";
 
-interface Flags extends JobFlags {
-  table?: string;
+interface Flags extends JobFlags, TeamSolveFlags {
   out?: string;
   memory?: string;
   confidence?: string;
@@ -84,28 +85,32 @@ export const solve: Subcommand<Flags> = {
     "fieldhop solve --pubkey 03a2efa402fd5268400c77c20e574ba86409ededee7c4020e4b9f0edbee53de0d4 --bits 40",
     "fieldhop solve job.txt --work job.work --out keys.txt",
     "fieldhop solve keys.csv --template-file damaged-wif.txt",
+    "fieldhop solve job.txt --hub host-link.txt",
   ],
   declare: (command) =>
-    command
-      .argument("[jobfile]", "public keys, perhaps with their ranges; - is standard input")
-      .option("--pubkey <key>", "a public key in hex; may be given many times", collect)
-      .option("--start <a>", "the first candidate, in hex or as 2^29")
-      .option("--end <b>", "the last candidate")
-      .option("--range <a:b>", "both in one")
-      .option("--bits <n>", "the keys of exactly this many bits, as in the puzzles")
-      .option("--template <t>", "hex or a WIF with ? for each unknown character; also read from $FIELDHOP_TEMPLATE")
-      .option("--template-file <file>", "a file that holds the template")
-      .option("--stride <s>", "the distance between candidates")
-      .option("--decimal", "read bounds in decimal, not hex")
-      .option("--table <file>", "a table from `fieldhop table`")
-      .option("--work <file>", "save the work here as it goes, and resume from it")
-      .option("--out <file>", "also write each key to this new file: text, or by its ending .json or .csv")
-      .option("--memory <bytes>", "for the stored points (default: 512MiB)")
-      .option("--confidence <p>", "give a key up once it is this sure to be absent (default: 0.999999)"),
+    withTeamSolveFlags(
+      command
+        .argument("[jobfile]", "public keys, perhaps with their ranges; - is standard input")
+        .option("--pubkey <key>", "a public key in hex; may be given many times", collect)
+        .option("--start <a>", "the first candidate, in hex or as 2^29")
+        .option("--end <b>", "the last candidate")
+        .option("--range <a:b>", "both in one")
+        .option("--bits <n>", "the keys of exactly this many bits, as in the puzzles")
+        .option("--template <t>", "hex or a WIF with ? for each unknown character; also read from $FIELDHOP_TEMPLATE")
+        .option("--template-file <file>", "a file that holds the template")
+        .option("--stride <s>", "the distance between candidates")
+        .option("--decimal", "read bounds in decimal, not hex")
+        .option("--table <file>", "a table from `fieldhop table`")
+        .option("--work <file>", "save the work here as it goes, and resume from it")
+        .option("--out <file>", "also write each key to this new file: text, or by its ending .json or .csv")
+        .option("--memory <bytes>", "for the stored points (default: 512MiB)")
+        .option("--confidence <p>", "give a key up once it is this sure to be absent (default: 0.999999)"),
+    ),
 
   async run([path], flags) {
-    const { engine, load } = await openDevice(flags);
+    const { engine, load } = await openFor(flags);
     const jobs = await readJobs(engine.kangaroo, path, flags);
+    const teamwork = teamSettings(flags, jobs);
     const table = flags.table === undefined ? undefined : readWork(flags.table);
     const settings = { table, memory: numberOf("--memory", flags.memory) };
     const confidence = flags.confidence === undefined ? undefined : Number(flags.confidence);
@@ -120,7 +125,7 @@ export const solve: Subcommand<Flags> = {
       return jobs.length > 1 ? [one, [{ ...job, publicKeys: [] }, []]] : [one];
     }
 
-    async function searchAll() {
+    async function searchAll(team?: Host) {
       for (const [at, [job, verdicts]] of all.entries()) {
         say(`${jobs.length > 1 ? `Job ${at + 1} of ${jobs.length}` : "Job"}: ${describe(job)}`);
         const work = flags.work === undefined ? undefined : numbered(flags.work, at + 1);
@@ -135,7 +140,9 @@ export const solve: Subcommand<Flags> = {
           }
         };
         await naming({ resume: work, work, table: flags.table }, () =>
-          search(job, { engine, load, settings, confidence, work, onResult }),
+          team && teamwork
+            ? searchWith(team, job, { ...teamwork, memory: settings.memory, confidence, work, onResult })
+            : search(job, { engine, load, settings, confidence, work, onResult }),
         );
         if (job.digitsOnly && verdicts.some((verdict) => !verdict?.found)) {
           warn("The bounds have no letters, and were read as hex. If they are decimal, add --decimal.");
@@ -144,7 +151,9 @@ export const solve: Subcommand<Flags> = {
     }
 
     const verdicts = () => all.flatMap(([, verdicts]) => verdicts);
-    await searchAll().catch((error: unknown) => {
+    const searching =
+      flags.hub === undefined ? searchAll() : withHost(flags.hub, flags.collectOnly ? undefined : engine, searchAll);
+    await searching.catch((error: unknown) => {
       const isInterrupted = error instanceof Failure && error.status === Status.interrupted;
       if (flags.json && (isInterrupted || verdicts().length > 0)) print(resultJson(...all));
       throw error;

@@ -1,15 +1,17 @@
 import type { AddressKey, AddressPattern, Engine, SearchProgress, VanityResult } from "fieldhop";
 import { formatCount, formatDuration, plural } from "../report/format.js";
-import { openDevice } from "./device.js";
 import { nameOf, readText } from "./disk.js";
 import { Failure, naming, Status } from "./failure.js";
 import { atMostOne, numberOf, type Subcommand } from "./flags.js";
 import { keysAs } from "./keys.js";
 import { Meter } from "./meter.js";
 import { claim, OutFile } from "./out-file.js";
+import { following, needHub, openFor, type TeamFlags, withHost, withTeamFlags } from "./team.js";
+import { findWith } from "./team-vanity.js";
 import { print, say, warn } from "./terminal.js";
 
-interface Flags {
+interface Flags extends TeamFlags {
+  work?: string;
   file?: string;
   kind?: string;
   suffix?: string;
@@ -44,25 +46,36 @@ export const vanity: Subcommand<Flags> = {
     "fieldhop vanity --file names.txt --each --ignore-case",
   ],
   declare: (command) =>
-    command
-      .argument("[prefix...]", "as the address shows it, such as 1Love, bc1qcat, 0xdead or npub1me; any one will do")
-      .option("--file <file>", "a list of more prefixes; - is standard input")
-      .option("--kind <kind>", "p2pkh, p2sh-p2wpkh, p2wpkh, p2tr, ethereum, npub or x-mask (default: by the prefix)")
-      .option("--suffix <digits>", "the end of an Ethereum address")
-      .option("--ignore-case", "let letters match in either case")
-      .option("--match-case", "hold an Ethereum pattern without capitals to its case too")
-      .option("--uncompressed", "P2PKH addresses of uncompressed keys")
-      .option("--leading-zeros <n>", "for x-mask: the zero bits that x starts with")
-      .option("--leading-ones <n>", "for x-mask: the one bits that x starts with")
-      .option("--count <n>", "the keys to find (default: 1)")
-      .option("--each", "find one key for each prefix")
-      .option("--pubkey <key>", "search for the owner of this key, and give only a partial key for `fieldhop combine`")
-      .option("--out <file>", "also write each key to this new file: text, or by its ending .json or .csv"),
+    withTeamFlags(
+      command
+        .argument("[prefix...]", "as the address shows it, such as 1Love, bc1qcat, 0xdead or npub1me; any one will do")
+        .option("--file <file>", "a list of more prefixes; - is standard input")
+        .option("--kind <kind>", "p2pkh, p2sh-p2wpkh, p2wpkh, p2tr, ethereum, npub or x-mask (default: by the prefix)")
+        .option("--suffix <digits>", "the end of an Ethereum address")
+        .option("--ignore-case", "let letters match in either case")
+        .option("--match-case", "hold an Ethereum pattern without capitals to its case too")
+        .option("--uncompressed", "P2PKH addresses of uncompressed keys")
+        .option("--leading-zeros <n>", "for x-mask: the zero bits that x starts with")
+        .option("--leading-ones <n>", "for x-mask: the one bits that x starts with")
+        .option("--count <n>", "the keys to find (default: 1)")
+        .option("--each", "find one key for each prefix")
+        .option(
+          "--pubkey <key>",
+          "search for the owner of this key, and give only a partial key for `fieldhop combine`",
+        )
+        .option("--out <file>", "also write each key to this new file: text, or by its ending .json or .csv"),
+    ).option("--work <file>", "with --hub: where the starting keys are saved (default: a new file in this folder)"),
 
   async run(operands, flags) {
     atMostOne({ "--count": flags.count, "--each": flags.each });
     atMostOne({ "--ignore-case": flags.ignoreCase, "--match-case": flags.matchCase });
-    const { engine } = await openDevice(flags);
+    needHub(flags, { "--work": flags.work });
+    if (flags.hub !== undefined && flags.kind === "solana") {
+      throw new Failure(
+        "A Solana key cannot be split, so the worker who found it would have it. A team cannot search for one.",
+      );
+    }
+    const { engine } = await openFor(flags);
     const { prefixes, names } = await readPrefixes(engine, operands, flags.file);
     const [leadingZeros, leadingOnes] = [
       numberOf("--leading-zeros", flags.leadingZeros),
@@ -86,10 +99,12 @@ export const vanity: Subcommand<Flags> = {
     const called = {
       prefix: prefixes.length > 0 ? names : "The prefix",
       publicKey: "--pubkey",
+      publicKeys: "--pubkey",
       compressed: "--uncompressed",
     };
     const { kind, difficulty, difficulties } = await naming(called, () => engine.vanity.estimate(pattern));
-    const out = flags.out === undefined ? undefined : new OutFile(await claim(flags.out), flags.json);
+    const out =
+      flags.out === undefined ? undefined : new OutFile(await claim(flags.out, flags.hub !== undefined), flags.json);
 
     const keys: VanityResult<AddressKey>[] = [];
     const open = new Map(difficulties.entries());
@@ -114,7 +129,7 @@ export const vanity: Subcommand<Flags> = {
     say(`Job: ${goal}, among about ${formatCount(left())} keys`);
 
     function onResult(key: VanityResult<AddressKey>) {
-      if (keys.push(key) === count) meter.forecast(0);
+      if (keys.push(key) === count && flags.hub === undefined) meter.forecast(0);
       open.delete(key.index);
       try {
         out?.add(keysAs(out.format, [key]));
@@ -123,10 +138,16 @@ export const vanity: Subcommand<Flags> = {
       }
     }
     const options = { ...pattern, publicKey: flags.pubkey, ...meter.options, onResult };
+    const { hub, each, pubkey, work } = flags;
+    const watch = () => following({ unit: "keys", left, ...(count > 1 && { tally }) });
     const search = () =>
-      flags.each
-        ? engine.vanity.searchAll({ ...options, prefix: prefixes })
-        : engine.vanity.searchMany({ ...options, count });
+      hub !== undefined
+        ? withHost(hub, flags.collectOnly ? undefined : engine, (team) =>
+            findWith(team, engine, { pattern, count, each }, { pubkey, work, onResult, watch: watch() }),
+          )
+        : flags.each
+          ? engine.vanity.searchAll({ ...options, prefix: prefixes })
+          : engine.vanity.searchMany({ ...options, count });
     const all = await naming(called, search).catch((error: unknown) => {
       if (flags.json && (keys.length > 0 || meter.options.signal.aborted)) print(keysAs("json", keys));
       throw error;
