@@ -14,7 +14,8 @@ const minify = process.env.TRUNK_PROFILE === "release";
 
 writePackage(minify ? "release" : "dev", sitePackage);
 rmSync(sitePackage, { recursive: true });
-cpSync(join(root, "pkg"), sitePackage, { recursive: true, filter: (path) => !/(\.d\.ts|command\.js)$/.test(path) });
+const isServed = (path) => !/^team|(\.d\.ts|command\.js)$/.test(relative(join(root, "pkg"), path));
+cpSync(join(root, "pkg"), sitePackage, { recursive: true, filter: isServed });
 
 const options = {
   absWorkingDir: root,
@@ -26,8 +27,14 @@ const options = {
 };
 const leavePackageOut = {
   name: "leave-package-out",
-  setup: (bundler) =>
-    bundler.onResolve({ filter: /^fieldhop\/worker$/ }, () => ({ path: "./pkg/worker.js", external: true })),
+  setup(bundler) {
+    bundler.onResolve({ filter: /^fieldhop\/worker$/ }, () => ({ path: "./pkg/worker.js", external: true }));
+    // The team's code is bundled, and has to share these classes with the engine.
+    bundler.onResolve({ filter: /\/(errors|controller)\.js$/ }, ({ path, resolveDir }) => {
+      const file = relative(join(root, "pkg"), join(resolveDir, path));
+      return /^\w+\.js$/.test(file) ? { path: `./pkg/${file}`, external: true } : undefined;
+    });
+  },
 };
 await build({
   ...options,
@@ -45,4 +52,13 @@ await build({
     SITE_FILES: JSON.stringify(files.map((file) => relative(site, file).replaceAll("\\", "/"))),
     SITE_VERSION: JSON.stringify(hashFiles(files, site)),
   },
+});
+
+// These come after the list of files to keep offline, so that only those who open the team's page download NATS.
+cpSync(join(root, "www", "team.html"), join(site, "team.html"));
+await build({
+  ...options,
+  entryPoints: { team: "www/team/main.ts" },
+  format: "esm",
+  plugins: [leavePackageOut],
 });

@@ -2,12 +2,16 @@ import { panels } from "./panels/index.js";
 import { startDeviceBar } from "./shell/device-bar.js";
 import { jobList } from "./shell/job-list.js";
 import { startRouter } from "./shell/router.js";
+import { h } from "./ui/dom.js";
 
 function part(id: string) {
   return document.getElementById(id) as HTMLElement;
 }
 
 startRouter(panels, part("menu"), part("main"));
+// It is a document of its own, whose policy lets it reach a hub. A new tab leaves the jobs in this one running.
+const team = [h("strong", {}, "Work together"), h("small", {}, "Join a team's search")];
+part("menu").append(h("a", { href: "team.html", target: "_blank" }, team));
 part("device-bar").before(jobList(part("main")));
 void startDeviceBar(part("device-bar"), part("notices"));
 

@@ -62,8 +62,9 @@ async function showEngine(badge: HTMLElement, notices: Element) {
   fill(notices, backend === "cpu" && cpuNotice(outcome));
 }
 
-export function startDeviceBar(bar: Element, notices: Element) {
-  const badge = h("a", { href: "#device" });
+/** `href` is where the device's details are. */
+export function startDeviceBar(bar: Element, notices: Element, href = "#device") {
+  const badge = h("a", { href });
   bar.prepend(badge, backendSwitch(), loadSlider());
   onEngineChange(() => showEngine(badge, notices));
   return showEngine(badge, notices);

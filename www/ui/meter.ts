@@ -31,7 +31,7 @@ interface Haul {
 /** The figures at a job's end. Those that are left out follow from the last report. */
 export type Ending = Partial<Reading>;
 
-function stat(name: string, value: string, note: string) {
+export function stat(name: string, value: string, note: string) {
   return h("div", {}, h("dt", {}, name), h("dd", {}, h("strong", {}, value), h("small", {}, note)));
 }
 
