@@ -70,6 +70,7 @@ const stages = {
   browsers: () => nodeTests(testFiles("browsers")),
   api: () => nodeTests(testFiles("api")),
   command: () => nodeTests(testFiles("command")),
+  team: () => nodeTests(testFiles("team")),
   page: () => nodeTests(testFiles("page")),
   package: () => nodeTests(testFiles("package")),
 };
@@ -85,7 +86,7 @@ await setUpTests();
 if (chosen.length === 0) {
   // `native` and `wasm` are kept apart, since they would wait for each other's lock on the build folder.
   // The API's files go last and one by one, so that the two lanes end together.
-  const built = ["page", "package", ...testFiles("browsers"), "command", ...testFiles("api")];
+  const built = ["page", "package", ...testFiles("browsers"), "team", "command", ...testFiles("api")];
   const order = ["lint", "types", "native", "scripts", built[0], "wasm", ...built.slice(1)];
   const needs = Object.fromEntries(built.map((name) => [name, "types"]));
   const failed = await runTogether(process.argv[1], order, needs);

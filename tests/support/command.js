@@ -40,7 +40,7 @@ export function place(files = {}) {
       cwd: folder,
       env: { ...process.env, VK_ADD_DRIVER_FILES: findSwiftShader(), ...env },
     });
-    const run = { stdout: "", stderr: "" };
+    const run = { stdout: "", stderr: "", pid: child.pid };
     run.kill = (signal) => {
       child.kill(signal);
       return run.ended;
