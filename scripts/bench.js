@@ -3,6 +3,7 @@
 // With FIELDHOP_DAWN set to a dawn.node, this builds nothing and needs only Node, scripts/, www/ and pkg/.
 import { parseArgs } from "node:util";
 import { describeDevice, describeResult, runOn, select } from "../www/bench/harness.js";
+import { teamBenchmarks } from "./bench/team.js";
 import { dawnGpu } from "./lib/dawn.js";
 import { fail } from "./lib/shell.js";
 
@@ -21,7 +22,8 @@ const { values, positionals } = parseArgs({
 });
 const { backend, limbs, limits, full } = values;
 
-const chosen = select(positionals, full);
+const more = values.browser ? [] : teamBenchmarks;
+const chosen = select(positionals, full, more);
 if (chosen.length === 0) fail(`No benchmark matches "${positionals.join(" ")}". See them all with --list --full.`);
 if (values.list) {
   for (const { name } of chosen) console.log(name);
@@ -39,7 +41,7 @@ if (!process.env.FIELDHOP_DAWN) (await import("./lib/build.js")).build(values.de
 async function runInNode(request, listener) {
   const { open } = await import("../pkg/index.js");
   const gpu = backend === "cpu" ? undefined : await dawnGpu();
-  return runOn(open, { ...request, options: { ...request.options, gpu } }, listener);
+  return runOn(open, { ...request, options: { ...request.options, gpu } }, listener, more);
 }
 
 const run = values.browser ? (await import("./lib/tab.js")).runInTab : runInNode;

@@ -35,9 +35,10 @@ import { benchmarks } from "./index.js";
  * The benchmarks of a tier whose names contain one of the filters, or all of the tier if there is no filter.
  * @param {string[]} filters
  * @param {boolean} full
+ * @param {Benchmark[]} more Those that only the caller can run.
  */
-export function select(filters, full) {
-  return benchmarks
+export function select(filters, full, more = []) {
+  return [...benchmarks, ...more]
     .filter((benchmark) => full || !benchmark.full)
     .filter(({ name }) => filters.length === 0 || filters.some((filter) => name.includes(filter)));
 }
@@ -91,13 +92,14 @@ export async function runBenchmarks(engine, chosen, options) {
  * @param {typeof import("fieldhop").open} open
  * @param {Request} request
  * @param {Listener} listener
+ * @param {Benchmark[]} [more]
  */
-export async function runOn(open, { filters, full, options }, listener) {
+export async function runOn(open, { filters, full, options }, listener, more) {
   const engine = await open(options);
   listener(engine.info);
   const gpu = options.gpu ?? Reflect.get(globalThis.navigator ?? {}, "gpu");
   const context = { full, gpu, open: (changes = {}) => open({ ...options, ...changes }), onResult: listener };
-  const results = await runBenchmarks(engine, select(filters, full), context).finally(() => engine.close());
+  const results = await runBenchmarks(engine, select(filters, full, more), context).finally(() => engine.close());
   return { ...engine.info, results };
 }
 
