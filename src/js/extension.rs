@@ -6,8 +6,7 @@ use num_bigint::BigUint;
 use wasm_bindgen::JsValue;
 
 use super::border::*;
-use super::field::OrZeroOptions;
-use super::transform::{FoldOptions, NttOptions, number, offset};
+use super::transform::{FoldOptions, NttOptions, OrZeroOptions, number, offset};
 use super::vector::{ElementReader, VectorStore};
 use crate::error::Result;
 use crate::vector::extension::{Coordinates, Extension, Partner};

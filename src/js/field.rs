@@ -8,7 +8,7 @@ use wasm_bindgen::JsValue;
 use super::border::*;
 use super::extension::ExtensionClass;
 use super::kernel::{self, KernelClass};
-use super::transform::{FoldOptions, NttOptions, number, offset};
+use super::transform::{FoldOptions, NttOptions, OrZeroOptions, number, offset};
 use super::vector::{ElementReader, Indices, VectorStore, range_of};
 use crate::error::{Error, Result};
 use crate::field::limbs::Limbs;
@@ -46,12 +46,6 @@ options!(
         modulus: BigUint,
         /// The element that the roots of unity are powers of. It must be no square. The default is the least such one.
         generator: Option<BigUint>,
-    }
-
-    #[extends(call: CallOptions)]
-    pub struct OrZeroOptions {
-        /// Gives 0 for an element that has no answer, in place of rejecting.
-        or_zero: Option<bool>,
     }
 
     pub struct WgslOptions {

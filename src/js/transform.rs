@@ -1,4 +1,4 @@
-//! The options of transforms and folds, which the fields, their extensions and `stark` share.
+//! The options of inverses, transforms and folds, which the fields, their extensions and `stark` share.
 
 use num_bigint::BigUint;
 
@@ -8,6 +8,12 @@ use crate::error::Result;
 use crate::vector::ntt::Transform;
 
 options!(
+    #[extends(call: CallOptions)]
+    pub struct OrZeroOptions {
+        /// Gives 0 for an element that has no answer, in place of rejecting.
+        or_zero: Option<bool>,
+    }
+
     #[extends(call: CallOptions)]
     pub struct NttOptions {
         /// Goes from values to coefficients.

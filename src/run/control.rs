@@ -11,31 +11,11 @@ use super::progress::{Meter, Progress};
 use super::queue::CHECK_MS;
 use super::scheduler::{Processor, Scheduler, Seat, Turn};
 use super::thread::{self, SLICE};
+use super::watcher::Watcher;
 use crate::error::{Code, Error, Result};
 
 /// A pause holds long calls only: one that begins during a pause still gets this many seconds of the CPU.
 const SHORT_CALL: f64 = 0.04;
-
-/// The caller's side of one call.
-pub trait Watcher {
-    fn is_aborted(&self) -> bool;
-    fn progress(&self, progress: Progress);
-    fn compiling(&self, _is_compiling: bool) {}
-
-    /// Whether this call by itself is to wait, while the engine's others go on.
-    fn is_paused(&self) -> bool {
-        false
-    }
-}
-
-/// Nobody: the call runs to its end.
-impl Watcher for () {
-    fn is_aborted(&self) -> bool {
-        false
-    }
-
-    fn progress(&self, _: Progress) {}
-}
 
 pub struct Control {
     pub scheduler: Rc<Scheduler>,

@@ -7,7 +7,9 @@ mod progress;
 mod queue;
 mod scheduler;
 mod thread;
+mod watcher;
 
-pub use control::{Control, Watcher};
+pub use control::Control;
 pub use progress::Progress;
 pub use scheduler::{Budget, Scheduler, Seat, Turn};
+pub use watcher::Watcher;

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use web_time::Instant;
 
-use super::control::Watcher;
 use super::queue::{Place, Queue};
+use super::watcher::Watcher;
 
 /// Shorter rests are put off until they add up, since a timer cannot keep them.
 const LEAST_REST: f64 = 0.008;

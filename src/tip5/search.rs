@@ -6,13 +6,11 @@ use std::rc::Rc;
 use super::chain::{Chain, ChainData, SET, SHIFT};
 use super::elements::{PRIME, samples};
 use super::permutation::{DIGEST, Digest, P, STEP};
-use super::shader::{self, RACE};
-use super::spread::spread;
-use crate::engine::Engine;
+use super::shader;
 use crate::error::{Error, Result};
 use crate::field::choose::{self, Choice};
 use crate::field::limbs::{Layout, Limbs};
-use crate::gpu::{Batch, Buffer, Commands, Device, Flow, Job, Pipeline, Race, Stint};
+use crate::gpu::{Batch, Buffer, Commands, Device, Flow, Job, Pipeline, Stint};
 use crate::run::Control;
 use crate::uniform;
 use crate::wgsl::{Wgsl, files};
@@ -20,8 +18,6 @@ use crate::wgsl::{Wgsl, files};
 const THREADS: usize = 128;
 /// The permutations in one unit of the driver loop.
 const UNIT: usize = 1024;
-/// Roughly what a permutation takes on one core.
-const PERMUTATION_SECONDS: f64 = 5e-6;
 /// The most counters in one batch, so that an offset fits 32 bits.
 const MOST_COUNTERS: u64 = 1 << 31;
 /// The most workgroups in a row of a dispatch.
@@ -68,7 +64,7 @@ impl DigestTarget {
 /// The counters from `first` up to `end`, which is at most p.
 #[derive(Clone, Copy)]
 pub struct Counters {
-    first: u64,
+    pub(super) first: u64,
     pub(super) end: u64,
 }
 
@@ -95,7 +91,7 @@ pub(super) struct NonceSearch<'a> {
     pub range: Counters,
     /// No counter below this is a hit.
     pub next: u64,
-    on_advance: &'a dyn Fn(u64),
+    pub on_advance: &'a dyn Fn(u64),
 }
 
 impl NonceSearch<'_> {
@@ -115,7 +111,7 @@ impl NonceSearch<'_> {
     }
 
     /// The kernel's twin, for one step.
-    fn step(&mut self, control: &Control) -> ControlFlow<Option<NonceHit>> {
+    pub fn step(&mut self, control: &Control) -> ControlFlow<Option<NonceHit>> {
         if self.next == self.range.end {
             return Break(None);
         }
@@ -127,7 +123,7 @@ impl NonceSearch<'_> {
     }
 
     /// About how many counters are still to test, unless the range is done.
-    fn left(&self) -> Option<f64> {
+    pub fn left(&self) -> Option<f64> {
         (self.next < self.range.end).then(|| ((self.range.end - self.next) as f64).min(1.0 / self.target.chance()))
     }
 
@@ -145,7 +141,7 @@ impl NonceSearch<'_> {
     }
 
     /// Gives no hit if the range or the stint ends first.
-    async fn on_gpu(
+    pub async fn on_gpu(
         &mut self,
         device: &Device,
         kernel: &SearchKernel,
@@ -265,35 +261,4 @@ impl SearchKernel {
         }
         Ok(true)
     }
-}
-
-/// The lowest hit in `range`, as the CPU has recomputed it. Before each report of progress, `on_advance` is given the
-/// counter that the search could go on from.
-pub async fn search(
-    engine: &Engine,
-    control: &Control,
-    chain: &Chain,
-    target: DigestTarget,
-    range: Counters,
-    on_advance: &dyn Fn(u64),
-) -> Result<Option<NonceHit>> {
-    let mut search = NonceSearch { chain, target, range, next: range.first, on_advance };
-    let permutations = search.left().unwrap_or(0.0) * chain.permutations() as f64;
-    if let Some(threads) = engine.threads_for(permutations * PERMUTATION_SECONDS) {
-        return spread(&mut search, threads, control).await;
-    }
-    let Some(gpu) = &engine.gpu else { return control.steps(|| Ok(search.step(control))).await };
-    let job = async |device: &Rc<Device>| {
-        let (race, mut hit) = (device.memo::<Race>(RACE).await?, None);
-        let run = async |layout: usize, stint: &mut Stint| {
-            let best = engine.limbs.map_or(Choice::First(Limbs::ALL[race.winner()]), Choice::Only);
-            let limbs = if layout == 0 { best } else { Choice::Only(Limbs::ALL[layout]) };
-            hit = search.on_gpu(device, &*SearchKernel::tested(device, limbs).await?, stint, control).await?;
-            Ok(search.left().filter(|_| hit.is_none()))
-        };
-        let layouts = if engine.limbs.is_some() { 1 } else { Limbs::ALL.len() };
-        race.run(layouts, run).await?;
-        Ok(hit)
-    };
-    gpu.run(control, job).await
 }

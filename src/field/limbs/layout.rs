@@ -62,17 +62,6 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// The fastest layout of its kind that passes the generator's checks.
-    pub fn new(prime: Prime, limbs: Limbs) -> Layout {
-        match prime.0.widths {
-            Some(widths) => Layout::with_width(prime, limbs, widths[limbs as usize]),
-            #[cfg(feature = "zk")]
-            None => super::search::layout(prime, limbs),
-            #[cfg(not(feature = "zk"))]
-            None => unreachable!(),
-        }
-    }
-
     pub fn with_width(prime: Prime, limbs: Limbs, width: u32) -> Layout {
         let modulus = prime.modulus();
         let bits = modulus.bits();

@@ -25,7 +25,21 @@ pub use self::bounds::Overflow;
 pub(super) use self::estimate::estimate_alone;
 use self::formula::Formula;
 pub use self::layout::{FeType, Layout, Limbs};
+use crate::field::Prime;
 use crate::wgsl::files::{FIELD_COMMON, FIELD_INVERT};
+
+impl Layout {
+    /// The fastest layout of its kind that passes the generator's checks.
+    pub fn new(prime: Prime, limbs: Limbs) -> Layout {
+        match prime.0.widths {
+            Some(widths) => Layout::with_width(prime, limbs, widths[limbs as usize]),
+            #[cfg(feature = "zk")]
+            None => search::layout(prime, limbs),
+            #[cfg(not(feature = "zk"))]
+            None => unreachable!(),
+        }
+    }
+}
 
 /// An item of WGSL that is added to a shader if the shader calls it.
 enum Item<'a> {

@@ -1,13 +1,8 @@
 //! The CPU twin of `shaders/kangaroo/`: the same walkers, taking the same steps and making the same reports.
 
-use std::ops::ControlFlow;
-
-use super::relay::relay;
-use super::shepherd::{Herd, Orders, Shepherd};
 use crate::curve::coordinate::{Affine, inverses};
 use crate::curve::secp256k1::Words;
 use crate::error::Result;
-use crate::gpu::Flow;
 use crate::kangaroo::position::{LOST_LEVEL, Position, Report, Start};
 use crate::kangaroo::walk::{COOLING_STEPS, Course, ESCAPES, FIRST_START_JUMP, Hop, JUMPS};
 use crate::run::{Control, memory};
@@ -23,7 +18,7 @@ const TOO_HOT: u32 = 8;
 #[repr(C)]
 pub(super) struct Walker {
     point: Affine,
-    position: Position,
+    pub(super) position: Position,
     next_jump: u32,
     /// The bytes of its start that it has yet to add, besides the next jump.
     windows_left: u32,
@@ -113,7 +108,7 @@ pub struct CpuHerd<'a> {
     /// The steps that all the walkers have taken, and the walkers that have taken one more.
     pub(super) steps: u32,
     moved: usize,
-    threads: Option<&'a dyn Threads>,
+    pub(super) threads: Option<&'a dyn Threads>,
 }
 
 impl<'a> CpuHerd<'a> {
@@ -155,46 +150,5 @@ impl<'a> CpuHerd<'a> {
         let (groups, mut reports) = (steps as usize * self.walkers.len().div_ceil(GROUP), Vec::new());
         control.each(0..groups, |_| Ok(_ = self.advance(distinguished_bits, &mut reports))).await?;
         Ok(reports)
-    }
-}
-
-impl Herd for CpuHerd<'_> {
-    fn size(&self) -> usize {
-        self.walkers.len()
-    }
-
-    async fn start(&mut self, starts: &[Start]) -> Result<()> {
-        Control::default()
-            .each(starts.chunks(4 * GROUP), |starts| {
-                self.place(starts);
-                Ok(())
-            })
-            .await
-    }
-
-    async fn walk(&mut self, shepherd: &mut dyn Shepherd, control: &Control) -> Result<()> {
-        if let Some(threads) = self.threads {
-            return relay(self, threads, shepherd, control).await;
-        }
-        let (mut current, mut reports) = (None::<Orders>, Vec::new());
-        let step = || {
-            let next = || shepherd.orders(4 * GROUP, 1).inspect(|orders| self.place(&orders.starts));
-            let Some(orders) = current.take().or_else(next) else { return Ok(ControlFlow::Break(())) };
-            reports.clear();
-            let is_done = self.advance(shepherd.distinguished_bits(), &mut reports);
-            shepherd.hear(&reports)?;
-            if !is_done {
-                current = Some(orders);
-            } else if shepherd.end_batch(&orders)? == Flow::Stop {
-                return Ok(ControlFlow::Break(()));
-            }
-            Ok(ControlFlow::Continue(()))
-        };
-        control.steps(step).await
-    }
-
-    async fn positions(&self, visit: &mut dyn FnMut(Position)) -> Result<()> {
-        self.walkers.iter().for_each(|walker| visit(walker.position));
-        Ok(())
     }
 }

@@ -1,4 +1,5 @@
-//! Walks a CPU herd on the engine's workers. Each group of walkers goes out for a batch, and comes back with its reports.
+//! Walks a CPU herd, in steps of this thread or on the engine's workers. There, each group of walkers goes out for a
+//! batch, and comes back with its reports.
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -6,10 +7,10 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::cpu::{CpuHerd, GROUP, Walker, advance};
-use super::shepherd::{Orders, Shepherd};
+use super::shepherd::{Herd, Orders, Shepherd};
 use crate::error::Result;
 use crate::gpu::Flow;
-use crate::kangaroo::position::Report;
+use crate::kangaroo::position::{Position, Report, Start};
 use crate::run::Control;
 use crate::threads::{TASKS_A_WORKER, Task, Tasks, Threads, drive};
 
@@ -76,7 +77,7 @@ impl Tasks for Relay<'_, '_> {
     }
 }
 
-pub(super) async fn relay(
+async fn relay(
     herd: &mut CpuHerd<'_>,
     threads: &dyn Threads,
     shepherd: &mut dyn Shepherd,
@@ -85,4 +86,45 @@ pub(super) async fn relay(
     let (course, group) = (herd.course, herd.walkers.len().div_ceil(TASKS_A_WORKER * threads.count()));
     let mut relay = Relay { herd, shepherd, group, batches: VecDeque::new(), going: 0, coming: 0, out: 0 };
     drive(threads, walk, cast_slice(&course.hops), &mut relay, control).await
+}
+
+impl Herd for CpuHerd<'_> {
+    fn size(&self) -> usize {
+        self.walkers.len()
+    }
+
+    async fn start(&mut self, starts: &[Start]) -> Result<()> {
+        Control::default()
+            .each(starts.chunks(4 * GROUP), |starts| {
+                self.place(starts);
+                Ok(())
+            })
+            .await
+    }
+
+    async fn walk(&mut self, shepherd: &mut dyn Shepherd, control: &Control) -> Result<()> {
+        if let Some(threads) = self.threads {
+            return relay(self, threads, shepherd, control).await;
+        }
+        let (mut current, mut reports) = (None::<Orders>, Vec::new());
+        let step = || {
+            let next = || shepherd.orders(4 * GROUP, 1).inspect(|orders| self.place(&orders.starts));
+            let Some(orders) = current.take().or_else(next) else { return Ok(ControlFlow::Break(())) };
+            reports.clear();
+            let is_done = self.advance(shepherd.distinguished_bits(), &mut reports);
+            shepherd.hear(&reports)?;
+            if !is_done {
+                current = Some(orders);
+            } else if shepherd.end_batch(&orders)? == Flow::Stop {
+                return Ok(ControlFlow::Break(()));
+            }
+            Ok(ControlFlow::Continue(()))
+        };
+        control.steps(step).await
+    }
+
+    async fn positions(&self, visit: &mut dyn FnMut(Position)) -> Result<()> {
+        self.walkers.iter().for_each(|walker| visit(walker.position));
+        Ok(())
+    }
 }

@@ -10,7 +10,7 @@ use num_bigint::BigUint;
 use num_traits::{One, Zero};
 
 pub use self::shader::SHADER;
-use super::arithmetic::Elementwise;
+use super::elementwise::Elementwise;
 use super::{Expression, Operation, Planner, Resident, Shader, Spot, Twin, Vector, max_length};
 use crate::error::{Error, Result};
 use crate::field::{Prime, Roots};
