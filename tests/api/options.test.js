@@ -1,5 +1,6 @@
 // What every call does with its options and arguments, whatever its job.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { FieldhopError, open } from "../../pkg/index.js";
 import { assertFails, openEngine } from "../support/engine.js";
@@ -116,6 +117,12 @@ test("these tests know every public method, and there is no other", () => {
     Object.getOwnPropertyNames(Object.getPrototypeOf(object)).map((key) => `${name}.${key}`),
   );
   const known = [...[...CALLS, ...REFUSING_ONLY].map(([name]) => name), ...WITHOUT_OPTIONS.split(/\s+/)];
+  // `fieldhop/team` reaches the engine by this one, which the types leave out.
+  known.push("engine.teamDesk");
+  assert.doesNotMatch(
+    readFileSync(new URL("../../pkg/index.glue.d.ts", import.meta.url), "utf8"),
+    /teamDesk|export \w+ Team/,
+  );
   assert.deepEqual(["open", ...methods.filter((name) => !name.endsWith(".constructor"))].sort(), known.sort());
 });
 

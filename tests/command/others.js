@@ -13,7 +13,10 @@ test("each subcommand's help has an example", async () => {
   const names = [...(await run("--help")).stdout.split("Commands:")[1].matchAll(/^ {2}(?!help|fieldhop)(\w+)/gm)].map(
     ([, name]) => name,
   );
-  assert.equal(names.join(" "), "solve vanity keygen combine mine table merge inspect devices selftest bench");
+  assert.equal(
+    names.join(" "),
+    "solve vanity keygen combine mine table merge inspect hub work jobs devices selftest bench",
+  );
   for (const name of names)
     assert.match((await run(`${name} --help`)).stdout, new RegExp(`Examples:\n +fieldhop ${name}`));
   assert.match((await run("mine --version")).stdout, /^\d+\.\d+\.\d+\n$/);

@@ -40,6 +40,10 @@ for (const [limit, ...imports] of [
     const { metafile } = await esbuild.build({ ...settings, stdin, absWorkingDir: project, metafile: true });
     const files = Object.keys(metafile.inputs).filter((file) => file !== "<stdin>");
     assert.equal(files.filter((file) => file.endsWith(".wasm")).length, 1);
+    assert.deepEqual(
+      files.filter((file) => file.includes("team")),
+      [],
+    );
     const size = files.reduce((sum, file) => sum + gzipSync(readFileSync(join(project, file))).length, 0);
     t.diagnostic(`${size} bytes`);
     assert.ok(size <= limit, `${size} bytes`);

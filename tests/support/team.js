@@ -24,7 +24,7 @@ export function watched(call) {
 }
 
 /** A search that no test finishes. */
-export const ENDLESS = { publicKeys: [publicKeyOf(2n ** 57n + 12345n)], bits: 58, distinguishedBits: 6 };
+export const ENDLESS = { publicKeys: [publicKeyOf(3n ** 99n)], bits: 58, distinguishedBits: 6 };
 
 /** True work on it, as a file with at least this many points. */
 export async function endlessWork(count) {

@@ -9,24 +9,14 @@ import { parse, publicKeyOf } from "../support/work-files.js";
 
 test("a search outlives kill -9 of its worker, its collector and its hub", async (t) => {
   const hub = await startHub(t);
-  const key = 0x2b3c4d5e6f70n;
-  const solve = [
-    "solve",
-    "--pubkey",
-    publicKeyOf(key),
-    "--bits",
-    "46",
-    "--hub",
-    hub.host,
-    "--collect-only",
-    "--work",
-    "w",
-  ];
+  const keys = [0x2b3c4d5e6f70n, 0x3fffffff0001n, 0x200000000002n, 0x31415926535an];
+  const pubkeys = keys.flatMap((key) => ["--pubkey", publicKeyOf(key)]);
+  const solve = ["solve", ...pubkeys, "--bits", "46", "--hub", hub.host, "--collect-only", "--work", "w", "--json"];
   const team = await hostFor(t, hub.host);
   const bytes = async () => (await team.jobs())[0]?.bytes ?? 0;
   const growth = async () => ((before) => eventually(async () => (await bytes()) > before + 1500))(await bytes());
-  // It is too slow to find the key by chance.
-  const slow = () => hub.spawn("work", hub.worker, "--load", "5%");
+  // It is too slow to find all the keys by chance.
+  const slow = () => hub.spawn("work", hub.worker, "--load", "5%", "--name", "attic\x1b[2J\nFound");
 
   let [collector, worker] = [hub.spawn(solve), slow()];
   await growth();
@@ -36,7 +26,7 @@ test("a search outlives kill -9 of its worker, its collector and its hub", async
   worker = slow();
   await growth();
   collector = hub.spawn(solve);
-  await collector.until(({ stderr }) => stderr.includes("has joined"));
+  await collector.until(({ stderr }) => stderr.includes('The worker "attic\\u001b[2J\\nFound" ('));
   assert.equal((await hub.killServer()).status, 3);
   await collector.until(({ stderr }) => stderr.includes("The hub is away"));
   await hub.start();
@@ -44,9 +34,13 @@ test("a search outlives kill -9 of its worker, its collector and its hub", async
   hub.spawn("work", hub.worker);
 
   const { status, stdout, stderr } = await collector.ended;
-  assert.deepEqual([status, BigInt(`0x${stdout.split(" ")[1].trim()}`)], [0, key], stderr);
+  assert.equal(status, 0, stderr);
+  assert.deepEqual(
+    JSON.parse(stdout).keys.map(({ privateKey }) => BigInt(`0x${privateKey}`)),
+    keys,
+  );
   assert.doesNotMatch(stderr, /Dropped|no worker signed/);
-  assert.deepEqual((await engine.kangaroo.merge([hub.here.read("w")])).keys, [key]);
+  assert.deepEqual((await engine.kangaroo.merge([hub.here.read("w")])).keys, keys);
 });
 
 test("what was acknowledged outlives the server and the collector, and counts once", async (t) => {

@@ -13,7 +13,7 @@ const sorted = (points) => points.map((point) => point.toString("hex")).sort();
 
 test("a worker waits, finds a collector's keys, and goes on to the next job", async (t) => {
   const hub = await startHub(t);
-  const worker = hub.spawn("work", hub.worker, "--name", "attic\x1b[2J\nFound");
+  const worker = hub.spawn("work", hub.worker);
   await worker.until(({ stderr }) => stderr.includes("Nothing is posted"));
   const keys = [0x8123456789n, 0xfedcba9876n];
   const pubkeys = keys.flatMap((key) => ["--pubkey", publicKeyOf(key)]);
@@ -25,7 +25,6 @@ test("a worker waits, finds a collector's keys, and goes on to the next job", as
     keys,
   );
   assert.match(stderr, /Anyone with a link.*\n.*owner can read the key/);
-  assert.ok(stderr.includes('The worker "attic\\u001b[2J\\nFound"'), stderr);
 
   // The host works too, unless it only collects.
   const absent = await hub.here.ends(1, [
@@ -156,7 +155,8 @@ test("a worker with a small portion of the work takes a smaller herd, whatever r
     callback(_, { data }) {
       const bytes = Buffer.from(data);
       const run = 135 + bytes.readUInt32LE(131);
-      if (bytes.readUInt32LE(run) > 0) trails.add(Math.floor(bytes.readDoubleLE(run + 20)));
+      if (bytes.readUInt32LE(run) > 0 && bytes.readDoubleLE(run + 12) > 0)
+        trails.add(Math.floor(bytes.readDoubleLE(run + 20)));
     },
   });
   await owner.request(`$KV.fieldhop-board.job.${news.job}`, packed(job));

@@ -4,7 +4,7 @@ import { cpSync, readdirSync, statSync } from "node:fs";
 import { test } from "node:test";
 import { p2pkh } from "@scure/btc-signer";
 import { engine } from "../support/command.js";
-import { connect, handMadeWorker, onBoard, posted, startHub } from "../support/hub.js";
+import { connect, handMadeWorker, onBoard, packed, posted, startHub } from "../support/hub.js";
 import { hostFor, watched } from "../support/team.js";
 import { publicKeyOf } from "../support/work-files.js";
 
@@ -111,4 +111,32 @@ test("mining gives the lowest nonce, although workers shirk, lie and vanish, and
   const team = await hostFor(t, hub.host);
   assert.equal(await team.mine({ message, target, firstNonce: 9n, count: 50_000 }), null);
   await assert.rejects(team.mine({ message, target, firstNonce: P - 1n, count: 2 }), { argument: "count" });
+});
+
+test("a worker finds all the results while the host is away, and goes back to those that the host did not take", async (t) => {
+  const hub = await startHub(t);
+  const [team, nats, owner] = [await hostFor(t, hub.host), await connect(t, hub.worker), await connect(t, hub.host)];
+  const job = { prefix: ["1A", "1B"], each: true, publicKeys: [publicKeyOf(21n), publicKeyOf(22n)] };
+  const run = watched((options) => team.vanity({ ...job, ...options }));
+  const rival = await handMadeWorker(nats, "rival");
+  const [news, posting] = [await posted(nats), await onBoard(nats, `job.${rival.job}`)];
+  await run.stop();
+
+  await owner.request(`$KV.fieldhop-board.job.${rival.job}`, packed(posting));
+  await owner.request("$KV.fieldhop-board.news", packed(news));
+  const tap = owner.subscribe("fieldhop.work.>");
+  hub.spawn("work", hub.worker);
+  const theirs = [];
+  for await (const { data } of tap) {
+    const { result } = JSON.parse(/\{"name".*?"serial":\d+\}/.exec(Buffer.from(data))[0]);
+    if (result && theirs.push(result) === 2) break;
+  }
+  const stream = `fieldhop-${rival.job}`;
+  await owner.request(`$JS.API.STREAM.PURGE.${stream}`);
+  const { partialKey } = await vanity.search({ prefix: "1A", publicKey: job.publicKeys[0] });
+  await rival.send({ result: { start: 0, partialKey } });
+  assert.deepEqual(
+    (await team.vanity(job)).map(({ address }) => address.slice(0, 2)),
+    job.prefix,
+  );
 });

@@ -114,7 +114,7 @@ export const solve: Subcommand<Flags> = {
     const table = flags.table === undefined ? undefined : readWork(flags.table);
     const settings = { table, memory: numberOf("--memory", flags.memory) };
     const confidence = flags.confidence === undefined ? undefined : Number(flags.confidence);
-    const isResumed = flags.work !== undefined && existsSync(flags.work);
+    const isResumed = flags.hub !== undefined || (flags.work !== undefined && existsSync(flags.work));
     const out = flags.out === undefined ? undefined : new OutFile(await claim(flags.out, isResumed), flags.json);
     const all = jobs.map((job): [Job, Verdict[]] => [job, []]);
 

@@ -44,10 +44,6 @@ export class Outbox {
     this.#lanes = Array.from({ length: shares }, () => ({ points: [], serial: 0, sending: undefined }));
   }
 
-  get isEmpty(): boolean {
-    return this.#lanes.every(({ sending }) => !sending);
-  }
-
   addPoints(share: number, points: Uint8Array): void {
     this.#lanes[share]?.points.push(points);
     this.buffered += points.length;
@@ -70,7 +66,7 @@ export class Outbox {
   }
 
   async drained(): Promise<void> {
-    while (!this.isEmpty) await Promise.all(this.#lanes.map(({ sending }) => sending));
+    while (this.#lanes.some(({ sending }) => sending)) await Promise.all(this.#lanes.map(({ sending }) => sending));
   }
 
   /** Gives up whatever is left. */

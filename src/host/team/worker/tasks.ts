@@ -79,10 +79,12 @@ export async function findPartialKeys(job: VanityTeamJob, bench: Bench, signal: 
   const prefixes = [job.pattern.prefix ?? []].flat();
   // What it has found and the host has yet to read. A host that is away then finds all the results when it is back.
   const unread = { starts: new Set<number>(), prefixes: new Set<number>() };
+  /** The place in the hub's stream of its last result. */
+  let sentUpTo = Infinity;
   const open = (count: number, closed: number[], found: Set<number>) =>
     Array.from({ length: count }, (_, place) => place).filter((place) => !closed.includes(place) && !found.has(place));
   for (;;) {
-    if (outbox.isEmpty && news().seen >= outbox.acknowledged) for (const found of Object.values(unread)) found.clear();
+    if (news().seen >= sentUpTo) for (const found of Object.values(unread)) found.clear();
     const { closed, closedPrefixes } = news();
     const starts = open(job.publicKeys.length, closed, unread.starts);
     const wanted = open(prefixes.length, closedPrefixes, unread.prefixes);
@@ -101,6 +103,8 @@ export async function findPartialKeys(job: VanityTeamJob, bench: Bench, signal: 
       unread.starts.add(start);
       if (job.each) unread.prefixes.add(wanted[key.index] ?? -1);
       outbox.addNote({ result: { start, partialKey: key.partialKey } });
+      sentUpTo = Infinity;
+      void outbox.drained().then(() => (sentUpTo = outbox.acknowledged));
     };
     await together(signal, [search, (signal) => waitFor(isStale, signal)]);
   }
