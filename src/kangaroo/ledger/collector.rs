@@ -12,7 +12,7 @@ use crate::run::memory;
 const FIRST_CHECKS: u64 = 64;
 const DELIVERY_CHECKS: f64 = 16.0;
 /// So is one in this many of the least level. Each level above doubles the chance, as it does the point's weight.
-const ONE_IN: f64 = 256.0;
+const ONE_IN: f64 = 1024.0;
 /// A worker may have one wrong point for this many that were found true, since even a good GPU may flip a bit.
 const STRAY_ONE_IN: u64 = 10_000;
 /// The most meetings in a worker's delivery. Each takes two multiplications of a point.

@@ -4,10 +4,11 @@ import { now } from "../time.js";
 /** From its first nonce up to, and without, its end. */
 export type Range = readonly [first: bigint, end: bigint];
 
-/** A worker's first range. Each later one is up to `GROWTH` times its last, and should take it `SECONDS`. */
+/** A worker's first range. Each later one is up to `GROWTH` times its last. */
 const FIRST = 1 << 16;
 const GROWTH = 16;
-const SECONDS = 15;
+/** A range takes a tenth of the job's time so far, within these bounds. Each near miss costs a GPU its work in flight. */
+const [LEAST_SECONDS, MOST_SECONDS] = [15, 120];
 
 interface Lease {
   id: string;
@@ -28,6 +29,7 @@ function without(open: Range[], [from, to]: Range): Range[] {
 export class Ranges {
   /** What is not retired, in order. */
   #open: Range[];
+  readonly #began = now();
   readonly #retired = new Map<string, Range[]>();
   readonly #leases = new Map<string, Lease>();
   /** Each worker's last range, and its nonces a second by the host's clock. */
@@ -86,13 +88,14 @@ export class Ranges {
     const [first, end] = held.reduce(without, this.#open)[0] ?? [];
     if (first === undefined || end === undefined) return undefined;
     const { count, rate } = this.#paces.get(worker) ?? { count: 0, rate: FIRST };
-    const size = Math.ceil(Math.max(FIRST, Math.min(GROWTH * count, rate * SECONDS, this.most)));
+    const seconds = Math.max(LEAST_SECONDS, Math.min(MOST_SECONDS, (now() - this.#began) / 10));
+    const size = Math.ceil(Math.max(FIRST, Math.min(GROWTH * count, rate * seconds, this.most)));
     const range: Range = [first, first + BigInt(size) < end ? first + BigInt(size) : end];
     const lease = {
       id: crypto.randomUUID(),
       range,
       since: now(),
-      until: now() + 5 + 2 * Math.min(SECONDS, size / rate),
+      until: now() + 5 + 2 * Math.min(seconds, size / rate),
     };
     this.#leases.set(worker, lease);
     return lease;

@@ -9,6 +9,9 @@ import type { Store } from "./store.js";
 
 /** The hub forgets a consumer that has not fetched for this many seconds. */
 const KEPT_SECONDS = 60;
+/** The messages that are fetched at a time should fill these bytes. */
+const BATCH_BYTES = 8 << 20;
+const [LEAST_BATCH, MOST_BATCH] = [16, 1024];
 
 interface Place {
   consumer: Consumer;
@@ -24,6 +27,7 @@ export class Reader {
   isCaughtUp = false;
   #place: Place | undefined;
   #clock = 0;
+  #batch = LEAST_BATCH;
 
   constructor(
     private readonly store: Store,
@@ -63,10 +67,26 @@ export class Reader {
     return this.#place;
   }
 
-  /** The messages of the next second, or as many as fill 8 MB. */
+  /** The messages of about the next second. */
   async *next(signal: AbortSignal): AsyncGenerator<JsMsg> {
+    const began = now();
+    do {
+      const wanted = this.#batch;
+      let [count, bytes] = [0, 0];
+      for await (const message of this.#fetch(wanted, signal)) {
+        [count, bytes] = [count + 1, bytes + message.data.length];
+        yield message;
+      }
+      const fitting = Math.floor((BATCH_BYTES * count) / (bytes + 1));
+      this.#batch = Math.max(LEAST_BATCH, Math.min(MOST_BATCH, 2 * count, fitting));
+      if (count < wanted) return;
+    } while (now() - began < 1);
+  }
+
+  async *#fetch(count: number, signal: AbortSignal): AsyncGenerator<JsMsg> {
     const place = await this.#ready(signal);
-    const fetch = () => place.consumer.fetch({ max_bytes: 8 << 20, expires: 1000 });
+    // A batch that is limited in bytes would wait out its second even when it is full.
+    const fetch = () => place.consumer.fetch({ max_messages: count, expires: 1000 });
     const batch = await this.store.connection.patiently(signal, fetch);
     const messages = batch[Symbol.asyncIterator]();
     let isWhole = false;
