@@ -8,14 +8,31 @@ const switchOf = (page) => page.getByRole("combobox", { name: "Backend" });
 test("automatic passes over a software adapter and says why; the choice of WebGPU is remembered", async (t) => {
   const page = await openPage(t, "device", { webgpu: true, backend: "auto" });
   assert.match(await page.locator("#notices").textContent(), /runs on the CPU.*only imitates a GPU/);
-  const closed = page.workers()[0].waitForEvent("close");
+  // The browser does not always report the end of a worker, so the page's own calls are counted.
+  await page.addInitScript(() => {
+    globalThis.alive = new Set();
+    globalThis.Worker = class extends Worker {
+      constructor(...args) {
+        super(...args);
+        alive.add(this);
+      }
+      terminate() {
+        alive.delete(this);
+        super.terminate();
+      }
+    };
+  });
+  await page.reload();
+  assert.equal(await backendOf(page), "cpu");
+  const old = await page.evaluateHandle(() => [...alive]);
+  assert.ok(await old.evaluate(({ length }) => length > 0));
   await switchOf(page).selectOption("WebGPU");
   assert.equal(await backendOf(page), "webgpu");
   assert.equal(await page.locator("#notices").textContent(), "");
   await toolOf(page)
     .getByText(/swiftshader/i)
     .waitFor();
-  await closed;
+  await page.waitForFunction((old) => !old.some((worker) => alive.has(worker)), old);
 
   await page.reload();
   assert.equal(await backendOf(page), "webgpu");
