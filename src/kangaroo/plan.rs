@@ -109,14 +109,20 @@ fn shapes(herd: Option<u64>, machine: &Machine) -> Vec<Shape> {
     narrow.chain(deep).map(|(threads, walkers_per_thread)| Shape { threads, walkers_per_thread }).collect()
 }
 
+/// The most distinguished bits that a walk of `bits` may be given.
+pub fn most_bits(bits: u32) -> u32 {
+    (bits / 2).saturating_sub(6)
+}
+
+pub fn check_bits(given: Option<u32>, most: u32) -> Result<()> {
+    let Some(bits) = given.filter(|&bits| bits > most) else { return Ok(()) };
+    let problem = format!("is {bits}, so one trail would outlast the search. For this range, give at most {most}.");
+    Err(Error::limit("distinguishedBits", problem))
+}
+
 /// Refuses settings that cannot work. Too few distinguished bits are raised as the points fill the memory.
 fn check(tuning: &Tuning, demand: &Demand, machine: &Machine, most_walkers: u64) -> Result<()> {
-    let most_bits = (demand.bits / 2).saturating_sub(6).max(demand.least_bits);
-    if let Some(bits) = tuning.distinguished_bits.filter(|&bits| bits > most_bits) {
-        let problem =
-            format!("is {bits}, so one trail would outlast the search. For this range, give at most {most_bits}.");
-        return Err(Error::limit("distinguishedBits", problem));
-    }
+    check_bits(tuning.distinguished_bits, most_bits(demand.bits).max(demand.least_bits))?;
     let Some(herd) = tuning.herd else { return Ok(()) };
     let shape = shapes(Some(herd), machine)[0];
     // A step cannot be interrupted, and a GPU that is busy for 2 s may be reset.

@@ -1,6 +1,7 @@
 //! What a team's host settles before it posts a search.
 
 use super::ledger::points::Points;
+use super::plan::most_bits;
 use super::position::MAX_DISTINGUISHED_BITS;
 use super::subject::Subject;
 
@@ -15,8 +16,6 @@ pub struct TeamPlan {
     /// The mean steps, besides those on unfinished trails.
     pub steps: f64,
     pub distinguished_bits: u32,
-    /// The most that a worker accepts.
-    pub most_bits: u32,
 }
 
 /// The plan for collectors that have `memory` bytes between them.
@@ -24,6 +23,6 @@ pub fn plan(subject: &Subject, memory: u64) -> TeamPlan {
     let steps = subject.zones().expected_steps(subject.keys.len(), 0.0);
     let for_memory = (ROOM * steps / Points::capacity(subject.size(), memory)).log2().ceil();
     let for_line = (steps.log2() - SHORT_POINTS).floor().min(LIGHT_BITS);
-    let most_bits = (subject.bits / 2).saturating_sub(6).min(MAX_DISTINGUISHED_BITS);
-    TeamPlan { steps, distinguished_bits: (for_memory.max(for_line) as u32).min(most_bits), most_bits }
+    let most = most_bits(subject.bits).min(MAX_DISTINGUISHED_BITS);
+    TeamPlan { steps, distinguished_bits: (for_memory.max(for_line) as u32).min(most) }
 }

@@ -55,8 +55,23 @@ export function readBytes(path: string): Uint8Array {
 
 /** A file's text, or that of standard input for "-". */
 export async function readText(path: string) {
-  if (path === "-") return text(process.stdin);
+  return path === "-" ? text(process.stdin) : textOfFile(path);
+}
+
+function textOfFile(path: string) {
   return onFile(path, "read", () => new TextDecoder().decode(fs.readFileSync(path)));
+}
+
+/** A JSON file in version 1 of one of our formats, whose other fields are unchecked. Anything else gives nothing. */
+export function readStored<T>(path: string, format: string): Partial<T> | undefined {
+  const json = textOfFile(path);
+  let stored: (Partial<T> & { format?: unknown; version?: unknown }) | undefined;
+  try {
+    stored = JSON.parse(json);
+  } catch {}
+  if (stored?.format !== format) return undefined;
+  if (Number(stored.version) > 1) throw new Failure(`${path} is of a later version. Update Fieldhop.`);
+  return stored;
 }
 
 /** Writes all of `content`, at `position` or else where the file stands. */

@@ -1,11 +1,11 @@
 // A hub's folder: its secrets, the server's configuration that follows from them, and the server's own files.
 import { randomBytes } from "node:crypto";
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync } from "node:fs";
 import { isIPv6 } from "node:net";
 import { join, resolve } from "node:path";
 import { toJson } from "../report/tables.js";
 import { READ_BOARD, WORK } from "../team/subjects.js";
-import { onFile, replace } from "./disk.js";
+import { onFile, readStored, replace } from "./disk.js";
 import { Failure } from "./failure.js";
 
 const FORMAT = "fieldhop-hub";
@@ -57,16 +57,8 @@ export class HubFolder {
 
   read(): HubState {
     if (!this.exists) return { secrets: { host: newSecret(), worker: newSecret() } };
-    const text = onFile(this.statePath, "read", () => new TextDecoder().decode(readFileSync(this.statePath)));
-    let state: Partial<HubState & { format: string; version: number }> | undefined;
-    try {
-      state = JSON.parse(text);
-    } catch {}
-    if (state?.format === FORMAT && Number(state.version) > 1) {
-      throw new Failure(`${this.statePath} is of a later version. Update Fieldhop.`);
-    }
-    const { format, secrets, url } = state ?? {};
-    if (format === FORMAT && secrets && ROLES.every((role) => /^\w{32,}$/.test(secrets[role]))) return { secrets, url };
+    const { secrets, url } = readStored<HubState>(this.statePath, FORMAT) ?? {};
+    if (secrets && ROLES.every((role) => /^\w{32,}$/.test(secrets[role]))) return { secrets, url };
     throw new Failure(`${this.statePath} is damaged. Put back a copy, or delete it to get new links.`);
   }
 

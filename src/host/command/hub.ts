@@ -84,7 +84,10 @@ async function serve(folder: HubFolder, flags: Flags & CommonFlags, page: string
     }
     let failure: Failure | undefined;
     void server.ended.then((why) => (failure = why));
-    const isRevoked = () => folder.exists && ROLES.some((role) => folder.read().secrets[role] !== state.secrets[role]);
+    const isRevoked = () => {
+      const { secrets } = folder.exists ? folder.read() : state;
+      return ROLES.some((role) => secrets[role] !== state.secrets[role]);
+    };
     try {
       // Ctrl-C reaches the server too, which may end first.
       do await sleep(200);

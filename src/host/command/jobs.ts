@@ -1,11 +1,12 @@
 // What `solve` is asked to find: from a job file, from flags, from both, or from the work that it resumes.
 import { existsSync } from "node:fs";
 import { isatty } from "node:tty";
-import type { Engine, KangarooJob, KeyRangeInput } from "fieldhop";
+import type { Engine, KangarooJob, KangarooProgress, KeyRangeInput } from "fieldhop";
 import type { SearchJob } from "../report/results.js";
 import { nameOf, readText } from "./disk.js";
 import { Failure, naming } from "./failure.js";
 import { atMostOne, numberOf, secretOf } from "./flags.js";
+import type { Gauge } from "./meter.js";
 import { warn } from "./terminal.js";
 import { readWork } from "./work-file.js";
 
@@ -27,6 +28,24 @@ export interface Job extends SearchJob {
   digitsOnly: boolean;
   /** Whether its search has work to save. */
   saves: boolean;
+}
+
+/** Its candidates, as the library's calls take them. */
+export function candidatesIn({ start, end, stride, template }: Job) {
+  return template === undefined ? { start, end, stride } : { template };
+}
+
+/** How its search is shown, by one engine or by a team. */
+export function gaugeOf({
+  publicKeys,
+}: Job): Gauge<Pick<KangarooProgress, "expectedOperations" | "operations" | "solved">> {
+  return {
+    unit: "steps",
+    left: ({ expectedOperations, operations }) => expectedOperations - operations,
+    ...(publicKeys.length > 1
+      ? { tally: ({ solved }) => `${solved} of ${publicKeys.length} keys` }
+      : { odds: "birthday" }),
+  };
 }
 
 type Candidates = Omit<Job, "publicKeys" | "labels">;

@@ -6,7 +6,7 @@ import { keyOf, resultCsv, resultJson, resultText, type Searched, type Verdict }
 import { numbered } from "./disk.js";
 import { Failure, naming, Status } from "./failure.js";
 import { collect, numberOf, type Subcommand } from "./flags.js";
-import { type Job, type JobFlags, readJobs } from "./jobs.js";
+import { candidatesIn, gaugeOf, type Job, type JobFlags, readJobs } from "./jobs.js";
 import { Meter } from "./meter.js";
 import { claim, OutFile } from "./out-file.js";
 import { openFor, withHost } from "./team.js";
@@ -52,15 +52,9 @@ interface Search {
 }
 
 async function search(job: Job, { engine, load, settings, confidence, work, onResult }: Search) {
-  const { publicKeys, start, end, stride, template } = job;
-  const options = { ...(template === undefined ? { start, end, stride } : { template }), ...settings };
-  const meter = new Meter<KangarooProgress>({
-    unit: "steps",
-    left: ({ expectedOperations, operations }) => expectedOperations - operations,
-    ...(publicKeys.length > 1
-      ? { tally: ({ solved }) => `${solved} of ${publicKeys.length} keys` }
-      : { odds: "birthday" }),
-  });
+  const { publicKeys } = job;
+  const options = { ...candidatesIn(job), ...settings };
+  const meter = new Meter<KangarooProgress>(gaugeOf(job));
   if (work !== undefined && !job.saves)
     warn("This template's search is short and has no work to save, so --work is not used.");
   await withWork(engine, job.saves ? work : undefined, async (saving) => {

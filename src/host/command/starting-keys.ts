@@ -1,9 +1,9 @@
 // The file that holds the private halves of a team's vanity search. docs/team-protocol.md has its layout.
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import type { Engine } from "fieldhop";
 import { toJson } from "../report/tables.js";
-import { numbered, onFile } from "./disk.js";
+import { numbered, readStored } from "./disk.js";
 import { Failure } from "./failure.js";
 import { OwnedFile } from "./owned-file.js";
 import { say } from "./terminal.js";
@@ -18,22 +18,14 @@ export interface StartingKey {
 }
 
 interface Saved {
-  format: string;
-  version: number;
   search: unknown;
   keys: StartingKey[];
 }
 
 function read(name: string): Saved {
-  const text = onFile(name, "read", () => new TextDecoder().decode(readFileSync(name)));
-  let saved: Partial<Saved> | undefined;
-  try {
-    saved = JSON.parse(text);
-  } catch {}
-  if (saved?.format === FORMAT && Number(saved.version) > 1)
-    throw new Failure(`${name} is of a later version. Update Fieldhop.`);
+  const saved = readStored<Saved>(name, FORMAT);
   const isKey = (key: StartingKey | null) => typeof key?.publicKey === "string" && typeof key.privateKey === "string";
-  if (saved?.format === FORMAT && Array.isArray(saved.keys) && saved.keys.every(isKey)) return saved as Saved;
+  if (Array.isArray(saved?.keys) && saved.keys.every(isKey)) return saved as Saved;
   throw new Failure(`${name} is not a file of starting keys, or is damaged. Give --work another name.`);
 }
 

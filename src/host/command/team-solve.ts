@@ -5,7 +5,7 @@ import type { Host, TeamSolveProgress } from "fieldhop/team";
 import { formatBytes } from "../report/format.js";
 import { Failure, naming } from "./failure.js";
 import { atMostOne, numberOf } from "./flags.js";
-import type { Job } from "./jobs.js";
+import { candidatesIn, gaugeOf, type Job } from "./jobs.js";
 import { OwnedFile } from "./owned-file.js";
 import { following, needHub, type TeamFlags, withTeamFlags } from "./team.js";
 import { say, warn } from "./terminal.js";
@@ -57,15 +57,8 @@ interface TeamSearch extends NonNullable<ReturnType<typeof teamSettings>> {
 }
 
 export async function searchWith(team: Host, job: Job, { work, ...settings }: TeamSearch) {
-  const { publicKeys, start, end, stride, template } = job;
   const file = work === undefined || !job.saves ? undefined : await OwnedFile.open(work);
-  const watch = following<TeamSolveProgress>({
-    unit: "steps",
-    left: ({ expectedOperations, operations }) => expectedOperations - operations,
-    ...(publicKeys.length > 1
-      ? { tally: ({ solved }) => `${solved} of ${publicKeys.length} keys` }
-      : { odds: "birthday" }),
-  });
+  const watch = following<TeamSolveProgress>(gaugeOf(job));
   const saving = file && {
     resume: file.size > 0 ? readWork(file.name) : undefined,
     onCheckpoint(whole: Uint8Array) {
@@ -80,6 +73,6 @@ export async function searchWith(team: Host, job: Job, { work, ...settings }: Te
     template: "The template",
     link: "The link",
   };
-  const options = { publicKeys, ...(template === undefined ? { start, end, stride } : { template }), ...settings };
+  const options = { publicKeys: job.publicKeys, ...candidatesIn(job), ...settings };
   await naming(names, () => team.solve({ ...options, ...saving, ...watch })).finally(() => file?.release());
 }

@@ -1,6 +1,7 @@
 // `--hub`: what `solve`, `vanity` and `mine` share when a team does their work.
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
+import type { Engine } from "fieldhop";
 import type { DroppedWorker, Host, TeamProgress } from "fieldhop/team";
 import { plural } from "../report/format.js";
 import { FAULTS } from "../team/rules.js";
@@ -58,18 +59,20 @@ export async function openFor(flags: TeamFlags & CommonFlags) {
   return flags.collectOnly ? { engine: await openReader(), load: 1 } : openDevice(flags);
 }
 
-export async function withHost<T>(link: string, engine: HostEngine, use: (team: Host) => Promise<T>): Promise<T> {
+export async function withHost<T>(
+  link: string,
+  engine: Engine | undefined,
+  use: (team: Host) => Promise<T>,
+): Promise<T> {
   const [{ host }, text] = [await teamModule(), await linkOf(link, "host")];
   const team = await naming({ link: "The link" }, () => host(text, { engine, name: "host" }));
   say(`Hub: ${team.hub}`);
   return use(team).finally(() => team.close());
 }
 
-type HostEngine = Awaited<ReturnType<typeof openReader>> | undefined;
-
-/** A stranger's name, which can pass for no other words of ours. */
-export function quoted(name: string) {
-  return JSON.stringify(name);
+/** A stranger's name is quoted, so that it can pass for no words of ours. */
+function titleOf({ id, name }: { id: string; name: string }) {
+  return `${JSON.stringify(name)} (${id.slice(0, 8)})`;
 }
 
 /** The options that show a team's call. */
@@ -80,8 +83,8 @@ export function following<P extends TeamProgress>(gauge: Gauge<P>) {
   let last: P | undefined;
   return {
     signal: meter.options.signal,
-    onDrop: ({ id, name, reason }: DroppedWorker) =>
-      warn(`Dropped the worker ${quoted(name)} (${id.slice(0, 8)}) with its work: it ${FAULTS[reason]}.`),
+    onDrop: (worker: DroppedWorker) =>
+      warn(`Dropped the worker ${titleOf(worker)} with its work: it ${FAULTS[worker.reason]}.`),
     onProgress(progress: P) {
       const { id, online, workers, unsigned } = progress;
       if (!last) say(`The job ${id} is on the hub.${workers.length === 0 ? " Waiting for workers." : ""}`);
@@ -91,10 +94,8 @@ export function following<P extends TeamProgress>(gauge: Gauge<P>) {
       if (Math.max(workers.length, before.length) <= NAMED) {
         const added = (to: typeof workers, from: typeof workers) =>
           to.filter((one) => !from.some(({ id }) => id === one.id));
-        for (const { id, name } of added(workers, before))
-          say(`The worker ${quoted(name)} (${id.slice(0, 8)}) has joined.`);
-        for (const { id, name } of added(before, workers))
-          say(`The worker ${quoted(name)} (${id.slice(0, 8)}) is gone.`);
+        for (const worker of added(workers, before)) say(`The worker ${titleOf(worker)} has joined.`);
+        for (const worker of added(before, workers)) say(`The worker ${titleOf(worker)} is gone.`);
       }
       last = progress;
       if (progress.rate > 0) meter.options.onProgress(progress);

@@ -38,7 +38,6 @@ export class Connection {
   isOnline = true;
   /** How often it has come back. */
   returns = 0;
-  readonly #ended = new AbortController();
   /** It aborts when the line is lost, with which every answer that is due is lost too. */
   #line = new AbortController();
 
@@ -46,9 +45,6 @@ export class Connection {
     readonly hub: string,
     readonly nats: NatsConnection,
   ) {
-    void nats
-      .closed()
-      .then((error) => this.#ended.abort(error ? failure(hub, error) : new HubError("The team is closed.")));
     void this.#follow();
   }
 
@@ -85,8 +81,8 @@ export class Connection {
 
   /** Rejects once the connection is gone for good. */
   async end(signal: AbortSignal): Promise<never> {
-    await until(this.nats.closed(), signal);
-    throw this.#ended.signal.reason;
+    const error = await until(this.nats.closed(), signal);
+    throw error ? failure(this.hub, error) : new HubError("The team is closed.");
   }
 
   /** The answer goes to an inbox that nobody can guess, so that no other worker can forge it. */

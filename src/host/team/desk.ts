@@ -19,8 +19,6 @@ export interface Plan {
 export interface Holdings {
   operations: number;
   points: number;
-  hostBytes: number;
-  needsAudit: boolean;
   solved: number[];
   meetings: Uint8Array;
 }

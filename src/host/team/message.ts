@@ -1,4 +1,5 @@
 // The bytes of messages, and their signatures. docs/team-protocol.md has the layout.
+import { toHex } from "../hex.js";
 
 export const VERSION = 1;
 
@@ -23,10 +24,6 @@ export interface Message {
 export const EMPTY = new Uint8Array();
 const utf8 = (text: string) => new TextEncoder().encode(text);
 
-export function hex(bytes: Uint8Array): string {
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-}
-
 export function concat(parts: readonly Uint8Array[]) {
   const whole = new Uint8Array(parts.reduce((sum, { length }) => sum + length, 0));
   parts.reduce((at, part) => {
@@ -39,7 +36,7 @@ export function concat(parts: readonly Uint8Array[]) {
 /** 128 bits of a hash, in hex. */
 export async function idOf(content: Uint8Array | string): Promise<string> {
   const bytes = typeof content === "string" ? utf8(content) : content.slice();
-  return hex(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes), 0, 16));
+  return toHex(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes), 0, 16));
 }
 
 /** The version, and then the note and each part after its length. */
@@ -84,7 +81,7 @@ export async function createSigner() {
     /** The signature is also the message's id, which nobody else can therefore use first. */
     async seal(subject: string, packed: Uint8Array) {
       const signature = new Uint8Array(await crypto.subtle.sign(ECDSA, privateKey, concat([utf8(subject), packed])));
-      return { id: hex(signature), bytes: concat([Uint8Array.of(VERSION), key, signature, packed]) };
+      return { id: toHex(signature), bytes: concat([Uint8Array.of(VERSION), key, signature, packed]) };
     },
   };
 }

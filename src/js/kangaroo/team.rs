@@ -18,7 +18,7 @@ use crate::js::border::*;
 use crate::kangaroo::ledger::collector::{Collector, Delivery, Fault};
 use crate::kangaroo::ledger::{Ledger, Share};
 use crate::kangaroo::outcome::{Observer, Outcome, Status, Verdict};
-use crate::kangaroo::plan::{DEFAULT_MEMORY, MAX_MEMORY, MIN_MEMORY, Tuning};
+use crate::kangaroo::plan::{DEFAULT_MEMORY, MAX_MEMORY, MIN_MEMORY, Tuning, check_bits, most_bits};
 use crate::kangaroo::position::MAX_DISTINGUISHED_BITS;
 use crate::kangaroo::solve::{self, Quarry, Terrain};
 use crate::kangaroo::subject::{SMALL_BITS, Subject};
@@ -83,8 +83,6 @@ results!(
     struct Holdings {
         operations: f64,
         points: f64,
-        host_bytes: usize,
-        needs_audit: bool,
         /// The places of the keys that are known.
         solved: Vec<usize>,
         meetings: Uint8Array,
@@ -142,14 +140,9 @@ impl TeamJob {
 
     fn bits(&self, subject: &Subject) -> Result<(u32, f64)> {
         let plan = team::plan(subject, self.memory() * u64::from(self.share()?.count));
-        match self.distinguished_bits.map_or(plan.distinguished_bits, |bits| bits.0 as u32) {
-            bits if bits <= plan.most_bits => Ok((bits, plan.steps)),
-            bits => {
-                let problem = format!("is {bits}, so one trail would outlast the search");
-                let mend = format!("For this range, give at most {}.", plan.most_bits);
-                Err(Error::limit("distinguishedBits", format!("{problem}. {mend}")))
-            }
-        }
+        let given = self.distinguished_bits.map(|bits| bits.0 as u32);
+        check_bits(given, most_bits(subject.bits))?;
+        Ok((given.unwrap_or(plan.distinguished_bits), plan.steps))
     }
 
     /// `None` for a search that is too short to share.
@@ -281,8 +274,6 @@ class!(
                 Ok(Holdings {
                     operations: ledger.runs.operations(),
                     points: ledger.points.total() as f64,
-                    host_bytes: ledger.points.bytes(),
-                    needs_audit: ledger.needs_audit(),
                     solved: places.filter(|&place| ledger.keys.is_solved(place as u16 + 1)).collect(),
                     meetings: ledger.subject.stored_meetings(ledger.keys.meetings())[..].into(),
                 })

@@ -19,7 +19,6 @@ const STRAY_ONE_IN: u64 = 10_000;
 const MOST_MEETINGS: usize = 64;
 
 /// Records, each as a work file holds them.
-#[derive(Default)]
 pub struct Delivery {
     pub runs: Vec<u8>,
     pub meetings: Vec<u8>,

@@ -114,14 +114,11 @@ export class Reader {
   async *all(signal: AbortSignal): AsyncGenerator<JsMsg> {
     await this.#ready(signal);
     // New messages may come faster than they are read.
-    const isNew = (
-      (from: number) => (message: JsMsg) =>
-        message.info.timestampNanos / 1e9 > from
-    )(this.hubSeconds + 1);
+    const newFrom = this.hubSeconds + 1;
     while (!this.isCaughtUp) {
       for await (const message of this.next(signal)) {
         yield message;
-        if (this.isCaughtUp || isNew(message)) return;
+        if (this.isCaughtUp || message.info.timestampNanos / 1e9 > newFrom) return;
       }
     }
   }

@@ -33,6 +33,9 @@ interface Peer {
 
 export class Search {
   readonly results: SolveResult[] = [];
+  /** Those that it held at the last review, and the team's steps then. */
+  points = 0;
+  #operations = 0;
   readonly #peers = new Map<number, Peer>();
   readonly #absent = new Map<number, number>();
   /** The keys that had been solved at the last review, and those that the caller has been told of as solved. */
@@ -81,13 +84,16 @@ export class Search {
 
   async review(signal: AbortSignal): Promise<Standing> {
     const { collector, job, confidence } = this;
-    const { solved, operations, meetings } = collector.holdings();
+    const { solved, operations, points, meetings } = collector.holdings();
+    this.points = points;
     const [lead, chances] = [this.#peers.get(0)?.note, this.#chances(collector.tally(), "tally")];
     const isOpen = (place: number) => !solved.includes(place) && !this.#absent.has(place);
     // Only the first collector hears of every run, so it alone can tell the odds.
     const isDue = this.share === 0 && chances.some((key, place) => key.confidence >= confidence && isOpen(place));
     if (isDue || lead?.wantsAudit) {
       await collector.audit({ signal });
+      // It may have struck some out.
+      this.points = collector.holdings().points;
       this.#audited = collector.tally();
     }
     const proved = isDue
@@ -96,7 +102,7 @@ export class Search {
     for (const [place, reached] of lead?.absent ?? proved) {
       if (reached >= confidence && isOpen(place)) this.#absent.set(place, reached);
     }
-    this.#solved = solved;
+    [this.#solved, this.#operations] = [solved, lead?.operations ?? operations];
     const closed = chances.map((_, place) => place).filter((place) => !isOpen(place));
     const probability =
       chances.reduce((sum, key, place) => sum + (isOpen(place) ? key.probability : 1), 0) / chances.length;
@@ -104,7 +110,7 @@ export class Search {
     const tallies = job.collectors > 1 ? [collector.tally(), this.#audited] : [];
     return {
       isOver: closed.length === chances.length,
-      operations: lead?.operations ?? operations,
+      operations: this.#operations,
       probability: lead?.probability ?? Math.min(1, probability),
       shownRate: this.#shownRate(),
       closed,
@@ -116,11 +122,10 @@ export class Search {
     const found = this.#solved.filter((place) => !this.#told.has(place));
     const absent = [...this.#absent.keys()].filter((place) => !this.results[place] && !found.includes(place));
     for (const place of [...found, ...absent]) {
-      const total = this.#peers.get(0)?.note.operations ?? this.collector.holdings().operations;
-      const effort = { operations: Math.max(0, total - this.#counted), seconds };
+      const effort = { operations: Math.max(0, this.#operations - this.#counted), seconds };
       const reached = found.includes(place) ? {} : { confidence: this.#absent.get(place) };
       const result = Object.assign(this.collector.verdict(place), effort, reached);
-      [this.results[place], this.#counted] = [result, total];
+      [this.results[place], this.#counted] = [result, this.#operations];
       if (found.includes(place)) this.#told.add(place);
       await onResult?.(result, place);
     }

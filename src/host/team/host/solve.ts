@@ -82,7 +82,6 @@ export async function solve(
 
   const collector = await desk.collector({ ...search, distinguishedBits: job.distinguishedBits });
   const books = new Search(collector, job, number - 1, confidence);
-  let holdings = collector.holdings();
   let isWhole = false;
   const campaign: Campaign = {
     ...booksOf(collector),
@@ -95,14 +94,11 @@ export async function solve(
       isWhole = true;
     },
     review: (_, signal) => books.review(signal),
-    tell(seconds) {
-      holdings = collector.holdings();
-      return books.tell(seconds, onResult);
-    },
+    tell: (seconds) => books.tell(seconds, onResult),
   };
   const report = (progress: TeamProgress) => {
     const solved = books.results.filter(Boolean).length;
-    return onProgress?.({ ...progress, expectedOperations: plan.operations, points: holdings.points, solved });
+    return onProgress?.({ ...progress, expectedOperations: plan.operations, points: books.points, solved });
   };
   try {
     await new Posting(site, posted, number - 1, campaign, { onProgress: report, onDrop }).run(signal);
