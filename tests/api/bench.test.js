@@ -13,7 +13,7 @@ test("with no node_modules, it prints the adapter and the chosen rates as JSON",
   }
   const builds = join(root, "node_modules", "webgpu", "dist");
   const build = readdirSync(builds).find((name) => name.match(`^${process.platform}-(${process.arch}|universal)$`));
-  const args = ["scripts/bench.js", "tip5.mine (", "--json", "--limbs", "integer", "--limits", "default"];
+  const args = ["scripts/bench.js", "tip5.mine", "--json", "--limbs", "integer", "--limits", "default"];
   const report = JSON.parse(
     await execute(folder, process.execPath, args, { FIELDHOP_DAWN: join(builds, build, "dawn.node") }),
   );

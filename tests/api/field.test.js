@@ -12,9 +12,7 @@ for (const [backend, options] of Object.entries(BACKENDS)) {
 }
 
 for (const [backend, engine] of Object.entries(engines)) {
-  // The slowest pair to compile is left to tests/gpu/arithmetic.rs, and to the self-tests of tests/browsers/.
-  const oracles = Object.entries(ORACLES).filter(([name]) => name !== "csidh512" || backend !== "integer limbs");
-  for (const [name, oracle] of oracles) {
+  for (const [name, oracle] of Object.entries(ORACLES)) {
     describe(`${name} on ${backend}`, () => {
       const f = engine.field(name);
       const p = oracle.ORDER;

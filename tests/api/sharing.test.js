@@ -32,7 +32,7 @@ function liveBuffers(t) {
 /** Long jobs that have no chance of ending by themselves. */
 const ENDLESS = {
   kangaroo: (engine, options) => engine.kangaroo.solve({ publicKey: G, bits: 90, ...options }),
-  vanity: (engine, options) => engine.vanity.search({ prefix: "npub1qqqqqqqqqq", ...options }),
+  vanity: (engine, options) => engine.vanity.search({ prefix: "bc1qqqqqqqqqq", ...options }),
   tip5: (engine, options) => engine.tip5.mine({ message: [1n], target: 1n, ...options }),
 };
 
@@ -63,7 +63,7 @@ test("open() compiles no kernel, and a job compiles its own once", async (t) => 
 });
 
 test("two like jobs get like shares of the GPU, and a short one gets through beside them", async () => {
-  const engine = await openEngine({ limbs: "integer" });
+  const engine = await openEngine();
   const stop = new AbortController();
   const jobs = [0, 1].map(() => begin(ENDLESS.tip5, engine, stop.signal));
   const operations = (count) => Promise.all(jobs.map(async (job) => (await job.reports(count)).operations));
@@ -81,7 +81,7 @@ for (const backend of ["webgpu", "cpu"]) {
     const live = liveBuffers(t);
     const devices = new Set();
     watch(t, "GPUDevice", "createBuffer", (device) => devices.add(device));
-    const engine = await openEngine({ backend, limbs: "float" });
+    const engine = await openEngine({ backend });
     const jobs = Object.values(ENDLESS).map((job) => begin(job, engine));
     await Promise.all(jobs.map((job) => job.reports(1)));
     await Promise.all(jobs.map((job) => job.reports(3)));

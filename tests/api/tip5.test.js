@@ -291,7 +291,7 @@ async function openAdapted(adapt, options) {
 
 test("a search and a tree carry on after their device is lost", async () => {
   const devices = [];
-  const tip5 = await openAdapted((device) => devices.push(device), { limbs: "integer" });
+  const tip5 = await openAdapted((device) => devices.push(device));
   const loseOnce = () => {
     const device = devices.at(-1);
     return { onProgress: () => device.destroy() };
