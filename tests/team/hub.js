@@ -72,6 +72,8 @@ test("a folder of version 1 opens, and a hub with a certificate speaks only TLS"
   assert.equal(hub.browser, `https://example.org/hop/team.html#${hub.worker}`);
   const { stdout } = await hub.here.run(["jobs", hub.host, "--json"], { env: { NODE_EXTRA_CA_CERTS: cert } });
   assert.deepEqual(JSON.parse(stdout), []);
+  const mailed = `https://example.org/hop/team.html#${hub.host.replace("#", "%23")}`;
+  await hub.here.run(["jobs", mailed], { env: { NODE_EXTRA_CA_CERTS: cert } });
   await assert.rejects(hostFor(t, hub.host), /self-signed certificate/);
   await assert.rejects(hostFor(t, hub.host.replace("wss", "ws")), HubError);
 });

@@ -15,8 +15,9 @@ function urlOf(text: string) {
 /** Also reads the address of the team's page, whose fragment is a link. No error repeats the text. */
 export function readLink(link: unknown): Link {
   const text = typeof link === "string" ? link.replace(/^[\s"'<]+|[\s"'>]+$/g, "") : "";
-  // Mail and chat programs escape a second #.
-  const url = urlOf(/^https?:/i.test(text) ? text.slice(text.indexOf("#") + 1).replace("%23", "#") : text);
+  const inner = /^https?:/i.test(text) ? text.slice(text.indexOf("#") + 1) : text;
+  // Mail and chat programs escape the second # of a page's address, from which the link may have been cut since.
+  const url = urlOf(inner.includes("#") ? inner : inner.replace("%23", "#"));
   if (!url?.host || !["ws:", "wss:"].includes(url.protocol)) {
     throw invalid(
       "link",
