@@ -8,6 +8,7 @@ import {
   errorOf,
   fillIn,
   finished,
+  follow,
   press,
   previewed,
   sharedPage,
@@ -68,7 +69,7 @@ test("a transform comes back from its inverse and polynomials multiply", async (
   await tool.getByText("Inverse", { exact: true }).click();
   assert.deepEqual(await results(tool, "Transform", "Coefficients"), [1n, 2n, 3n, 0n]);
 
-  await page.getByRole("link", { name: "Polynomials" }).click();
+  await follow(page, "Polynomials");
   assert.deepEqual(await results(tool, "(1 + x)² (1 + x)³", "Product"), [1n, 5n, 10n, 10n, 5n, 1n]);
 });
 

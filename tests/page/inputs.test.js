@@ -11,6 +11,7 @@ import {
   errorOf,
   fillIn,
   finished,
+  follow,
   press,
   previewed,
   revealed,
@@ -164,7 +165,7 @@ test("the search of a long gap in a WIF is saved as a secret, merged and resumed
   await page.reload();
   const work = await file(savedSearches(page), "Export");
 
-  await page.getByRole("link", { name: "Import and merge" }).click();
+  await follow(page, "Import and merge");
   await upload(tool.getByRole("button", { name: "Add work files" }), work);
   await tool.getByText(work.name).waitFor();
   await run(tool);
@@ -180,7 +181,7 @@ test("the search of a long gap in a WIF is saved as a secret, merged and resumed
   page.once("dialog", (dialog) => dialog.accept());
   await press(savedSearches(page), "Discard");
   await savedSearches(page).waitFor({ state: "detached" });
-  await page.getByRole("link", { name: "Import and merge" }).click();
+  await follow(page, "Import and merge");
   await run(tool, "failed");
   assert.match(await tool.locator("#works-error").textContent(), /needs its template/);
 });

@@ -92,6 +92,13 @@ export async function goTo(page, panel) {
   return toolOf(page);
 }
 
+/** Clicks a link to another tool. The page changes only afterwards, and until then a locator finds the old tool's parts. */
+export async function follow(page, name) {
+  const from = await toolOf(page).getAttribute("data-tool");
+  await page.getByRole("link", { name }).click();
+  await page.locator(`[data-tool="${from}"]`).waitFor({ state: "hidden" });
+}
+
 /** Waits for the page's engine to open, and gives its backend. */
 export function backendOf(page) {
   return page.locator("[data-backend]").getAttribute("data-backend");
