@@ -9,6 +9,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::pin::pin;
 
 use futures_util::future::{Either, LocalBoxFuture, select};
+use zeroize::Zeroize;
 
 use crate::error::Result;
 use crate::gpu::{Flow, Pace};
@@ -35,6 +36,7 @@ pub trait Threads {
 pub struct Task {
     /// Its size, in any unit in which its time grows.
     pub units: u64,
+    /// They may be secret, so both modules wipe them.
     pub words: Vec<u32>,
 }
 
@@ -68,9 +70,10 @@ pub async fn drive(
                     Continue(()) => step += 1,
                 }
             } else if out.len() < most
-                && let Some(Task { units, words }) = job.next(pace.units())?
+                && let Some(Task { units, mut words }) = job.next(pace.units())?
             {
                 out.push_back((units, send(&words, control.scheduler.load.get())));
+                words.zeroize();
             } else {
                 return Ok(Break(out.pop_front()));
             }

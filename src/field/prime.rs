@@ -24,6 +24,11 @@ impl Prime {
         hex: "fffffffffffffffffffffffffffffffffffffffffffffffffffffffefffffc2f",
         widths: Some([24, 13]),
     });
+    pub const Curve25519: Prime = Prime(&Facts {
+        name: "curve25519",
+        hex: "7fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffed",
+        widths: Some([24, 13]),
+    });
     pub const Stark252: Prime = Prime(&Facts {
         name: "stark252",
         hex: "0800000000000011000000000000000000000000000000000000000000000001",

@@ -92,6 +92,7 @@ extern "C" fn task_room(length: usize) -> *mut u32 {
 extern "C" fn task_run(routine: Routine, shared: usize) -> *const u32 {
     WORDS.with_borrow_mut(|[input, answer]| {
         *answer = routine(&input[..shared], &input[shared..]);
+        input[shared..].fill(0);
         answer.insert(0, answer.len() as u32 + 1);
         answer.as_ptr()
     })

@@ -3,12 +3,12 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::rc::Rc;
 
-use super::grid::{Hit, Tile};
 use super::scan::{column, scan};
 use super::search::Search;
-use super::shader::Sums;
 use super::spread::spread;
+use super::sums::Sums;
 use super::sweeper::{SweepKernel, Sweeper, Tiling};
+use super::tile::{Hit, Tile};
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::gpu::{Device, Flow, Race, Stint};
@@ -48,7 +48,7 @@ impl Search<'_> {
             Break(Flow::Stop) => return Ok(Break(())),
             Break(Flow::Continue) => {
                 let tile = self.tile(1, self.digest().cpu_rows())?;
-                let hits = scan(&tile.filter, &column(&tile, 0));
+                let hits = scan(&tile.recipe, &tile.filter, &column(&tile, 0));
                 self.take_hits(tile, hits.into_iter().map(Hit::unpack).collect());
             }
             Continue(()) => {}
@@ -57,7 +57,7 @@ impl Search<'_> {
     }
 
     async fn on_gpu(&mut self, engine: &Engine, device: &Rc<Device>, control: &Control) -> Result<()> {
-        let (digest, ways) = (self.digest(), Sums::of(self.digest()));
+        let (digest, ways) = (self.digest(), Sums::ranked(device, self.digest()).await?);
         let run = async |way: usize, stint: &mut Stint| {
             let kernel = SweepKernel::get(device, engine.limbs, digest, ways[way]).await?;
             control.start_rate(self.operations());

@@ -1,18 +1,16 @@
-//! The keys that a search tests, and the CPU twin of `sweep.wgsl`.
+//! The points that a search on secp256k1 tests, and the CPU twin of `sweep.wgsl`.
 //!
 //! Row `r` is the point `offset(r)·G`. A tile holds each of its rows plus and minus each of its centres.
 
 use std::ops::Range;
-use std::rc::Rc;
 
 use k256::elliptic_curve::point::AffineCoordinates;
 use k256::elliptic_curve::{BatchNormalize, PrimeField};
 use k256::{AffinePoint, ProjectivePoint, Scalar};
 
-use super::filter::Filter;
-use super::kind::Digest;
+use super::digest::Digest;
+use super::tile::Hit;
 use crate::curve::secp256k1::progression;
-use crate::sorted::sorted;
 
 /// Rows are the sums of this many coarse points and as many fine ones.
 pub const SIDE: u32 = 1024;
@@ -56,99 +54,62 @@ impl Symmetry {
     }
 }
 
-/// A key of a tile.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Hit {
-    pub column: usize,
-    pub row: u32,
-    /// Whether the centre is subtracted from the row.
-    pub minus: bool,
-    pub turns: u8,
-    /// Whether y is negated or, for a digest that needs no y, whether y is the odd one.
-    pub flip: bool,
-}
-
+/// What the four bits of a hit's image mean for a point.
 impl Hit {
-    /// From the word that the kernel writes.
-    pub fn unpack(word: u32) -> Hit {
-        let (column, turns) = ((word >> 4 & 127) as usize, (word >> 1 & 3) as u8);
-        Hit { column, row: word >> 11, minus: word & 8 != 0, turns, flip: word & 1 != 0 }
+    pub fn image(minus: bool, turns: u32, flip: u32) -> u32 {
+        u32::from(minus) << 3 | turns << 1 | flip
     }
 
-    pub fn pack(self) -> u32 {
-        let signs = u32::from(self.minus) << 3 | u32::from(self.flip);
-        self.row << 11 | (self.column as u32) << 4 | u32::from(self.turns) << 1 | signs
+    /// Whether the centre is subtracted from the row.
+    fn is_minus(&self) -> bool {
+        self.image & 8 != 0
+    }
+
+    fn turns(&self) -> u32 {
+        self.image >> 1 & 3
+    }
+
+    pub(super) fn is_point(&self, digest: Digest) -> bool {
+        self.turns() < 3 && self.image % 2 < digest.flips()
     }
 
     /// What to add to the centre's private key, before the symmetry.
     pub fn offset(&self) -> Scalar {
-        if self.minus { -Scalar::from(offset(self.row)) } else { Scalar::from(offset(self.row)) }
+        if self.is_minus() { -Scalar::from(offset(self.row)) } else { Scalar::from(offset(self.row)) }
+    }
+
+    fn unflipped(&self, centre: ProjectivePoint, row: ProjectivePoint) -> ProjectivePoint {
+        (0..self.turns())
+            .fold(if self.is_minus() { row - centre } else { row + centre }, |point, _| point.endomorphism())
+    }
+
+    /// The lowest bit says whether y is negated or, for a digest that needs no y, whether y is the odd one.
+    fn flipped(&self, digest: Digest, point: AffinePoint) -> (AffinePoint, Symmetry) {
+        let negates = (self.image % 2 == 1) != (!digest.needs_y() && bool::from(point.y_is_odd()));
+        (
+            if negates { -point } else { point },
+            Symmetry { turns: self.turns() as u8, negated: negates != self.is_minus() },
+        )
+    }
+
+    /// Its public key, and the symmetry that gives that from its centre plus [`Hit::offset`].
+    pub fn key(&self, digest: Digest, centre: ProjectivePoint) -> (AffinePoint, Symmetry) {
+        self.flipped(digest, self.unflipped(centre, small_multiple(offset(self.row))).to_affine())
     }
 }
 
-#[derive(Clone)]
-pub struct Tile {
-    pub digest: Digest,
-    pub filter: Rc<Filter>,
-    /// At most [`Digest::columns`]. None may be a row or its negative, which a random point never is.
-    pub centres: Vec<ProjectivePoint>,
-    pub rows: Range<u32>,
-    /// Its number in the search.
-    pub serial: u64,
-}
-
-impl Tile {
-    pub fn pairs(&self) -> u64 {
-        (self.centres.len() * self.rows.len()) as u64
-    }
-
-    pub fn holds(&self, hit: &Hit) -> bool {
-        let is_image = hit.turns < 3 && u32::from(hit.flip) < self.digest.flips();
-        is_image && hit.column < self.centres.len() && self.rows.contains(&hit.row)
-    }
-
-    fn unflipped(&self, hit: &Hit, row: ProjectivePoint) -> ProjectivePoint {
-        let centre = self.centres[hit.column];
-        (0..hit.turns).fold(if hit.minus { row - centre } else { row + centre }, |point, _| point.endomorphism())
-    }
-
-    fn flipped(&self, hit: &Hit, point: AffinePoint) -> (AffinePoint, Symmetry) {
-        let negates = hit.flip != (!self.digest.needs_y() && bool::from(point.y_is_odd()));
-        (if negates { -point } else { point }, Symmetry { turns: hit.turns, negated: negates != hit.minus })
-    }
-
-    /// The public key of `hit`, and the symmetry that gives it from its centre plus [`Hit::offset`].
-    pub fn key(&self, hit: &Hit) -> (AffinePoint, Symmetry) {
-        self.flipped(hit, self.unflipped(hit, small_multiple(offset(hit.row))).to_affine())
-    }
-
-    /// Every key of the tile, with its digest.
-    pub fn digests(&self) -> impl Iterator<Item = (Hit, Vec<u8>)> {
-        let rows = progression(small_multiple(offset(self.rows.start)), ProjectivePoint::GENERATOR);
-        let (mut hits, mut points) = (Vec::new(), Vec::new());
-        for (row, row_point) in self.rows.clone().zip(rows) {
-            for (column, minus) in (0..self.centres.len()).flat_map(|column| [(column, false), (column, true)]) {
-                let hit = Hit { column, row, minus, turns: 0, flip: false };
-                let sum = self.unflipped(&hit, row_point);
-                hits.extend((0..3).map(|turns| Hit { turns, ..hit }));
-                points.extend([sum, sum.endomorphism(), sum.endomorphism().endomorphism()]);
+/// Every key of a tile.
+pub fn keys(digest: Digest, centres: &[ProjectivePoint], rows: Range<u32>) -> Vec<(Hit, AffinePoint)> {
+    let row_points = progression(small_multiple(offset(rows.start)), ProjectivePoint::GENERATOR);
+    let (mut hits, mut points) = (Vec::new(), Vec::new());
+    for (row, row_point) in rows.zip(row_points) {
+        for (column, &centre) in centres.iter().enumerate() {
+            for hit in (0..16).map(|image| Hit { column, row, image }).filter(|hit| hit.is_point(digest)) {
+                hits.push(hit);
+                points.push(hit.unflipped(centre, row_point));
             }
         }
-        let points: Vec<AffinePoint> = ProjectivePoint::batch_normalize(&points[..]);
-        hits.into_iter().zip(points).flat_map(move |(hit, point)| {
-            (0..self.digest.flips()).map(move |flip| {
-                let hit = Hit { flip: flip == 1, ..hit };
-                (hit, self.digest.of(&self.flipped(&hit, point).0))
-            })
-        })
     }
-
-    /// The keys that pass the filter, in order.
-    pub fn sweep(&self) -> Vec<Hit> {
-        self.hits_among(self.digests())
-    }
-
-    pub fn hits_among(&self, keys: impl IntoIterator<Item = (Hit, Vec<u8>)>) -> Vec<Hit> {
-        sorted(keys.into_iter().filter(|key| self.filter.passes(&key.1)).map(|key| key.0))
-    }
+    let points: Vec<AffinePoint> = ProjectivePoint::batch_normalize(&points[..]);
+    hits.into_iter().zip(points).map(|(hit, point)| (hit, hit.flipped(digest, point).0)).collect()
 }

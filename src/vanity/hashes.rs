@@ -1,6 +1,9 @@
 //! Writes SHA-256 and RIPEMD-160 as straight-line WGSL for one length of message, with all that is known folded in.
+//! It also gives the constants of the hashes that are written by hand.
 
 use std::fmt::{self, Display};
+
+use num_bigint::BigUint;
 
 use crate::wgsl::{Name, Statements};
 
@@ -142,18 +145,42 @@ fn cube_root(number: f64) -> f64 {
     (0..100).fold(7.0, |root: f64, _| (2.0 * root + number / (root * root)) / 3.0)
 }
 
-/// The first 32 bits after the point of a root of each of the first `count` primes.
-fn root_fractions(root: fn(f64) -> f64, count: usize) -> Vec<u32> {
-    let primes = (2u32..).filter(|&number| (2..number).all(|factor| number % factor != 0));
-    primes.map(|prime| (root(prime.into()).fract() * 2f64.powi(32)) as u32).take(count).collect()
+fn primes() -> impl Iterator<Item = u32> {
+    (2..).filter(|&number| (2..number).all(|factor| number % factor != 0))
+}
+
+/// The first 64 bits after the point of a root of each of the first `count` primes.
+fn root_fractions(degree: u32, count: usize) -> Vec<u64> {
+    let root = |prime: u32| {
+        let scaled = BigUint::from(prime) << (64 * degree);
+        let fits = |root: u128| (0..degree).fold(BigUint::from(1u8), |power, _| power * BigUint::from(root)) <= scaled;
+        (0..68).rev().fold(0u128, |root, bit| if fits(root | 1 << bit) { root | 1 << bit } else { root }) as u64
+    };
+    primes().map(root).take(count).collect()
+}
+
+/// An array of 64-bit lanes, each with its low word first.
+fn lanes(values: impl IntoIterator<Item = u64>) -> String {
+    let lane = |value: u64| format!("vec2u({:#x}u, {:#x}u)", value as u32, value >> 32);
+    format!("array({})", values.into_iter().map(lane).collect::<Vec<_>>().join(", "))
+}
+
+/// SHA-512's first state, and its round constants.
+pub fn sha512_constants() -> [String; 2] {
+    [root_fractions(2, 8), root_fractions(3, 80)].map(lanes)
+}
+
+/// The first 32 bits after the point.
+fn fraction(number: f64) -> u32 {
+    (number.fract() * 2f64.powi(32)) as u32
 }
 
 pub(super) fn sha256_start() -> Vec<u32> {
-    root_fractions(f64::sqrt, 8)
+    primes().map(|prime| fraction(f64::from(prime).sqrt())).take(8).collect()
 }
 
 pub(super) fn sha256_constants() -> Vec<u32> {
-    root_fractions(cube_root, 64)
+    primes().map(|prime| fraction(cube_root(prime.into()))).take(64).collect()
 }
 
 /// The function `name`, which hashes the whole words of `start` and then `length` bytes. It takes those in big-endian
@@ -229,7 +256,7 @@ pub fn keccak_iota() -> String {
             lane |= u64::from(register & 1) << ((1 << bit) - 1);
             register = (register << 1) ^ ((register >> 7) * 0x71);
         }
-        format!("vec2u({:#x}u, {:#x}u)", lane as u32, lane >> 32)
+        lane
     };
-    format!("array({})", (0..24).map(&mut round).collect::<Vec<_>>().join(", "))
+    lanes((0..24).map(&mut round).collect::<Vec<_>>())
 }

@@ -1,13 +1,13 @@
-//! The kinds of address, and how each follows from a public key.
+//! The kinds of address, and how each is written.
 
-use bech32::{Bech32, Hrp, hrp, segwit};
-use k256::elliptic_curve::ops::Reduce;
-use k256::elliptic_curve::point::AffineCoordinates;
+use bech32::{Bech32, Fe32, Hrp, segwit};
+use k256::AffinePoint;
 use k256::elliptic_curve::sec1::ToSec1Point;
-use k256::{AffinePoint, FieldBytes, ProjectivePoint, Scalar};
-use ripemd::{Digest as _, Ripemd160};
-use sha2::{Digest as _, Sha256};
-use sha3::Keccak256;
+
+use super::digest::Digest;
+use super::network::{BITCOIN, Network};
+use super::recipe::eip55;
+use crate::error::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -20,21 +20,14 @@ pub enum Kind {
     Ethereum = 5,
     Npub = 6,
     XMask = 7,
-}
-
-/// The bytes that an address spells out. Each has its own kernel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Digest {
-    X,
-    KeyHash,
-    LongKeyHash,
-    ScriptHash,
-    Keccak,
-    Taproot,
+    Create = 8,
+    Create2 = 9,
+    Create3 = 10,
+    Solana = 11,
 }
 
 impl Kind {
-    pub const ALL: [Kind; 8] = [
+    pub const ALL: [Kind; 12] = [
         Kind::P2pkh,
         Kind::P2pkhUncompressed,
         Kind::P2shP2wpkh,
@@ -43,6 +36,10 @@ impl Kind {
         Kind::Ethereum,
         Kind::Npub,
         Kind::XMask,
+        Kind::Create,
+        Kind::Create2,
+        Kind::Create3,
+        Kind::Solana,
     ];
 
     pub fn name(self) -> &'static str {
@@ -54,19 +51,10 @@ impl Kind {
             Kind::Ethereum => "ethereum",
             Kind::Npub => "npub",
             Kind::XMask => "x-mask",
-        }
-    }
-
-    /// What every address of this kind starts with.
-    pub fn lead(self) -> &'static str {
-        match self {
-            Kind::P2pkh | Kind::P2pkhUncompressed => "1",
-            Kind::P2shP2wpkh => "3",
-            Kind::P2wpkh => "bc1q",
-            Kind::P2tr => "bc1p",
-            Kind::Ethereum => "0x",
-            Kind::Npub => "npub1",
-            Kind::XMask => "",
+            Kind::Create => "create",
+            Kind::Create2 => "create2",
+            Kind::Create3 => "create3",
+            Kind::Solana => "solana",
         }
     }
 
@@ -78,105 +66,99 @@ impl Kind {
             Kind::P2tr => Digest::Taproot,
             Kind::Ethereum => Digest::Keccak,
             Kind::Npub | Kind::XMask => Digest::X,
+            Kind::Create => Digest::Contract,
+            Kind::Create2 | Kind::Create3 => Digest::Salt,
+            Kind::Solana => Digest::Seed,
         }
     }
 
+    /// Its place in [`Network::leads`], if it is one of Bitcoin's.
+    pub fn script(self) -> Option<usize> {
+        (self as usize <= Kind::P2tr as usize).then(|| (self as usize).saturating_sub(1))
+    }
+
+    /// Whether its addresses are Ethereum's.
+    pub fn is_evm(self) -> bool {
+        matches!(self, Kind::Ethereum | Kind::Create | Kind::Create2 | Kind::Create3)
+    }
+
+    pub fn is_base58(self) -> bool {
+        matches!(self, Kind::P2pkh | Kind::P2pkhUncompressed | Kind::P2shP2wpkh | Kind::Solana)
+    }
+
     pub fn is_compressed(self) -> bool {
-        !matches!(self, Kind::P2pkhUncompressed | Kind::Ethereum)
+        self != Kind::P2pkhUncompressed && !self.is_evm()
+    }
+
+    /// This kind, or its uncompressed form if that is asked for.
+    pub fn with_compression(self, compressed: Option<bool>) -> Result<Kind> {
+        match compressed {
+            Some(false) if self == Kind::P2pkh => Ok(Kind::P2pkhUncompressed),
+            Some(compressed) if compressed != self.is_compressed() => Err(Error::invalid(
+                "compressed",
+                format!("cannot be {compressed} for {}: only p2pkh has both forms. Leave it out.", self.name()),
+            )),
+            _ => Ok(self),
+        }
     }
 
     /// `key` in hex, in the form that this kind hashes.
     pub fn public_key(self, key: &AffinePoint) -> String {
         hex::encode(key.to_sec1_point(self.is_compressed()))
     }
+}
+
+/// A kind of address on a network. A kind that is not Bitcoin's has [`BITCOIN`] there, which then means nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Form {
+    pub kind: Kind,
+    pub network: &'static Network,
+}
+
+impl From<Kind> for Form {
+    fn from(kind: Kind) -> Form {
+        Form { kind, network: BITCOIN }
+    }
+}
+
+impl Form {
+    pub fn new(kind: Kind, network: Option<&'static Network>) -> Result<Form> {
+        let Some(network) = network else { return Ok(kind.into()) };
+        let (name, form) = (kind.name(), Form { kind, network });
+        let problem = match kind.script() {
+            None => format!("is for Bitcoin's kinds of address, and not for {name}. Leave it out."),
+            _ if form.lead().is_empty() => format!("is {}, which has no {name} addresses. Use p2pkh.", network.name),
+            _ => return Ok(form),
+        };
+        Err(Error::invalid("network", problem))
+    }
+
+    /// What every address starts with. In Base58, it starts with any one of these letters.
+    pub fn lead(self) -> &'static str {
+        match self.kind {
+            Kind::Npub => "npub1",
+            Kind::XMask | Kind::Solana => "",
+            kind => kind.script().map_or("0x", |script| self.network.leads[script]),
+        }
+    }
+
+    /// The byte in front of the digest, in Base58Check.
+    pub fn version(self) -> Option<u8> {
+        self.network.versions.get(self.kind.script()?).copied()
+    }
 
     /// The address that spells `digest`. For an x-mask that is x in hex.
     pub fn address(self, digest: &[u8]) -> String {
         const FITS: &str = "a digest has a length that its encoding takes";
-        let base58 = |version| bs58::encode(digest).with_check_version(version).into_string();
-        match self {
-            Kind::P2pkh | Kind::P2pkhUncompressed => base58(0),
-            Kind::P2shP2wpkh => base58(5),
-            Kind::P2wpkh => segwit::encode_v0(hrp::BC, digest).expect(FITS),
-            Kind::P2tr => segwit::encode_v1(hrp::BC, digest).expect(FITS),
-            Kind::Ethereum => eip55(digest),
-            Kind::Npub => bech32::encode::<Bech32>(Hrp::parse_unchecked("npub"), digest).expect(FITS),
-            Kind::XMask => hex::encode(digest),
-        }
-    }
-}
-
-fn eip55(digest: &[u8]) -> String {
-    let digits = hex::encode(digest);
-    let check = hex::encode(Keccak256::digest(&digits));
-    let cased = |(digit, check): (char, char)| if check >= '8' { digit.to_ascii_uppercase() } else { digit };
-    "0x".chars().chain(digits.chars().zip(check.chars()).map(cased)).collect()
-}
-
-fn hash160(bytes: &[u8]) -> Vec<u8> {
-    Ripemd160::digest(Sha256::digest(bytes)).to_vec()
-}
-
-/// The block that BIP-340 puts in front of what it hashes for a tweak.
-pub(super) fn tweak_tag() -> Vec<u8> {
-    Sha256::digest("TapTweak").repeat(2)
-}
-
-impl Digest {
-    pub const ALL: [Digest; 6] =
-        [Digest::X, Digest::KeyHash, Digest::LongKeyHash, Digest::ScriptHash, Digest::Keccak, Digest::Taproot];
-
-    pub fn of(self, key: &AffinePoint) -> Vec<u8> {
-        match self {
-            Digest::X => key.x().to_vec(),
-            Digest::KeyHash => hash160(key.to_sec1_point(true).as_bytes()),
-            Digest::LongKeyHash => hash160(key.to_sec1_point(false).as_bytes()),
-            Digest::ScriptHash => hash160(&[&[0, 20], &Digest::KeyHash.of(key)[..]].concat()),
-            Digest::Keccak => Keccak256::digest(&key.to_sec1_point(false).as_bytes()[1..])[12..].to_vec(),
-            Digest::Taproot => {
-                let even = if key.y_is_odd().into() { -*key } else { *key };
-                let hash = Sha256::new_with_prefix(tweak_tag()).chain_update(key.x()).finalize();
-                let tweak = Scalar::reduce(&FieldBytes::from(<[u8; 32]>::from(hash)));
-                (ProjectivePoint::GENERATOR * tweak + even).to_affine().x().to_vec()
-            }
-        }
-    }
-
-    /// 2 if a key and its negative have different digests, and else 1.
-    pub fn flips(self) -> u32 {
-        if matches!(self, Digest::X | Digest::Taproot) { 1 } else { 2 }
-    }
-
-    pub fn needs_y(self) -> bool {
-        matches!(self, Digest::LongKeyHash | Digest::Keccak | Digest::Taproot)
-    }
-
-    /// The keys that one row and one centre give.
-    pub fn keys_per_pair(self) -> u32 {
-        6 * self.flips()
-    }
-
-    /// Roughly what one key takes on one core.
-    pub fn cpu_seconds(self) -> f64 {
-        match self {
-            Digest::X => 1.5e-7,
-            Digest::KeyHash => 3e-7,
-            Digest::LongKeyHash | Digest::ScriptHash | Digest::Keccak => 8e-7,
-            Digest::Taproot => 1e-3,
-        }
-    }
-
-    /// The rows of one column that make a step of the CPU.
-    pub fn cpu_rows(self) -> u64 {
-        (4e-3 / self.cpu_seconds() / f64::from(self.keys_per_pair())).max(1.0) as u64
-    }
-
-    /// The most centres in a tile. More share an inversion better, but make each thread run longer.
-    pub fn columns(self) -> usize {
-        match self {
-            Digest::X => 128,
-            Digest::KeyHash | Digest::LongKeyHash | Digest::ScriptHash | Digest::Keccak => 32,
-            Digest::Taproot => 4,
+        let label = || Hrp::parse_unchecked(self.lead().split('1').next().unwrap_or_default());
+        match (self.kind, self.version()) {
+            (_, Some(version)) => bs58::encode(digest).with_check_version(version).into_string(),
+            (Kind::Solana, _) => bs58::encode(digest).into_string(),
+            (Kind::P2wpkh, _) => segwit::encode(label(), Fe32::Q, digest).expect(FITS),
+            (Kind::P2tr, _) => segwit::encode(label(), Fe32::P, digest).expect(FITS),
+            (Kind::Npub, _) => bech32::encode::<Bech32>(label(), digest).expect(FITS),
+            (Kind::XMask, _) => hex::encode(digest),
+            _ => eip55(digest),
         }
     }
 }

@@ -1,6 +1,9 @@
-//! Vanity keys: secp256k1 keys whose address, or x coordinate, matches a pattern. `docs/vanity.md` has the method.
+//! Keys, salts and seeds whose address matches a pattern. `docs/vanity.md` has the method.
 
 mod base58;
+mod bases;
+pub mod contract;
+pub mod digest;
 mod drive;
 pub mod filter;
 pub mod grid;
@@ -8,14 +11,21 @@ mod hashes;
 pub mod kernel;
 pub mod kind;
 mod lanes;
+pub mod network;
 pub mod odds;
 pub mod pattern;
 mod prefix;
+pub mod recipe;
+pub mod request;
 pub mod scan;
 pub mod search;
 pub mod secret;
 pub mod shader;
+pub mod solana;
 pub mod split;
 mod spread;
+pub mod stencil;
+mod sums;
 pub mod sweeper;
 mod tables;
+pub mod tile;

@@ -3,117 +3,30 @@
 use std::collections::{BinaryHeap, HashMap};
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use super::filter::{Filter, Span, head};
-use super::kind::Kind;
-use super::prefix::{self, MAX_SPELLINGS, Prefix, Suffix};
+use super::contract::Contract;
+use super::filter::{Filter, Span};
+use super::kind::Form;
+use super::prefix::{self, Prefix, Suffix};
+use super::request::Request;
+use super::stencil::{CASE_BITS, MAX_STENCILS, Stencil, union_share, words};
 use crate::error::{Error, Result};
 use crate::run::{Control, memory};
+use crate::sorted::sorted;
 use crate::text::trim;
 
 pub const MAX_PREFIXES: usize = 100_000;
-const DEFAULT_ONES: u32 = 36;
-
-/// A pattern as the caller gave it.
-#[derive(Default)]
-pub struct Request {
-    pub kind: Option<Kind>,
-    /// Each with what to call it in an error.
-    pub prefixes: Vec<(String, String)>,
-    pub suffix: Option<String>,
-    pub ignore_case: Option<bool>,
-    pub compressed: Option<bool>,
-    pub mask: Option<Mask>,
-}
-
-/// The bits that the top 64 of x must have.
-#[derive(Clone, Copy)]
-pub struct Mask {
-    /// The argument that it came from.
-    pub place: &'static str,
-    pub mask: u64,
-    pub target: u64,
-}
-
-impl Mask {
-    pub fn leading(place: &'static str, bits: u32, ones: bool) -> Mask {
-        let mask = !u64::MAX.unbounded_shr(bits);
-        Mask { place, mask, target: if ones { mask } else { 0 } }
-    }
-
-    fn prefix(self) -> Result<Prefix> {
-        if self.target & !self.mask != 0 {
-            return Err(Error::invalid("target", "has bits outside mask, so nothing can match. Clear them."));
-        }
-        let spans = vec![Span { first: self.target, last: self.target }];
-        Ok(Prefix { text: String::new(), share: 0.5f64.powi(self.mask.count_ones() as i32), spans })
-    }
-}
-
-/// `kind`, or its uncompressed form if that is asked for.
-pub fn with_compression(kind: Kind, compressed: Option<bool>) -> Result<Kind> {
-    match compressed {
-        Some(false) if kind == Kind::P2pkh => Ok(Kind::P2pkhUncompressed),
-        Some(compressed) if compressed != kind.is_compressed() => Err(Error::invalid(
-            "compressed",
-            format!("cannot be {compressed} for {}: only p2pkh has both forms. Leave it out.", kind.name()),
-        )),
-        _ => Ok(kind),
-    }
-}
-
-impl Request {
-    fn suffix(&self) -> &str {
-        trim(self.suffix.as_deref().unwrap_or_default())
-    }
-
-    fn kind(&self) -> Result<Kind> {
-        let kind = match (self.kind, self.mask, self.prefixes.first()) {
-            (Some(kind), ..) => kind,
-            (_, Some(_), _) => Kind::XMask,
-            (.., Some((place, text))) => prefix::infer(place, trim(text))?,
-            _ if self.suffix().is_empty() => Kind::P2pkh,
-            _ => Kind::Ethereum,
-        };
-        if let Some(mask) = self.mask.filter(|_| kind != Kind::XMask || !self.prefixes.is_empty()) {
-            return Err(Error::invalid(mask.place, "is for the kind x-mask, without a prefix. Give one or the other."));
-        }
-        if !self.suffix().is_empty() && kind != Kind::Ethereum {
-            let why = if kind == Kind::XMask { "tests the top of x" } else { "ends in a checksum" };
-            let problem = format!("is not supported for {}, which {why}. Only ethereum takes one.", kind.name());
-            return Err(Error::invalid("suffix", problem));
-        }
-        if self.prefixes.is_empty() && self.suffix().is_empty() && kind != Kind::XMask {
-            return Err(Error::invalid("prefix", "is missing. Give the start of the address, such as \"1Love\"."));
-        }
-        with_compression(kind, self.compressed)
-    }
-
-    /// As in EIP-55, an Ethereum pattern without capitals says nothing about case.
-    fn ignores_case(&self, kind: Kind) -> bool {
-        let texts = self.prefixes.iter().map(|(_, text)| text.as_str()).chain([self.suffix()]);
-        let has_capitals = || texts.flat_map(str::bytes).any(|letter| (b'A'..=b'F').contains(&letter));
-        self.ignore_case.unwrap_or_else(|| kind == Kind::Ethereum && !has_capitals())
-    }
-
-    fn check_spellings(&self) -> Result<()> {
-        let spellings: u64 = self.prefixes.iter().map(|(_, text)| prefix::spellings(text) as u64).sum();
-        if spellings <= MAX_SPELLINGS as u64 {
-            return Ok(());
-        }
-        let problem = format!("gives more than {MAX_SPELLINGS} spellings. Use fewer or shorter prefixes.");
-        Err(Error::limit("ignoreCase", problem))
-    }
-}
 
 pub struct Pattern {
-    pub kind: Kind,
+    pub form: Form,
+    pub contract: Contract,
     /// What to call each prefix in an error.
     places: Vec<String>,
     /// At least one. A mask, or a suffix by itself, has one that every address starts with.
     prefixes: Vec<Prefix>,
     suffix: Suffix,
     ignore_case: bool,
-    mask: Option<Mask>,
+    /// With wildcards or a mask, each prefix is matched by its stencil, which then holds the mask and the suffix too.
+    is_stencilled: bool,
     /// The prefixes with each text, which is in lower case if case is ignored.
     by_text: HashMap<String, Vec<usize>>,
     /// Every span with its prefix, from the last to the first, and those that are yet to be put in that order.
@@ -140,33 +53,39 @@ impl Pattern {
 
     /// The step that reads each prefix, then weighs each, and then sorts their spans.
     fn reader(request: &Request) -> Result<impl FnMut() -> Result<ControlFlow<Pattern>>> {
-        let kind = request.kind()?;
-        let ignore_case = request.ignores_case(kind);
-        if ignore_case && matches!(kind.lead(), "1" | "3") {
-            request.check_spellings()?;
+        let form = request.form()?;
+        let (ignore_case, mask) = (request.ignores_case(form.kind)?, request.stencil(form.kind)?);
+        let is_wild = !form.kind.is_base58() && request.prefixes.iter().any(|(_, text)| text.contains('?'));
+        let is_stencilled = is_wild || mask.is_some();
+        if is_stencilled && request.prefixes.len() > MAX_STENCILS {
+            let problem =
+                format!("has more than the {MAX_STENCILS} items that wildcards and a mask allow. Give fewer.");
+            return Err(Error::limit("prefix", problem));
         }
-        let is_masked = request.prefixes.is_empty() && kind == Kind::XMask;
-        let mask = is_masked.then(|| request.mask.unwrap_or(Mask::leading("mask", DEFAULT_ONES, true)));
-        let empty = move || Pattern {
-            kind,
+        let mut reading = Some(Pattern {
+            form,
+            contract: request.terms.check(form.kind)?,
             places: Vec::new(),
             prefixes: Vec::new(),
             suffix: Suffix::default(),
             ignore_case,
-            mask,
+            is_stencilled,
             by_text: HashMap::with_capacity(request.prefixes.len()),
             spans: Vec::new(),
             unsorted: BinaryHeap::new(),
             share: 0.0,
-        };
-        let read = move |place: &str, text| prefix::read(place, kind, request.kind.is_some(), trim(text), ignore_case);
-        let (mut reading, mut weighed) = (None, 0);
+        });
+        let is_named = request.kind.is_some() || request.network.is_some();
+        let read = move |place: &str, text| prefix::read(place, form, is_named, trim(text), ignore_case);
+        let mut weighed = 0;
         Ok(move || {
-            let pattern = reading.get_or_insert_with(empty);
-            match (request.prefixes.get(pattern.prefixes.len()), mask) {
-                (Some((place, text)), _) => pattern.add(place, read(place, text)?)?,
-                (_, Some(mask)) if pattern.prefixes.is_empty() => pattern.add(mask.place, mask.prefix()?)?,
-                _ if pattern.prefixes.is_empty() => pattern.add("suffix", read("prefix", kind.lead())?)?,
+            let pattern = reading.as_mut().expect("no step follows the last");
+            match request.prefixes.get(pattern.prefixes.len()) {
+                Some((place, text)) => pattern.add(place, read(place, text)?)?,
+                _ if pattern.prefixes.is_empty() => {
+                    let place = request.mask.as_ref().map_or("suffix", |mask| mask.place);
+                    pattern.add(place, read("prefix", form.lead())?)?;
+                }
                 _ if weighed < pattern.prefixes.len() => {
                     // A prefix that repeats or extends another adds nothing.
                     let prefix = &pattern.prefixes[weighed];
@@ -174,14 +93,11 @@ impl Pattern {
                         if pattern.starts(&prefix.text).next() == Some(weighed) { prefix.share } else { 0.0 };
                     weighed += 1;
                 }
+                _ if pattern.suffix.stencils.is_empty() => pattern.end(request.suffix(), mask)?,
                 _ if !pattern.unsorted.is_empty() => {
                     pattern.spans.extend(std::iter::from_fn(|| pattern.unsorted.pop()).take(1024));
                 }
-                _ => {
-                    let longest = pattern.prefixes.iter().map(|prefix| prefix.text.len()).max().unwrap_or(0);
-                    pattern.suffix = Suffix::read(request.suffix(), 42usize.saturating_sub(longest), ignore_case)?;
-                    return Ok(reading.take().map_or(Continue(()), Break));
-                }
+                _ => return Ok(reading.take().map_or(Continue(()), Break)),
             }
             Ok(Continue(()))
         })
@@ -194,6 +110,29 @@ impl Pattern {
         self.unsorted.extend(std::mem::take(&mut prefix.spans).into_iter().map(|span| (span, index)));
         self.places.push(place.into());
         self.prefixes.push(prefix);
+        Ok(())
+    }
+
+    /// Adds what all the prefixes have in common.
+    fn end(&mut self, suffix: &str, mask: Option<Stencil>) -> Result<()> {
+        let longest = self.prefixes.iter().map(|prefix| prefix.text.len()).max().unwrap_or(0);
+        self.suffix = Suffix::read(self.form.kind, suffix, longest, self.ignore_case)?;
+        if !self.is_stencilled {
+            return Ok(());
+        }
+        let clash =
+            |place: &str| Error::invalid(place, "clashes with mask and target, so nothing can match. Change one.");
+        let common = std::mem::take(&mut self.suffix.stencils[0]).and(&mask.unwrap_or_default());
+        let common = common.ok_or_else(|| clash("suffix"))?;
+        (self.suffix.share, self.unsorted) = (1.0, BinaryHeap::new());
+        for (index, prefix) in self.prefixes.iter_mut().enumerate() {
+            *prefix =
+                Prefix::new(String::new(), prefix.stencil.and(&common).ok_or_else(|| clash(&self.places[index]))?);
+            self.unsorted.push((prefix.stencil.span(), index));
+        }
+        let stencils: Vec<Stencil> = self.prefixes.iter().map(|prefix| prefix.stencil).collect();
+        let tangled = || Error::limit("prefix", "has wildcards that overlap in too many ways to count. Give fewer.");
+        self.share = union_share(&stencils).ok_or_else(tangled)?;
         Ok(())
     }
 
@@ -221,18 +160,38 @@ impl Pattern {
         (0..=text.len()).filter_map(move |length| self.by_text.get(&text[..length])).flatten().copied()
     }
 
-    /// The prefixes that the address of `digest` matches, shortest first.
+    /// The prefixes that the address of `digest` matches, the commonest first.
     pub fn matches(&self, digest: &[u8]) -> Vec<usize> {
-        let address = self.kind.address(digest);
-        let fits_mask = self.mask.is_none_or(|mask| head(digest) & mask.mask == mask.target);
-        let fits_suffix = fold(&address, self.ignore_case).ends_with(&fold(&self.suffix.text, self.ignore_case));
-        if fits_mask && fits_suffix { self.starts(&address).collect() } else { Vec::new() }
+        let (address, mut own) = (self.form.address(digest), Stencil { bits: words(digest), ..Stencil::default() });
+        for (at, digit) in address.bytes().skip(2).enumerate().filter(|_| self.form.kind.is_evm()) {
+            own.fix(CASE_BITS + at, 1, digit.is_ascii_uppercase().into());
+        }
+        if self.is_stencilled {
+            let fitting = self.prefixes.iter().zip(0..).filter(|(prefix, _)| prefix.stencil.fits(&own.bits));
+            let ranks = fitting.map(|(prefix, index)| u64::from(prefix.stencil.fixed_bits()) << 32 | index);
+            return sorted(ranks).into_iter().map(|rank| rank as u32 as usize).collect();
+        }
+        let fits_suffix = match &self.suffix.text[..] {
+            "" => self.suffix.stencils[0].fits(&own.bits),
+            text => fold(&address, self.ignore_case).ends_with(&fold(text, self.ignore_case)),
+        };
+        if fits_suffix { self.starts(&address).collect() } else { Vec::new() }
     }
 
     /// A filter that passes every digest that matches a prefix that `is_wanted`.
-    pub fn filter(&self, is_wanted: impl Fn(usize) -> bool) -> Filter {
+    pub fn filter(&self, is_wanted: &dyn Fn(usize) -> bool) -> Filter {
         let spans = self.spans.iter().rev().filter(|(_, prefix)| is_wanted(*prefix)).map(|(span, _)| *span);
-        Filter::new(spans, self.mask.map_or(u64::MAX, |mask| mask.mask), self.suffix.word, self.suffix.mask)
+        let own = (0..self.prefixes.len()).filter(|&prefix| is_wanted(prefix)).map(|at| self.prefixes[at].stencil);
+        let mut filter =
+            Filter::new(spans, if self.is_stencilled { own.collect() } else { self.suffix.stencils.clone() });
+        filter.stencils.iter_mut().for_each(|stencil| *stencil = stencil.cut(self.form.kind.digest().bits()));
+        filter.demands.modulus = self.suffix.modulus;
+        let fitting = match self.suffix.modulus {
+            0 => filter.stencils.iter().map(Stencil::share).sum(),
+            modulus => filter.stencils.len() as f64 / f64::from(modulus),
+        };
+        filter.share = if self.is_stencilled { fitting } else { fitting * filter.share };
+        filter
     }
 }
 

@@ -1,19 +1,24 @@
 //! The CPU's search of a tile's column: what [`Tile::sweep`] gives, at a fraction of the cost.
 //!
-//! The keys of a column are two runs of neighbouring points, one for each sign of its centre. They come a batch at a
+//! On secp256k1, the keys of a column are two runs of neighbouring points, one for each sign of its centre. They come a batch at a
 //! time from a table of multiples of G, with one inversion.
 
 use std::sync::LazyLock;
 
-use bytemuck::{cast, cast_slice, cast_slice_mut};
+use bytemuck::{cast, cast_slice, cast_slice_mut, pod_collect_to_vec, pod_read_unaligned};
 use k256::elliptic_curve::point::AffineCoordinates;
 use k256::{AffinePoint, ProjectivePoint};
-use sha3::{Digest as _, Keccak256};
+use zeroize::Zeroizing;
 
-use super::filter::{Filter, Span};
-use super::grid::{BETA, Hit, Tile, offset, small_multiple};
-use super::kind::Digest;
+use super::digest::Digest;
+use super::filter::{Demands, Filter};
+use super::grid::{BETA, offset, small_multiple};
 use super::lanes::{LANES, Lanes, hash160};
+use super::recipe::{Recipe, keccak};
+use super::secret::scrubbed;
+use super::solana;
+use super::stencil::Stencil;
+use super::tile::{Centres, Hit, Tile, counted};
 use crate::curve::coordinate::{Affine, Coordinate, inverses};
 use crate::curve::secp256k1::{Words, bytes, coordinates, progression, words};
 
@@ -74,20 +79,23 @@ fn key_hashes(digest: Digest, keys: &[Key]) -> [[u32; LANES]; 5] {
 }
 
 /// Adds those of up to four keys to `hits` that pass the filter.
-fn sift(digest: Digest, filter: &Filter, keys: &[Key], hits: &mut Vec<u32>) {
+fn sift(digest: Digest, recipe: &Recipe, filter: &Filter, keys: &[Key], hits: &mut Vec<u32>) {
     let is_hash160 = matches!(digest, Digest::KeyHash | Digest::LongKeyHash | Digest::ScriptHash);
     let hashes = if is_hash160 { key_hashes(digest, keys) } else { Default::default() };
     for (lane, Key { x, y, hit }) in keys.iter().enumerate() {
         let passes = match digest {
-            Digest::X => filter.passes_words([x[7], x[6], x[0]]),
-            Digest::Keccak => {
-                filter.passes(&Keccak256::new_with_prefix(bytes(x)).chain_update(bytes(y)).finalize()[12..])
+            Digest::X => filter.passes_words(&[x[7], x[6], x[5], x[4], x[3], x[2], x[1], x[0]]),
+            Digest::Keccak | Digest::Contract => {
+                filter.passes(&recipe.created(&keccak([bytes(x).0, bytes(y).0].as_flattened()))[12..])
             }
             Digest::Taproot => {
                 let key = AffinePoint::from_coordinates(&bytes(x), &bytes(y));
-                filter.passes(&digest.of(&key.expect("a sum is on the curve")))
+                filter.passes(&digest.of(&key.expect("a sum is on the curve"), recipe))
             }
-            _ => filter.passes_words([hashes[0][lane], hashes[1][lane], hashes[4][lane]]),
+            _ => {
+                let [a, b, c, d, e] = &hashes;
+                filter.passes_words(&[a[lane], b[lane], c[lane], d[lane], e[lane], 0, 0, 0])
+            }
         };
         if passes {
             hits.push(*hit);
@@ -95,10 +103,29 @@ fn sift(digest: Digest, filter: &Filter, keys: &[Key], hits: &mut Vec<u32>) {
     }
 }
 
+/// The hits among the counters of a column, which start from `base`.
+fn scan_counters(digest: Digest, recipe: &Recipe, filter: &Filter, [column, rows]: [u32; 2], base: &[u32]) -> Vec<u32> {
+    let (base, mut hits) = (pod_read_unaligned(cast_slice(base)), Vec::new());
+    for row in 0..rows {
+        let hit = |image: usize| Hit { column: column as usize, row, image: image as u32 };
+        let keys = (digest == Digest::Seed).then(|| solana::public_keys(&|image| counted(&base, &hit(image))));
+        let passes = |&image: &usize| match &keys {
+            Some(keys) => filter.passes(&keys[image]),
+            None => filter.passes(&recipe.address(&counted(&base, &hit(image)))),
+        };
+        hits.extend((0..16).filter(passes).map(|image| hit(image).pack()));
+    }
+    hits
+}
+
 /// The hits of a column that [`column`] has written, each in one word.
-pub fn scan(filter: &Filter, column: &[u32]) -> Vec<u32> {
+pub fn scan(recipe: &Recipe, filter: &Filter, column: &[u32]) -> Vec<u32> {
     let (&[digest, index, rows], starts) = column.split_first_chunk().expect("a column has its head");
-    let (digest, Constants { multiples, beta }) = (Digest::ALL[digest as usize], &*CONSTANTS);
+    let digest = Digest::ALL[digest as usize];
+    if digest.is_counted() {
+        return scrubbed(|| scan_counters(digest, recipe, filter, [index, rows], starts));
+    }
+    let Constants { multiples, beta } = &*CONSTANTS;
     let (mut hits, mut keys, mut count) = (Vec::new(), [Key::default(); LANES], 0);
     for (minus, &start) in cast_slice::<_, [Words; 2]>(starts).iter().enumerate() {
         let mut before = Affine::new(start);
@@ -122,36 +149,45 @@ pub fn scan(filter: &Filter, column: &[u32]) -> Vec<u32> {
                     }
                     let x = x.words();
                     for (flip, &y) in ys[..digest.flips() as usize].iter().enumerate() {
-                        let hit = Hit { column: index as usize, row, minus: minus == 1, turns, flip: flip == 1 };
+                        let hit =
+                            Hit { column: index as usize, row, image: Hit::image(minus == 1, turns, flip as u32) };
                         (keys[count], count) = (Key { x, y, hit: hit.pack() }, (count + 1) % LANES);
                         if count == 0 {
-                            sift(digest, filter, &keys, &mut hits);
+                            sift(digest, recipe, filter, &keys, &mut hits);
                         }
                     }
                 }
             }
         }
     }
-    sift(digest, filter, &keys[..count], &mut hits);
+    sift(digest, recipe, filter, &keys[..count], &mut hits);
     hits
 }
 
-/// What [`scan`] needs of a column, in a tile whose rows start at 0. It holds public keys only.
-pub fn column(tile: &Tile, index: usize) -> Vec<u32> {
-    let (before, centre) = (small_multiple(offset(0) - 1), tile.centres[index]);
+/// What [`scan`] needs of a column, in a tile whose rows start at 0. Only that of a seed is secret.
+pub fn column(tile: &Tile, index: usize) -> Zeroizing<Vec<u32>> {
     let head = [tile.digest as u32, index as u32, tile.rows.end];
-    [&head, cast_slice(&coordinates(&[before + centre, before - centre]))].concat()
+    Zeroizing::new(match &tile.centres {
+        Centres::Points(centres) => {
+            let (before, centre) = (small_multiple(offset(0) - 1), centres[index]);
+            [&head, cast_slice(&coordinates(&[before + centre, before - centre]))].concat()
+        }
+        Centres::Counters(bases) => scrubbed(|| [&head[..], &cast::<_, Words>(bases.borrow()[index])].concat()),
+    })
 }
 
-/// A filter as [`scan_for`] takes it.
-pub fn shared(filter: &Filter) -> Vec<u32> {
-    let [low, high] = cast(filter.head_mask);
-    [&[low, high, filter.tail, filter.tail_mask], cast_slice(&filter.spans)].concat()
+/// A recipe and a filter as [`scan_for`] takes them.
+pub fn shared(recipe: &Recipe, Filter { spans, stencils, demands, .. }: &Filter) -> Vec<u32> {
+    let fixed = [cast_slice(std::slice::from_ref(recipe)), cast_slice(std::slice::from_ref(demands))];
+    [fixed[0], fixed[1], &[stencils.len() as u32], cast_slice(stencils), cast_slice(spans)].concat()
 }
 
 /// [`scan`] as a worker runs it.
 pub fn scan_for(shared: &[u32], column: &[u32]) -> Vec<u32> {
-    let (&[low, high, tail, tail_mask], spans) = shared.split_first_chunk().expect("a filter has its head");
-    let spans: Vec<Span> = bytemuck::pod_collect_to_vec(spans);
-    scan(&Filter { spans, head_mask: cast([low, high]), tail, tail_mask }, column)
+    let (recipe, rest) = shared.split_at(size_of::<Recipe>() / 4);
+    let (demands, rest) = rest.split_at(size_of::<Demands>() / 4);
+    let (stencils, spans) = rest[1..].split_at(rest[0] as usize * size_of::<Stencil>() / 4);
+    let (spans, stencils) = (pod_collect_to_vec(spans), cast_slice(stencils).to_vec());
+    let filter = Filter { spans, stencils, demands: pod_read_unaligned(cast_slice(demands)), share: 1.0 };
+    scan(&cast_slice(recipe)[0], &filter, column)
 }

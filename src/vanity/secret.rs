@@ -1,4 +1,4 @@
-//! Private keys. All arithmetic on them is here, and leaves no copy in memory.
+//! Private keys of secp256k1. All arithmetic on them is here, and leaves no copy in memory.
 //!
 //! A key lives in one box, which is zeroed when it is dropped. The libraries leave their temporaries on the stack, so
 //! that is zeroed after each use.
@@ -9,7 +9,8 @@ use k256::elliptic_curve::PrimeField;
 use k256::{FieldBytes, ProjectivePoint, Scalar};
 use zeroize::{Zeroize, Zeroizing};
 
-use super::kind::Kind;
+use super::kind::{Form, Kind};
+use super::network::{NETWORKS, Network};
 use crate::error::{Error, Result};
 use crate::text::{trim, without_0x};
 
@@ -17,7 +18,6 @@ use crate::text::{trim, without_0x};
 const STACK_WORDS: usize = 64 * 1024 / 8;
 /// More than any text of a key, so that no string moves as it grows.
 const TEXT_BYTES: usize = 96;
-const WIF_VERSION: u8 = 0x80;
 const NSEC: Hrp = Hrp::parse_unchecked("nsec");
 /// What the text of a partial key starts with.
 pub const PARTIAL_LABEL: &str = "partialkey";
@@ -25,7 +25,7 @@ pub const PARTIAL_LABEL: &str = "partialkey";
 pub type SecretText = Zeroizing<String>;
 
 /// Runs `work`, and then zeroes the stack that it used. Its result must hold secrets on the heap only.
-fn scrubbed<T>(work: impl FnOnce() -> T) -> T {
+pub(super) fn scrubbed<T>(work: impl FnOnce() -> T) -> T {
     #[inline(never)]
     fn below<T>(work: impl FnOnce() -> T) -> T {
         work()
@@ -37,6 +37,11 @@ fn scrubbed<T>(work: impl FnOnce() -> T) -> T {
     let result = below(work);
     scrub();
     result
+}
+
+pub(super) fn no_randomness() -> Error {
+    let message = "The platform's random generator failed, so no safe key can be made. Try another browser.";
+    Error::new(crate::error::Code::SelfTest, message)
 }
 
 /// A scalar other than zero.
@@ -58,10 +63,7 @@ impl Secret {
             getrandom::fill(&mut bytes).ok().and_then(|()| Secret::from_bytes(bytes))
         };
         // A working generator gives zero, or a number past the order, one time in 2^127.
-        scrubbed(draw).ok_or_else(|| {
-            let message = "The platform's random generator failed, so no safe key can be made. Try another browser.";
-            Error::new(crate::error::Code::SelfTest, message)
-        })
+        scrubbed(draw).ok_or_else(no_randomness)
     }
 
     /// Reads hex, WIF or nsec. No message repeats any of `text`.
@@ -70,8 +72,12 @@ impl Secret {
         if text.starts_with(PARTIAL_LABEL) {
             return Err(Error::invalid(place, "is a partial key, which is no private key. Give it as partialKey."));
         }
-        let secret =
-            scrubbed(|| read_hex(text).or_else(|| read_wif(text)).or_else(|| read_nsec(text)).map(Secret::from_bytes));
+        let secret = scrubbed(|| {
+            read_hex(text)
+                .or_else(|| read_wif(text).map(|wif| wif.0))
+                .or_else(|| read_nsec(text))
+                .map(Secret::from_bytes)
+        });
         let mend = "Give at most 64 hex digits, a WIF or an nsec, and check it for a mistyped character.";
         secret.ok_or_else(|| Error::invalid(place, format!("is not a private key. {mend}")))?.ok_or_else(|| {
             Error::invalid(place, "is zero or not below the group order. Check that it is the right key.")
@@ -107,21 +113,20 @@ impl Secret {
         })
     }
 
-    /// The form that wallets of this kind import, with its name, unless that is hex.
-    pub fn import_form(&self, kind: Kind) -> Option<(&'static str, SecretText)> {
+    /// What wallets import it as, unless that is hex: a WIF or an nsec.
+    pub fn import_form(&self, Form { kind, network }: Form) -> Option<SecretText> {
         let wif = |key: &[u8], text: &mut String| {
             let mut payload = [1; 33];
             payload[..32].copy_from_slice(key);
             let payload = &payload[..32 + usize::from(kind.is_compressed())];
-            bs58::encode(payload).with_check_version(WIF_VERSION).onto(text).expect("a string takes any length");
+            bs58::encode(payload).with_check_version(network.wif).onto(text).expect("a string takes any length");
         };
         let nsec = |key: &[u8], text: &mut String| {
             bech32::encode_lower_to_fmt::<Bech32, _>(text, NSEC, key).expect("a key is short enough");
         };
         match kind {
-            Kind::Ethereum | Kind::XMask => None,
-            Kind::Npub => Some(("nsec", self.text(nsec))),
-            _ => Some(("wif", self.text(wif))),
+            Kind::Npub => Some(self.text(nsec)),
+            _ => kind.script().map(|_| self.text(wif)),
         }
     }
 }
@@ -133,15 +138,24 @@ fn read_hex(text: &str) -> Option<FieldBytes> {
     hex::decode_to_slice(padded, &mut key).ok().map(|()| key)
 }
 
-/// Whether `text`, which is a private key, is the WIF of an uncompressed one.
-pub fn is_uncompressed_wif(text: &str) -> bool {
-    trim(text).len() == 51 && scrubbed(|| read_wif(trim(text)).is_some())
+/// What a WIF says besides its key.
+#[derive(Clone, Copy)]
+pub struct Wif {
+    pub network: &'static Network,
+    pub is_compressed: bool,
 }
 
-fn read_wif(text: &str) -> Option<FieldBytes> {
+impl Wif {
+    pub fn of(text: &str) -> Option<Wif> {
+        scrubbed(|| read_wif(trim(text)).map(|wif| wif.1))
+    }
+}
+
+fn read_wif(text: &str) -> Option<(FieldBytes, Wif)> {
     let mut payload = [0; 40];
-    let length = bs58::decode(text).with_check(Some(WIF_VERSION)).onto(&mut payload[..]).ok()?;
-    matches!(payload[..length].get(33..)?, [] | [1]).then(|| FieldBytes::from_fn(|at| payload[1 + at]))
+    let length = bs58::decode(text).with_check(None).onto(&mut payload[..]).ok()?;
+    let wif = Wif { network: NETWORKS.iter().find(|network| network.wif == payload[0])?, is_compressed: length == 34 };
+    matches!(payload[..length].get(33..)?, [] | [1]).then(|| (FieldBytes::from_fn(|at| payload[1 + at]), wif))
 }
 
 fn read_nsec(text: &str) -> Option<FieldBytes> {

@@ -5,15 +5,20 @@ use bech32::{Bech32m, Hrp};
 use k256::elliptic_curve::PrimeField;
 use k256::{AffinePoint, FieldBytes, ProjectivePoint, Scalar};
 
+use super::digest::Digest;
 use super::grid::Symmetry;
-use super::kind::{Digest, Kind};
+use super::kind::{Form, Kind};
+use super::network::NETWORKS;
+use super::recipe::Recipe;
 use super::secret::{PARTIAL_LABEL, Secret};
 use crate::error::{Error, Result};
 use crate::text::trim;
 
 /// The private key is `symmetry.factor() · (the owner's key + offset)`.
 pub struct PartialKey {
-    pub kind: Kind,
+    pub form: Form,
+    /// That of the kind `create`, or 0.
+    pub nonce: u64,
     pub symmetry: Symmetry,
     pub offset: Scalar,
     /// Tells the owner's key from any other.
@@ -21,28 +26,37 @@ pub struct PartialKey {
 }
 
 fn fingerprint(owner: &AffinePoint) -> [u8; 4] {
-    *Digest::KeyHash.of(owner).first_chunk().expect("a hash has 20 bytes")
+    *Digest::KeyHash.of(owner, &Recipe::default()).first_chunk().expect("a hash has 20 bytes")
 }
 
 impl PartialKey {
-    pub fn new(kind: Kind, owner: &AffinePoint, symmetry: Symmetry, offset: Scalar) -> PartialKey {
-        PartialKey { kind, symmetry, offset, fingerprint: fingerprint(owner) }
+    pub fn new(form: Form, nonce: u64, owner: &AffinePoint, symmetry: Symmetry, offset: Scalar) -> PartialKey {
+        PartialKey { form, nonce, symmetry, offset, fingerprint: fingerprint(owner) }
     }
 
     /// Bech32m, which no wallet takes for a key.
     pub fn text(&self) -> String {
-        let header = [self.kind as u8, 2 * self.symmetry.turns + u8::from(self.symmetry.negated)];
-        let bytes = [&header[..], &self.fingerprint, &self.offset.to_bytes()].concat();
-        bech32::encode::<Bech32m>(Hrp::parse_unchecked(PARTIAL_LABEL), &bytes).expect("38 bytes are few enough")
+        let network = NETWORKS.iter().position(|network| network == self.form.network).unwrap_or(0) as u8;
+        let header = [network << 4 | self.form.kind as u8, 2 * self.symmetry.turns + u8::from(self.symmetry.negated)];
+        let nonce = &self.nonce.to_be_bytes()[..if self.form.kind == Kind::Create { 8 } else { 0 }];
+        let bytes = [&header[..], &self.fingerprint, &self.offset.to_bytes(), nonce].concat();
+        bech32::encode::<Bech32m>(Hrp::parse_unchecked(PARTIAL_LABEL), &bytes).expect("46 bytes are few enough")
     }
 
     fn read(text: &str) -> Option<PartialKey> {
         let checked = CheckedHrpstring::new::<Bech32m>(text).ok()?;
         let bytes: Vec<u8> =
             (checked.hrp() == Hrp::parse_unchecked(PARTIAL_LABEL)).then(|| checked.byte_iter().collect())?;
-        let (&[kind, symmetry @ 0..6, a, b, c, d], offset) = bytes.split_first_chunk()? else { return None };
+        let (&[form, symmetry @ 0..6, a, b, c, d], rest) = bytes.split_first_chunk()? else { return None };
+        let (offset, nonce) = rest.split_at_checked(32)?;
+        let kind = *Kind::ALL.get(usize::from(form % 16)).filter(|kind| !kind.digest().is_counted())?;
+        let network = NETWORKS.get(usize::from(form / 16))?;
         Some(PartialKey {
-            kind: Kind::ALL.into_iter().find(|known| *known as u8 == kind)?,
+            form: Form::new(kind, (form >= 16).then_some(network)).ok()?,
+            nonce: match kind {
+                Kind::Create => u64::from_be_bytes(nonce.try_into().ok()?),
+                _ => nonce.is_empty().then_some(0)?,
+            },
             symmetry: Symmetry { turns: symmetry / 2, negated: symmetry % 2 == 1 },
             offset: Scalar::from_repr(FieldBytes::try_from(offset).ok()?).into_option()?,
             fingerprint: [a, b, c, d],

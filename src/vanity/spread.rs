@@ -1,14 +1,14 @@
-//! Runs a search on the engine's workers, one column of a tile a task. They get public keys only.
+//! Runs a search on the engine's workers, one column of a tile a task. They get no secret but Solana's seeds.
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow::{self, Break};
 use std::rc::Rc;
 
 use super::filter::Filter;
-use super::grid::{Hit, Tile};
 use super::scan::{column, scan_for, shared};
 use super::search::Search;
 use super::sweeper::Tiling;
+use super::tile::{Hit, Tile};
 use crate::error::Result;
 use crate::gpu::Flow;
 use crate::run::Control;
@@ -33,7 +33,7 @@ struct Spread<'a, 'b> {
 impl Tasks for Spread<'_, '_> {
     fn next(&mut self, units: u64) -> Result<Option<Task>> {
         let unit = self.search.digest().cpu_rows();
-        if self.tiles.back().is_none_or(|tile| self.sent == tile.centres.len()) {
+        if self.tiles.back().is_none_or(|tile| self.sent == tile.columns()) {
             if !Rc::ptr_eq(&self.filter, &self.search.filter()) {
                 return Ok(None);
             }
@@ -43,14 +43,17 @@ impl Tasks for Spread<'_, '_> {
         }
         let tile = self.tiles.back().expect("a tile has columns left");
         self.sent += 1;
-        Ok(Some(Task { units: u64::from(tile.rows.end).div_ceil(unit), words: column(tile, self.sent - 1) }))
+        Ok(Some(Task {
+            units: u64::from(tile.rows.end).div_ceil(unit),
+            words: std::mem::take(&mut column(tile, self.sent - 1)),
+        }))
     }
 
     fn absorb(&mut self, answer: &[u32], step: usize) -> Result<ControlFlow<Flow>> {
         if step == 0 {
             self.hits.extend(answer.iter().copied().map(Hit::unpack));
             self.back += 1;
-            let Some(tile) = self.tiles.pop_front_if(|tile| tile.centres.len() == self.back) else {
+            let Some(tile) = self.tiles.pop_front_if(|tile| tile.columns() == self.back) else {
                 return Ok(Break(Flow::Continue));
             };
             self.back = 0;
@@ -61,10 +64,10 @@ impl Tasks for Spread<'_, '_> {
 }
 
 pub(super) async fn spread(search: &mut Search<'_>, threads: &dyn Threads, control: &Control) -> Result<()> {
-    // The filter changes whenever a prefix has had its key.
+    // The filter changes whenever a prefix has had its key, or a score has been beaten.
     while search.results_left() > 0 {
         let (filter, tiles, hits) = (search.filter(), VecDeque::new(), Vec::new());
-        let shared = shared(&filter);
+        let shared = shared(search.recipe(), &filter);
         let mut job = Spread { search, control, filter, tiles, sent: 0, back: 0, hits };
         drive(threads, scan_for, &shared, &mut job, control).await?;
     }

@@ -5,10 +5,12 @@ use std::rc::Rc;
 
 use bytemuck::Zeroable;
 
+use super::digest::Digest;
 use super::filter::{Filter, Span};
-use super::grid::{Hit, Tile};
+use super::secret::scrubbed;
 use super::shader::{PackedSpan, PackedTile, WORKGROUP_SIZE};
 use super::tables::{POINT_BYTES, Tables};
+use super::tile::{Centres, Hit, Tile};
 use crate::curve::secp256k1::coordinates;
 use crate::error::{Error, Result};
 use crate::gpu::{Batch, Buffer, Commands, Device, Flow, Job, Pipeline};
@@ -20,9 +22,11 @@ const CAPACITY: usize = 2047;
 
 pub struct SweepKernel {
     pub(super) pipeline: Pipeline,
-    pub(super) tables: Rc<Tables>,
-    /// For Taproot.
+    /// For the points of secp256k1.
+    pub(super) tables: Option<Rc<Tables>>,
+    /// For the scalar products of Taproot and Solana.
     pub(super) windows: Option<Buffer>,
+    pub(super) window_bits: u32,
 }
 
 /// Where tiles come from, and where their hits go.
@@ -48,33 +52,50 @@ pub struct Sweeper<'a> {
     /// Whether the latest tile had any. If not, it needs no turn on the CPU.
     has_hits: bool,
     settings: Buffer,
+    /// Whether those have held seeds.
+    has_secrets: bool,
     hits: Buffer,
     /// It grows with the tiles, so a small GPU keeps a small table.
     rows: Option<Buffer>,
-    /// The latest filter, with its cells and spans.
-    filter: Option<(Rc<Filter>, [Buffer; 2])>,
+    /// The latest filter, with its cells, spans and stencils.
+    filter: Option<(Rc<Filter>, [Buffer; 3])>,
 }
 
 fn halves(number: u64) -> Vec2 {
     Vec2([(number >> 32) as u32, number as u32])
 }
 
-fn pack(Tile { filter, centres, rows, .. }: &Tile) -> PackedTile {
+fn pack(tile: &Tile, window_bits: u32) -> PackedTile {
+    let Tile { filter, recipe, centres, rows, .. } = tile;
     let mut packed = PackedTile {
         first_row: rows.start,
         rows: rows.len() as u32,
-        columns: centres.len() as u32,
+        columns: tile.columns() as u32,
         span_count: filter.spans.len() as u32,
-        head_mask: halves(filter.head_mask),
-        tail_mask: filter.tail_mask,
-        tail: filter.tail,
+        stencil_count: filter.stencils.len() as u32,
         cell_shift: 32 - filter.cell_bits(),
         one: 1,
+        window_bits,
+        demands: filter.demands,
+        recipe: **recipe,
         ..PackedTile::zeroed()
     };
-    let both_signs: Vec<_> = centres.iter().flat_map(|&centre| [centre, -centre]).collect();
-    for (centre, &[[x, y], [_, minus_y]]) in packed.centres.iter_mut().zip(coordinates(&both_signs).as_chunks().0) {
-        (centre.x, centre.y) = (bytemuck::cast(x), bytemuck::cast([y, minus_y]));
+    match centres {
+        Centres::Points(centres) => {
+            let both_signs: Vec<_> = centres.iter().flat_map(|&centre| [centre, -centre]).collect();
+            for (centre, &[[x, y], [_, minus_y]]) in
+                packed.centres.iter_mut().zip(coordinates(&both_signs).as_chunks().0)
+            {
+                (centre.x, centre.y) = (bytemuck::cast(x), bytemuck::cast([y, minus_y]));
+            }
+        }
+        Centres::Counters(bases) => {
+            packed
+                .centres
+                .iter_mut()
+                .zip(bases.borrow().iter())
+                .for_each(|(centre, &base)| centre.x = bytemuck::cast(base));
+        }
     }
     packed
 }
@@ -83,7 +104,18 @@ impl<'a> Sweeper<'a> {
     pub fn new(device: &'a Device, kernel: &'a SweepKernel, tiling: &'a mut dyn Tiling) -> Sweeper<'a> {
         let settings = device.storage(size_of::<PackedTile>() as u64);
         let hits = device.storage(4 * (1 + CAPACITY) as u64);
-        Sweeper { device, kernel, tiling, again: Vec::new(), has_hits: false, settings, hits, rows: None, filter: None }
+        let (again, has_hits, has_secrets) = (Vec::new(), false, false);
+        Sweeper { device, kernel, tiling, again, has_hits, settings, has_secrets, hits, rows: None, filter: None }
+    }
+}
+
+impl Drop for Sweeper<'_> {
+    fn drop(&mut self) {
+        if self.has_secrets && !self.device.is_lost() {
+            let mut commands = self.device.commands();
+            commands.clear(&self.settings, self.settings.size());
+            drop(self.device.submit(commands));
+        }
     }
 }
 
@@ -96,21 +128,29 @@ impl Job for Sweeper<'_> {
         };
         let Sweeper { device, kernel, .. } = *self;
         self.rows.take_if(|rows| rows.size() < u64::from(tile.rows.end) * POINT_BYTES);
-        let rows = self.rows.get_or_insert_with(|| kernel.tables.rows(device, commands, tile.rows.end));
+        if let Some(tables) = &kernel.tables {
+            self.rows.get_or_insert_with(|| tables.rows(device, commands, tile.rows.end));
+        }
         self.filter.take_if(|(filter, _)| !Rc::ptr_eq(filter, &tile.filter));
-        let (_, [cells, spans]) = self.filter.get_or_insert_with(|| {
+        let (_, [cells, spans, stencils]) = self.filter.get_or_insert_with(|| {
             let pack = |span: &Span| PackedSpan { first: halves(span.first), last: halves(span.last) };
             let spans: Vec<_> = tile.filter.spans.iter().map(pack).collect();
-            (tile.filter.clone(), [device.upload(&tile.filter.cells()), device.upload(&spans)])
+            (
+                tile.filter.clone(),
+                [device.upload(&tile.filter.cells()), device.upload(&spans), device.upload(&tile.filter.stencils)],
+            )
         });
 
-        device.write(&self.settings, 0, &[pack(&tile)]);
-        let mut buffers = vec![&self.settings, rows, cells, spans, &self.hits];
-        buffers.extend(&kernel.windows);
+        self.has_secrets = tile.digest == Digest::Seed;
+        scrubbed(|| device.write(&self.settings, 0, &[pack(&tile, kernel.window_bits)]));
+        let mut buffers = vec![&self.settings, cells, spans, stencils, &self.hits];
+        buffers.extend(self.rows.iter().chain(&kernel.windows));
         commands.clear(&self.hits, 4);
         let workgroups = (tile.rows.len() as u32).div_ceil(WORKGROUP_SIZE);
-        commands.dispatch(&kernel.pipeline, &device.bind(&kernel.pipeline, &buffers), workgroups);
-        let units = u64::from(workgroups) * tile.centres.len() as u64;
+        // A thread takes every point of its row, but the counters of one column only.
+        let layers = if tile.digest.is_counted() { tile.columns() as u32 } else { 1 };
+        commands.dispatch_grid(&kernel.pipeline, &device.bind(&kernel.pipeline, &buffers), workgroups, layers);
+        let units = u64::from(workgroups) * tile.columns() as u64;
         Ok(Some(Batch { units, output: (&self.hits, self.hits.size()), ticket: tile }))
     }
 

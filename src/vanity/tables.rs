@@ -1,9 +1,9 @@
-//! The GPU's tables of multiples of G. The CPU makes a few points, and `table.wgsl` spreads them.
+//! The GPU's tables of multiples of a base point. The CPU makes a few points, and a kernel spreads them.
 
 use k256::ProjectivePoint;
 
 use super::grid::{SIDE, offset, small_multiple};
-use super::shader::{self, WINDOW_BITS, WINDOWS};
+use super::{shader, solana};
 use crate::curve::secp256k1::{PackedPoint, coordinates, progression};
 use crate::error::Result;
 use crate::field::limbs::Layout;
@@ -56,24 +56,35 @@ impl Tables {
         self.spread(device, commands, &self.rows, count.next_power_of_two().max(64))
     }
 
-    /// The `windows` of `taproot.wgsl`.
-    pub async fn windows(&self, device: &Device) -> Result<Buffer> {
-        let side = 1 << (WINDOW_BITS / 2);
+    /// The `windows` of `taproot.wgsl`, of 8 or 16 `bits` each.
+    pub async fn windows(&self, device: &Device, bits: u32) -> Result<Buffer> {
+        let (side, count) = (1 << (bits / 2), 256 / bits);
         let doubled = |point: ProjectivePoint, times| (0..times).fold(point, |point, _| point.double());
         // 2^300·G is no small multiple of any window's unit, so no sum meets a doubling or infinity.
         let shift = doubled(ProjectivePoint::GENERATOR, 300);
         let (mut coarse, mut fine) = (Vec::new(), Vec::new());
         let (mut unit, mut shifted) = (ProjectivePoint::GENERATOR, ProjectivePoint::IDENTITY);
-        for window in 1..=WINDOWS {
-            let coarse_shift = if window < WINDOWS { shift.double() } else { -shifted - shift };
+        for window in 1..=count {
+            let coarse_shift = if window < count { shift.double() } else { -shifted - shift };
             shifted += coarse_shift + shift;
             fine.push((shift, unit));
-            coarse.push((coarse_shift, doubled(unit, WINDOW_BITS / 2)));
-            unit = doubled(unit, WINDOW_BITS);
+            coarse.push((coarse_shift, doubled(unit, bits / 2)));
+            unit = doubled(unit, bits);
         }
         let (seeds, mut commands) = (Seeds::new(device, side, &coarse, &fine).await?, device.commands());
-        let table = self.spread(device, &mut commands, &seeds, WINDOWS << WINDOW_BITS);
+        let table = self.spread(device, &mut commands, &seeds, count << bits);
         device.submit(commands).await?;
         Ok(table)
     }
+}
+
+/// The `windows` of `seeds.wgsl`, of 7 or 14 `bits` each.
+pub async fn edwards_windows(device: &Device, layout: &Layout, bits: u32) -> Result<Buffer> {
+    let pipeline = device.pipeline("vanity Edwards table", &shader::edwards_table(layout)?, "main").await?;
+    let powers = device.upload(&Control::default().collect(solana::powers()).await?.concat());
+    let (count, mut commands) = ((252 / bits) << bits, device.commands());
+    let (bits, table) = (device.upload(&[bits]), device.storage(u64::from(count) * 96));
+    commands.dispatch(&pipeline, &device.bind(&pipeline, &[&bits, &powers, &table]), count / 64);
+    device.submit(commands).await?;
+    Ok(table)
 }

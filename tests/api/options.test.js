@@ -83,7 +83,7 @@ const REFUSING_ONLY = [
   ["kangaroo.merge", (o) => kangaroo.merge([], o), "signl", "signal"],
   ["tip5.hashNeptune", (o) => tip5.hashNeptune({ pow: neptune.pow, ...o }), "mastPath", "mastPaths"],
   ["vanity.combine", (o) => vanity.combine({ privateKey: "1", ...o }), "partailKey", "partialKey"],
-  ...["search", "searchMany", "searchAll", "estimate"].map((name) => {
+  ...["search", "searchMany", "searchAll", "best", "estimate"].map((name) => {
     return [`vanity.${name}`, (o) => vanity[name]({ prefix: ["1A"], ...o }), "ignorecase", "ignoreCase"];
   }),
 ];

@@ -99,6 +99,9 @@ test("a vanity search gives no key that the CPU does not confirm", async () => {
   // The output is a count, and then the place of each hit.
   const claimHit = (words) => words.set([1, 0]);
   await assertFails(() => withFault(claimHit, () => search("0xabcdef0123")), "self-test", /does not match/);
+  const salt = (prefix) => engine.vanity.search({ kind: "create3", factory: "createx", prefix });
+  assert.match((await salt("0xa")).address, /^0xa/i);
+  await assertFails(() => withFault(claimHit, () => salt("0xabcdef0123")), "self-test", /does not match/);
 });
 
 test("a Tip5 search gives no nonce that the CPU does not confirm", async () => {

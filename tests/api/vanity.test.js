@@ -1,14 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { secp256k1 } from "@noble/curves/secp256k1.js";
-import { assertGenuine, expectedKey, images, ORDER } from "../support/addresses.js";
+import { assertGenuine, assertUnrelated, expectedKey, images, ORDER } from "../support/addresses.js";
 import { assertFails, openEngine, watchedGpu } from "../support/engine.js";
 import { wasmExports } from "../support/instance.js";
 
 const engines = { webgpu: await openEngine({ limits: "default" }), cpu: await openEngine({ backend: "cpu" }) };
 const NEVER = { kind: "x-mask", leadingZeros: 64 };
 
-/** A pattern, its kind, and what its address or public key must look like. */
+/** A pattern, its kind, what its address or public key must look like, and its network. */
 const PATTERNS = [
   [{ prefix: "1Lo" }, "p2pkh", /^1Lo/],
   [{ prefix: "11" }, "p2pkh", /^11/],
@@ -25,23 +25,34 @@ const PATTERNS = [
   [{ kind: "x-mask", leadingOnes: 9 }, "x-mask", /^0[23]ff[89a-f]/],
   [{ kind: "x-mask", leadingZeros: 8 }, "x-mask", /^0[23]00/],
   [{ kind: "x-mask", mask: 0x0f0000000000000fn, target: "0a00000000000005" }, "x-mask", /^0[23].a.{13}5/],
+  [{ prefix: "0x?a??b" }, "ethereum", /^0x.a..b/i],
+  [{ prefix: `0x${"?".repeat(20)}D`, suffix: "7?" }, "ethereum", /^0x.{20}D.*7.$/],
+  [
+    { kind: "ethereum", mask: (1n << 159n) | (15n << 80n) | 15n, target: 9n << 80n },
+    "ethereum",
+    /^0x[0-7].{18}9.{19}0$/,
+  ],
+  [{ prefix: `bc1q${"?".repeat(30)}me` }, "p2wpkh", /^bc1q.{30}me/],
+  [{ prefix: `npub1m${"?".repeat(49)}es` }, "npub", /^npub1m.{49}es/],
+  [{ kind: "x-mask", prefix: `${"?".repeat(62)}c0` }, "x-mask", /c0$/],
+  [{ prefix: "tb1qca" }, "p2wpkh", /^tb1qca/, "testnet"],
+  [{ prefix: "n2" }, "p2pkh", /^n2/, "testnet"],
+  [{ prefix: "2N" }, "p2sh-p2wpkh", /^2N/, "testnet"],
+  [{ prefix: "lab", network: "litecoin", ignoreCase: true }, "p2pkh", /^Lab/i, "litecoin"],
+  [{ prefix: "ltc1pc" }, "p2tr", /^ltc1pc/, "litecoin"],
+  [{ prefix: "DHo" }, "p2pkh", /^DHo/, "dogecoin"],
 ];
 
-function assertUnrelated(results) {
-  const keys = results.flatMap(({ privateKey }) => images(privateKey)).sort((a, b) => (a < b ? -1 : 1));
-  for (let at = 1; at < keys.length; at++) assert.ok(keys[at] - keys[at - 1] > 2n ** 200n, "two keys are neighbours");
-}
-
 // Each kernel takes seconds to compile without a GPU. tests/gpu shows that these three find what the CPU finds.
-const isSlowToCompile = ({ prefix, compressed }) => compressed === false || /^(3|bc1p)/.test(prefix);
+const isSlowToCompile = ({ prefix, compressed }) => compressed === false || /^(2|3|bc1p|ltc1p)/.test(prefix);
 
 for (const [backend, { vanity }] of Object.entries(engines)) {
   const isRun = (pattern) => backend === "cpu" || !isSlowToCompile(pattern);
 
   test(`${backend}: another library derives each kind of address from the key that is found`, async () => {
-    for (const [pattern, kind, shape] of PATTERNS.filter(([pattern]) => isRun(pattern))) {
+    for (const [pattern, kind, shape, network] of PATTERNS.filter(([pattern]) => isRun(pattern))) {
       const result = await vanity.search(pattern);
-      assertGenuine(result, kind, pattern.compressed);
+      assertGenuine(result, kind, pattern.compressed, network);
       assert.match(result.address ?? result.publicKey, shape);
       assert.ok(result.operations > 0);
     }
@@ -52,7 +63,9 @@ for (const [backend, { vanity }] of Object.entries(engines)) {
     const results = await vanity.searchMany({ prefix: "npub1", count: 30, onResult: (key) => streamed.push(key) });
     assert.deepEqual([results.length, results], [30, streamed]);
     for (const result of results) assertGenuine(result, "npub");
-    assertUnrelated([...results, ...(await vanity.searchMany({ prefix: "1Ab", count: 5 }))]);
+    const later = await vanity.searchMany({ prefix: "1Ab", count: 12 });
+    for (const result of later) assertGenuine(result, "p2pkh");
+    assertUnrelated([...results, ...later]);
   });
 
   test(`${backend}: searchAll gives each prefix a key of its own, in order`, async () => {
@@ -68,14 +81,15 @@ for (const [backend, { vanity }] of Object.entries(engines)) {
   });
 
   test(`${backend}: a split-key search gives what only the owner can complete`, async () => {
-    const prefixes = ["1A", "3A", "bc1qa", "bc1pa", "0xa", "npub1a", "1B", "1C", "0xb", "0xc"];
+    const prefixes = ["1A", "3A", "bc1qa", "bc1pa", "0xa", "npub1a", "1B", "1C", "0xb", "DA", "tb1qa", "La"];
     for (const prefix of prefixes.filter((prefix) => isRun({ prefix }))) {
       const owner = vanity.createKey();
       const { partialKey, offset, factor, ...partial } = await vanity.search({ prefix, publicKey: owner.publicKey });
-      assert.deepEqual(Object.keys(partial), ["kind", "address", "publicKey", "index", "operations", "seconds"]);
+      const fields = Object.keys(partial).filter((name) => name !== "network");
+      assert.deepEqual(fields, ["kind", "address", "publicKey", "index", "operations", "seconds"]);
       assert.match(partialKey, /^partialkey1/);
       const whole = vanity.combine({ privateKey: owner.privateKey, partialKey });
-      assertGenuine(whole, partial.kind);
+      assertGenuine(whole, partial.kind, undefined, partial.network);
       assert.deepEqual([whole.address, whole.publicKey], [partial.address, partial.publicKey]);
       assert.equal(whole.address.slice(0, prefix.length).toLowerCase(), prefix.toLowerCase());
       assert.equal(BigInt(`0x${whole.privateKey}`), (factor * (BigInt(`0x${owner.privateKey}`) + offset)) % ORDER);
@@ -165,7 +179,7 @@ test("a GPU that computes wrongly fails the self-test", async () => {
   const { vanity } = await openAltered((device) => {
     const compile = device.createShaderModule.bind(device);
     device.createShaderModule = ({ code }) =>
-      compile({ code: code.replace("vec3u(x[7], x[6],", "vec3u(x[7], x[6] | 64u,") });
+      compile({ code: code.replace("Digest(x[7], x[6],", "Digest(x[7], x[6] | 64u,") });
   });
   await assertFails(() => vanity.search({ prefix: "npub1m" }), "self-test", /wrong addresses/);
 });

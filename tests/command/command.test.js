@@ -2,3 +2,4 @@
 import "./solve.js";
 import "./saving.js";
 import "./others.js";
+import "./vanity.js";

@@ -43,6 +43,14 @@ async function sameKeys(tool, printed) {
 }
 
 /** How each tool's result is compared. Where it is random, what is not left to chance must agree. */
+/** What an example's address looks like, where its label does not start with that. */
+const SHAPES = { "Most zeros": /^0x00/, "A swap hook": /[048c]0c0$/i, "CREATE3 by CreateX": /^0xf0.d/i };
+
+async function shaped(tool, [{ address }], example) {
+  const shape = SHAPES[example] ?? new RegExp(`^${example.split(" ")[0]}`, "i");
+  for (const one of [address, await shownValue(tool, "Address")]) assert.match(one, shape);
+}
+
 const CHECKS = {
   "kangaroo/solve": sameKeys,
   "kangaroo/merge": sameKeys,
@@ -50,9 +58,8 @@ const CHECKS = {
     assert.equal(kind, "table");
     await tool.getByText(`up to 2^${tableBits} wide`).waitFor();
   },
-  async "vanity/search"(tool, [{ address }], example) {
-    for (const one of [address, await shownValue(tool, "Address")]) assert.match(one, new RegExp(`^${example}`, "i"));
-  },
+  "vanity/search": shaped,
+  "vanity/contract": shaped,
   "vanity/split": (_, [{ privateKey }]) => assert.match(privateKey, /^[0-9a-f]{64}$/),
   async "vanity/combine"(tool, [{ address }]) {
     assert.equal(address, await shownValue(tool, "Address"));

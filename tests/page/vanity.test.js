@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { expectedKey } from "../support/addresses.js";
+import { INIT_CODE, PROXY_FACTORY, SENDER, saltedAddress } from "../support/contracts.js";
 import {
   copied,
   declined,
@@ -19,6 +20,7 @@ import {
   upload,
   warnsOnLeaving,
 } from "../support/page.js";
+import { addressOfFile } from "../support/solana.js";
 
 const visit = sharedPage();
 
@@ -127,4 +129,59 @@ test("a split key goes from its owner to the search and back", async (t) => {
   await tool.getByLabel("Partial key").fill(partialKey);
   await press(tool, "Combine");
   assert.equal(expectedKey("ethereum", await revealed(tool, "Private key")).address, address);
+});
+
+test("a Solana key comes with a warning, and saves as a keypair file", async (t) => {
+  const tool = toolOf(await visit(t, "vanity/search"));
+  t.after(() => press(tool, "I have saved it"));
+  tool.page().once("dialog", (dialog) => dialog.accept());
+  await press(tool, "Hi on Solana");
+  await finished(tool);
+  assert.match(await tool.locator("form .notice:visible").textContent(), /no split key.*reach the GPU/);
+  const { buffer } = await downloadOf(tool.getByRole("button", { name: "Download keypair file" }));
+  assert.equal(await addressOfFile(buffer.toString()), await shownValue(tool, "Address"));
+});
+
+test("a hook's salt follows from an artifact, a factory and the ticked permissions", async (t) => {
+  const tool = toolOf(await visit(t, "vanity/contract"));
+  const artifact = (inputs) =>
+    JSON.stringify({ abi: [{ type: "constructor", inputs }], bytecode: { object: INIT_CODE } });
+  const load = (text) =>
+    upload(tool.getByRole("button", { name: "Load file into Init code" }), {
+      name: "Hook.json",
+      buffer: Buffer.from(text),
+    });
+  await load(artifact([{ type: "address" }]));
+  await tool.getByLabel("It is a Uniswap v4 hook").check();
+  assert.match(await errorOf(tool, "Init code"), /constructor takes arguments/);
+  await load(`\ufeff${artifact([])}\r\n`);
+  await tool.getByLabel("afterSwapReturnDelta").check();
+  assert.match(await errorOf(tool, "It is a Uniswap v4 hook"), /afterSwapReturnDelta without afterSwap/);
+  for (const name of ["afterSwap", "beforeInitialize"]) await tool.getByLabel(name, { exact: true }).check();
+  await tool.getByLabel("Factory", { exact: true }).selectOption("CreateX");
+  await fillIn(tool, { Sender: SENDER.replace("E", "e"), "Chain ID": "10" });
+  assert.match(await errorOf(tool, "Sender"), /EIP-55/);
+  await fillIn(tool, { Sender: SENDER });
+  await previewed(tool, "Difficulty16,384");
+  await run(tool);
+  const [address, salt] = [await shownValue(tool, "Address"), await shownValue(tool, "Salt")];
+  assert.equal(BigInt(address) & 0x3fffn, 0x2044n);
+  const terms = { kind: "create2", factory: "createx", sender: SENDER, chainId: 10, initCode: INIT_CODE };
+  assert.equal(address, saltedAddress(terms, salt));
+});
+
+test("an open CREATE3 salt is warned of, and a scored search shows its bests as they come", async (t) => {
+  const tool = toolOf(await visit(t, "vanity/contract"));
+  await tool.getByLabel("It is a Uniswap v4 hook").uncheck();
+  for (const choice of ["CREATE3", "Zero bytes"]) await tool.getByRole("radio", { name: choice }).check();
+  await tool.getByLabel("Factory", { exact: true }).selectOption("Another contract");
+  await fillIn(tool, { "Factory's address": PROXY_FACTORY });
+  await previewed(tool, /Likely score\d.*whoever sees this salt/);
+  await press(tool, "Search");
+  await tool.locator(".facts", { hasText: /Best score[2-9]/ }).waitFor();
+  await press(tool, "Stop");
+  await tool.getByRole("button", { name: "Stop" }).waitFor({ state: "hidden" });
+  const [address, salt] = [await shownValue(tool, "Address"), await shownValue(tool, "Salt")];
+  assert.equal(address, saltedAddress({ kind: "create3", deployer: PROXY_FACTORY }, salt));
+  assert.ok(address.match(/../g).filter((byte) => byte === "00").length >= 2);
 });

@@ -37,7 +37,10 @@ export function reworded(error: unknown, names: Names = {}): unknown {
     )
     .replace("Give it as resume", "Give it as --work")
     .replace(/\bdecimal: true\b/, "--decimal")
-    .replace(/\b(ignoreCase|leadingOnes|leadingZeros|firstNonce)\b(?:: true)?/g, (_, option) => flagOf(option));
+    .replace(
+      /\b(ignoreCase|leadingOnes|(?<!")leadingZeros|firstNonce|initCode|initCodeHash|chainId)\b(?:: true)?/g,
+      (_, option) => flagOf(option),
+    );
   const isInput = error.code === "invalid-input" || (error.code === "limit" && error.argument !== undefined);
   return new Failure(message, isInput ? Status.badInput : Status.deviceFailed);
 }

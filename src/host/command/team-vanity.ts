@@ -1,5 +1,5 @@
 // `vanity --hub`. The team only ever gets public keys, and the results are completed here.
-import type { AddressKey, AddressPattern, Engine, VanityResult } from "fieldhop";
+import type { AddressKey, Engine, VanityPattern, VanityResult } from "fieldhop";
 import type { Host, TeamCallOptions } from "fieldhop/team";
 import { MOST_ITEMS } from "../team/rules.js";
 import { Failure } from "./failure.js";
@@ -9,7 +9,7 @@ import { startingKeys } from "./starting-keys.js";
 type Key = VanityResult<AddressKey>;
 
 interface Search {
-  pattern: AddressPattern;
+  pattern: VanityPattern;
   count: number;
   each: true | undefined;
 }

@@ -1,5 +1,5 @@
 // The engine's parts for a team, which `src/js/team.rs` declares and the API leaves out.
-import type { CallOptions, Engine, KangarooSaving, PartialKey, SolveResult, VanityPattern } from "../index.js";
+import type { AnyVanityPattern, CallOptions, Engine, KangarooSaving, PartialKey, SolveResult } from "../index.js";
 import type { WorkerEngine } from "../worker.js";
 import { invalid } from "./errors.js";
 import type { Delivery } from "./message.js";
@@ -54,7 +54,7 @@ export interface Desk {
   plan(job: object): Plan | null;
   collector(job: object): Promise<Collector>;
   walker(): Walker;
-  judge(pattern: VanityPattern): Judge;
+  judge(pattern: AnyVanityPattern): Judge;
 }
 
 export async function deskOf(engine: AnyEngine): Promise<Desk> {

@@ -77,6 +77,8 @@ export const isName = (value: unknown): value is string => typeof value === "str
 const isPattern = shaped({
   kind: optional(isText),
   prefix: optional((value) => isText(value) || listOf(isText)(value)),
+  network: optional(isText),
+  nonce: optional(wholeUpTo(Number.MAX_SAFE_INTEGER)),
   suffix: optional(isText),
   ignoreCase: optional(isFlag),
   compressed: optional(isFlag),

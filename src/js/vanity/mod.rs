@@ -1,268 +1,60 @@
 //! `engine.vanity`.
 
+mod options;
+mod results;
 #[cfg(feature = "team")]
 pub mod team;
 
 use std::rc::Rc;
 
-use js_sys::Array;
-use k256::AffinePoint;
-use num_bigint::BigUint;
+use js_sys::{Array, Object};
 use wasm_bindgen::prelude::*;
-use zeroize::Zeroizing;
 
+use self::options::{KeyHalves, KeyOfKind, PrefixList, Wish, guarded, placed};
+use self::results::*;
 use super::border::*;
 use crate::curve::public_key::parse_public_key;
-use crate::curve::secp256k1::integer;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::vanity::kind::Kind;
-use crate::vanity::pattern::{MAX_PREFIXES, Mask, Pattern, Request, with_compression};
+use crate::vanity::kind::{Form, Kind};
+use crate::vanity::pattern::Pattern;
 use crate::vanity::search::{Found, Goal, Key, MAX_COUNT, Search};
-use crate::vanity::secret::{Secret, SecretText, is_uncompressed_wif};
-use crate::vanity::split::PartialKey;
+use crate::vanity::secret::{Secret, Wif};
+use crate::vanity::solana::Keypair;
+
+/// The longest scored search: about three years.
+const MAX_SECONDS: f64 = 1e8;
 
 aliases!(
-    pub const AddressKind: Ts = r#""p2pkh" | "p2sh-p2wpkh" | "p2wpkh" | "p2tr" | "ethereum" | "npub""#;
-    pub const VanityKind: Ts = r#"AddressKind | "x-mask""#;
-    pub const VanityPattern: Ts = "AddressPattern | MaskPattern";
     /// A key, and how the search came to it.
     #[name = "VanityResult<Key>"]
     pub const VanityResult: Ts = "Key & Effort";
+    /// What a search of any kind can give.
+    pub const AnyVanityKey: Ts = "WholeKey | CreateKey | ContractSalt | SolanaKey";
+    const CreatePart: Ts = r#"Omit<PartialKey, "kind"> & { kind: "create" }"#;
+    const WholeKey: Ts = "AddressKey | MaskKey";
     #[name = "Wanted<Pattern, Key>"]
     const Wanted: Ts = "Pattern & VanityOptions<Key>";
     #[name = "Finds<Key>"]
     const Finds: Ts = "Promise<VanityResult<Key>[]>";
+    const AccountPattern: Ts = r#"EvmSpelling & { kind?: "ethereum" | undefined }"#;
+    /// With no pattern, the first address is a result.
+    const Unspelt: Ts = "{ prefix?: undefined; suffix?: undefined; mask?: undefined }";
+    #[name = "Contest<Pattern, Key>"]
+    const Contest: Ts = "Wanted<Pattern & Scoring, Key & Scored>";
+    #[name = "Best<Key, Else = never>"]
+    const Best: Ts = "Promise<VanityResult<Key & Scored> | Else>";
 );
-
-options!(
-    /// What an address must look like.
-    pub struct AddressPattern {
-        /// Inferred from the prefix when left out.
-        #[ts = "AddressKind"]
-        kind: Option<Kind>,
-        /// As the address shows it: `"1Love"`, `"bc1qcat"`, `"0xdead"`, `"npub1me"`. Of a list, any one will do.
-        #[ts = "string | readonly string[]"]
-        prefix: Option<Arg>,
-        /// The last hex digits. Only Ethereum takes one: the other kinds end in a checksum.
-        suffix: Option<String>,
-        /// The default is `false`, but for an Ethereum pattern without capitals. There, `false` asks for the EIP-55 case.
-        ignore_case: Option<bool>,
-        /// `false` gives P2PKH addresses of uncompressed keys.
-        compressed: Option<bool>,
-    }
-
-    /// What the public key's x must look like. Give one of the four ways; without any, it is 36 leading ones.
-    pub struct MaskPattern {
-        #[ts = r#""x-mask""#]
-        kind: Arg,
-        /// A hit has `(top 64 bits of x) & mask === target`.
-        mask: Option<TopBits>,
-        target: Option<TopBits>,
-        /// The first hex digits of x. Of a list, any one will do.
-        #[ts = "string | readonly string[]"]
-        prefix: Option<Arg>,
-        leading_ones: Option<Count<0, 64>>,
-        leading_zeros: Option<Count<0, 64>>,
-    }
-
-    #[name = "VanityOptions<Key>"]
-    #[ts = "VanityOptions<unknown>"]
-    #[extends(call: CallOptions<SearchReport>)]
-    pub struct VanityOptions {
-        /// Gets each result as it is found, so that a stopped search loses none.
-        #[ts = "((result: VanityResult<Key>) => void)"]
-        on_result: Option<Callback<JsValue>>,
-    }
-
-    /// All that a search takes. One that ignored an option would give a key that is not what was asked for.
-    #[extends(address: AddressPattern, x: MaskPattern, hooks: VanityOptions)]
-    #[strict = true]
-    struct Wish {
-        public_key: Option<Arg>,
-        count: Option<Arg>,
-    }
-
-    struct KeyHalves {
-        private_key: Secret,
-        partial_key: PartialKey,
-    }
-
-    struct KeyOfKind {
-        #[ts = "AddressKind"]
-        kind: Kind,
-        private_key: SpelledKey,
-        compressed: Option<bool>,
-    }
-);
-
-results!(
-    pub struct KeyPair {
-        /// Hex. It is uncompressed for Ethereum and for `compressed: false`, and else compressed.
-        public_key: String,
-        /// 64 hex digits. Whoever has them has the address.
-        private_key: SecretText,
-    }
-
-    #[extends(pair: KeyPair)]
-    pub struct MaskKey {
-        #[ts = r#""x-mask""#]
-        kind: Kind,
-    }
-
-    #[extends(pair: KeyPair)]
-    pub struct AddressKey {
-        #[ts = "AddressKind"]
-        kind: Kind,
-        /// An Ethereum address is in its EIP-55 case.
-        address: String,
-        /// The private key as Bitcoin wallets import it. For P2TR it is the internal key, as in `tr(wif)`.
-        wif: Option<SecretText>,
-        /// The private key as Nostr clients import it.
-        nsec: Option<SecretText>,
-    }
-
-    /// What a split-key search gives. It is no private key, and need not be kept secret.
-    #[name = "PartialKey"]
-    #[ts = "PartialKey"]
-    pub struct SplitKey {
-        kind: Kind,
-        /// What `combine` will give. An x-mask has no address.
-        address: Option<String>,
-        public_key: String,
-        /// `"partialkey1…"`, for `combine`.
-        partial_key: String,
-        /// The private key is `factor * (the owner's key + offset)`, modulo the group order.
-        offset: BigUint,
-        factor: BigUint,
-    }
-
-    struct Effort {
-        /// The place in the list of the prefix that it matches, or 0.
-        index: usize,
-        /// The keys tested up to then.
-        operations: f64,
-        seconds: f64,
-    }
-
-    pub struct VanityEstimate {
-        kind: Kind,
-        /// The mean number of keys for each hit.
-        difficulty: f64,
-        /// The same for each prefix by itself.
-        difficulties: Vec<f64>,
-    }
-);
-
-either!(
-    enum WholeKey {
-        Address(AddressKey),
-        Mask(MaskKey),
-    }
-);
-
-writes!(Kind, "VanityKind", |kind| kind.name());
-reads!(Kind, "VanityKind", |arg| {
-    let kinds = Kind::ALL.into_iter().filter(|&kind| kind != Kind::P2pkhUncompressed);
-    arg.choice(&kinds.map(|kind| (kind.name(), kind)).collect::<Vec<_>>()).map_err(|error| {
-        let given = arg.value.as_string().filter(|name| name.len() <= 20);
-        let message = given.map(|name| format!("{} {name:?} is not supported.", error.message));
-        Error { message: message.unwrap_or(error.message), ..error }
-    })
-});
-
-struct TopBits(u64);
-reads!(TopBits, Hex::TYPE, |arg| {
-    let problem = "has more than 64 bits. It applies to the top 64 bits of x: give at most 16 hex digits.";
-    arg.bigint_or_hex()?.try_into().map(TopBits).map_err(|_| arg.invalid(problem))
-});
-
-/// Reads a string that may hold a key, whatever it is meant to hold.
-fn guarded<T>(arg: &Arg, parse: fn(&str, &str) -> Result<T>) -> Result<T> {
-    parse(&arg.place, &Zeroizing::new(arg.string()?))
-}
-reads!(Secret, "string", |arg| guarded(arg, Secret::parse));
-
-/// A private key, and whether it was given as the WIF of an uncompressed one.
-struct SpelledKey(Secret, bool);
-reads!(SpelledKey, "string", |arg| {
-    guarded(arg, |place, text| Ok(SpelledKey(Secret::parse(place, text)?, is_uncompressed_wif(text))))
-});
-reads!(PartialKey, "string", |arg| guarded(arg, PartialKey::parse));
-
-fn mask(x: &MaskPattern) -> Result<Option<Mask>> {
-    let leading = |place, bits: Option<Count<0, 64>>, ones| bits.map(|bits| Mask::leading(place, bits.0 as u32, ones));
-    let explicit = match (&x.mask, &x.target) {
-        (Some(mask), Some(target)) => Some(Mask { place: "mask", mask: mask.0, target: target.0 }),
-        (Some(_), None) => return Err(Error::invalid("target", "is missing. Give the bits that mask must leave.")),
-        (None, Some(_)) => return Err(Error::invalid("mask", "is missing. Give the bits that target is about.")),
-        (None, None) => None,
-    };
-    let masks =
-        [explicit, leading("leadingOnes", x.leading_ones, true), leading("leadingZeros", x.leading_zeros, false)];
-    let mut masks = masks.into_iter().flatten();
-    match (masks.next(), masks.next()) {
-        (Some(first), Some(second)) => {
-            Err(Error::invalid(second.place, format!("cannot go with {}. Give one of them.", first.place)))
-        }
-        (mask, _) => Ok(mask),
-    }
-}
-
-/// A prefix, after what to call it in an error.
-fn placed(arg: &Arg) -> Result<(String, String)> {
-    Ok((arg.place.clone(), arg.string()?))
-}
-
-type PrefixList = LongList<String, MAX_PREFIXES>;
-
-impl Wish {
-    fn prefixes(&self) -> Result<Box<dyn Iterator<Item = Arg>>> {
-        match &self.address.prefix {
-            Some(arg) if arg.value.is_array() => match PrefixList::read(arg)? {
-                list if list.length > 0 => Ok(Box::new(list.items())),
-                _ => Err(arg.invalid("is an empty list, which nothing can match. Give at least one prefix.")),
-            },
-            one => Ok(Box::new(one.clone().filter(|arg| arg.value != "").into_iter())),
-        }
-    }
-
-    fn request(&self, prefixes: Vec<(String, String)>) -> Result<Request> {
-        let AddressPattern { kind, ref suffix, ignore_case, compressed, .. } = self.address;
-        Ok(Request { kind, prefixes, suffix: suffix.clone(), ignore_case, compressed, mask: mask(&self.x)? })
-    }
-
-    fn refuse_count(&self) -> Result<()> {
-        self.count.as_ref().map_or(Ok(()), |count| Err(count.invalid("is an option of searchMany. Call that.")))
-    }
-}
 
 /// An option that this one call needs.
 fn needed(name: &str, option: &Option<Arg>) -> Arg {
     option.clone().unwrap_or_else(|| Arg::new(name, JsValue::UNDEFINED))
 }
 
-fn address(kind: Kind, point: &AffinePoint) -> Option<String> {
-    (kind != Kind::XMask).then(|| kind.address(&kind.digest().of(point)))
-}
-
-fn whole_key(kind: Kind, secret: &Secret, point: &AffinePoint) -> WholeKey {
-    let pair = KeyPair { public_key: kind.public_key(point), private_key: secret.hex() };
-    let Some(address) = address(kind, point) else { return WholeKey::Mask(MaskKey { pair, kind }) };
-    let form = secret.import_form(kind).map(|form| form.1);
-    let (wif, nsec) = if kind == Kind::Npub { (None, form) } else { (form, None) };
-    WholeKey::Address(AddressKey { pair, kind, address, wif, nsec })
-}
-
-fn split_key(kind: Kind, partial: &PartialKey, point: &AffinePoint) -> SplitKey {
-    SplitKey {
-        kind,
-        address: address(kind, point),
-        public_key: kind.public_key(point),
-        partial_key: partial.text(),
-        offset: integer(&partial.offset),
-        factor: integer(&partial.symmetry.factor()),
-    }
+fn whole_key(form: Form, nonce: u64, secret: &Secret) -> JsValue {
+    let object = Object::new();
+    put_key(&object, form, nonce, secret, &secret.public_key().to_affine());
+    object.into()
 }
 
 pub struct VanityClass {
@@ -277,12 +69,15 @@ impl VanityClass {
         let pattern = Pattern::read(&wish.request(prefixes)?, &call.control).await?;
         let owner = wish.public_key.as_ref().map(|arg| guarded(arg, parse_public_key)).transpose()?;
         let results = Array::new();
-        let mut deliver = |Found { key, public_key, prefix, operations }| {
-            let result = js_sys::Object::new();
+        let mut deliver = |Found { key, prefix, operations, score }| {
+            let (result, Pattern { form, contract, .. }) = (Object::new(), &pattern);
             match &key {
-                Key::Private(secret) => whole_key(pattern.kind, secret, &public_key).put(&result),
-                Key::Partial(partial) => split_key(pattern.kind, partial, &public_key).put(&result),
+                Key::Private(secret, point) => put_key(&result, *form, contract.nonce, secret, point),
+                Key::Partial(partial, point) => split_key(partial, point).put(&result),
+                Key::Salt(salt) => contract_salt(form.kind, contract, salt).put(&result),
+                Key::Seed(pair) => solana_key(pair).put(&result),
             }
+            score.into_iter().for_each(|score| Scored { score }.put(&result));
             Effort { index: prefix, operations, seconds: call.control.seconds() }.put(&result);
             results.set(if matches!(goal, Goal::Each) { prefix as u32 } else { results.length() }, (&result).into());
             call.tell(&wish.hooks.on_result, result.into());
@@ -294,21 +89,27 @@ impl VanityClass {
 }
 
 class!(
-    /// Keys whose address, or x coordinate, matches a pattern.
+    /// Keys and salts whose address matches a pattern.
     #[name = "Vanity"]
     impl VanityClass {
-        /// Finds one key. With `publicKey`, it starts from someone's key and gives only a partial key for them to
+        /// Finds one key, or a contract's salt. With `publicKey`, it starts from someone's key and gives only a partial key for them to
         /// `combine`.
         ///
         /// @example
         /// const { address, wif } = await engine.vanity.search({ prefix: "1Love" });
         /// const { publicKey } = await engine.vanity.search({ kind: "x-mask", leadingZeros: 24 });
+        /// const { salt } = await engine.vanity.search({ kind: "create2", deployer, initCodeHash, prefix: "0xc0de" });
+        #[ts = "(options: Wanted<CreatePattern & { publicKey: string }, CreatePart>): Promise<VanityResult<CreatePart>>"]
         #[ts = "(options: Wanted<VanityPattern & { publicKey: string }, PartialKey>): Promise<VanityResult<PartialKey>>"]
         #[ts = "(options: Wanted<AddressPattern, AddressKey>): Promise<VanityResult<AddressKey>>"]
         #[ts = "(options: Wanted<MaskPattern, MaskKey>): Promise<VanityResult<MaskKey>>"]
+        #[ts = "(options: Wanted<CreatePattern, CreateKey>): Promise<VanityResult<CreateKey>>"]
+        #[ts = "(options: Wanted<SaltPattern, ContractSalt>): Promise<VanityResult<ContractSalt>>"]
+        #[ts = "(options: Wanted<SolanaPattern, SolanaKey>): Promise<VanityResult<SolanaKey>>"]
         #[ts = "(options: Wanted<VanityPattern, WholeKey>): Promise<VanityResult<WholeKey>>"]
+        #[ts = "(options: Wanted<AnyVanityPattern, AnyVanityKey>): Promise<VanityResult<AnyVanityKey>>"]
         async fn search(&self, call: &Call, options: Wish) -> Result<JsValue> {
-            options.refuse_count()?;
+            options.expect("search")?;
             Ok(self.find(call, &options, Goal::Any(1)).await?.get(0))
         }
 
@@ -318,8 +119,13 @@ class!(
         /// const keys = await engine.vanity.searchMany({ prefix: ["0xcafe", "0xf00d"], count: 10 });
         #[ts = "(options: Wanted<AddressPattern & { count: number }, AddressKey>): Finds<AddressKey>"]
         #[ts = "(options: Wanted<MaskPattern & { count: number }, MaskKey>): Finds<MaskKey>"]
+        #[ts = "(options: Wanted<CreatePattern & { count: number }, CreateKey>): Finds<CreateKey>"]
+        #[ts = "(options: Wanted<SaltPattern & { count: number }, ContractSalt>): Finds<ContractSalt>"]
+        #[ts = "(options: Wanted<SolanaPattern & { count: number }, SolanaKey>): Finds<SolanaKey>"]
         #[ts = "(options: Wanted<VanityPattern & { count: number }, WholeKey>): Finds<WholeKey>"]
+        #[ts = "(options: Wanted<AnyVanityPattern & { count: number }, AnyVanityKey>): Finds<AnyVanityKey>"]
         async fn search_many(&self, call: &Call, options: Wish) -> Result<JsValue> {
+            options.expect("searchMany")?;
             let count = needed("count", &options.count).count(0, MAX_COUNT)?;
             Ok(self.find(call, &options, Goal::Any(count as usize)).await?.into())
         }
@@ -329,22 +135,43 @@ class!(
         /// @example
         /// const [ann, ben] = await engine.vanity.searchAll({ prefix: ["1Ann", "1Ben"] });
         #[ts = "(options: Wanted<AddressPattern & { prefix: readonly string[] }, AddressKey>): Finds<AddressKey>"]
+        #[ts = "(options: Wanted<CreatePattern & { prefix: readonly string[] }, CreateKey>): Finds<CreateKey>"]
+        #[ts = "(options: Wanted<SaltPattern & { prefix: readonly string[] }, ContractSalt>): Finds<ContractSalt>"]
+        #[ts = "(options: Wanted<SolanaPattern & { prefix: readonly string[] }, SolanaKey>): Finds<SolanaKey>"]
         #[ts = "(options: Wanted<MaskPattern & { prefix: readonly string[] }, MaskKey>): Finds<MaskKey>"]
         async fn search_all(&self, call: &Call, options: Wish) -> Result<JsValue> {
-            options.refuse_count()?;
-            let is_empty = PrefixList::read(&needed("prefix", &options.address.prefix))?.length == 0;
+            options.expect("searchAll")?;
+            let is_empty = PrefixList::read(&needed("prefix", options.prefix()))?.length == 0;
             Ok(if is_empty { Array::new() } else { self.find(call, &options, Goal::Each).await? }.into())
+        }
+
+        /// Searches for `seconds`, and gives the Ethereum account or contract with the highest score. `onResult` gets each
+        /// new best. With a pattern, only its matches count, and the result is `null` if there was none.
+        ///
+        /// @example
+        /// const { address, score } = await engine.vanity.best({ kind: "ethereum", score: "leadingZeros", seconds: 10 });
+        #[ts = "(options: Contest<AccountPattern & Unspelt, AddressKey>): Best<AddressKey>"]
+        #[ts = "(options: Contest<CreatePattern & Unspelt, CreateKey>): Best<CreateKey>"]
+        #[ts = "(options: Contest<SaltPattern & Unspelt, ContractSalt>): Best<ContractSalt>"]
+        #[ts = "(options: Contest<AccountPattern, AddressKey>): Best<AddressKey, null>"]
+        #[ts = "(options: Contest<CreatePattern, CreateKey>): Best<CreateKey, null>"]
+        #[ts = "(options: Contest<SaltPattern, ContractSalt>): Best<ContractSalt, null>"]
+        async fn best(&self, call: &Call, options: Wish) -> Result<JsValue> {
+            options.expect("best")?;
+            let score = Read::read(&needed("score", &options.score))?;
+            let seconds = needed("seconds", &options.seconds).number(0.0, MAX_SECONDS)?;
+            let bests = self.find(call, &options, Goal::Best(score, seconds)).await?;
+            Ok(if bests.length() == 0 { JsValue::NULL } else { bests.pop() })
         }
 
         /// Checks a pattern, and gives its exact difficulty. The mean time is that over the rate of a search.
         ///
         /// @example
         /// engine.vanity.estimate({ prefix: "bc1quantum" }).difficulty; // 2 ** 30
-        fn estimate(&self, #[ts = "VanityPattern"] pattern: Wish) -> Result<VanityEstimate> {
-            let prefixes = pattern.prefixes()?.map(|arg| placed(&arg)).collect::<Result<_>>()?;
-            let pattern = Pattern::new(&pattern.request(prefixes)?)?;
-            let difficulties = (0..pattern.prefix_count()).map(|prefix| pattern.difficulty_of(prefix)).collect();
-            Ok(VanityEstimate { kind: pattern.kind, difficulty: pattern.difficulty(), difficulties })
+        #[ts = "(pattern: VanityPattern): VanityEstimate"]
+        #[ts = "(pattern: AnyVanityPattern & Partial<Scoring>): VanityEstimate<AnyVanityKind>"]
+        fn estimate(&self, pattern: Wish) -> Result<VanityEstimate> {
+            pattern.pattern().map(|pattern| estimate(&pattern))
         }
 
         /// A random key. Keep its private key, and hand its public key to one split-key search.
@@ -360,32 +187,51 @@ class!(
         /// const mine = engine.vanity.createKey();
         /// const { partialKey } = await other.vanity.search({ prefix: "1Love", publicKey: mine.publicKey });
         /// const key = engine.vanity.combine({ privateKey: mine.privateKey, partialKey });
-        fn combine(&self, keys: KeyHalves) -> Result<WholeKey> {
-            let secret = keys.partial_key.combine("privateKey", &keys.private_key)?;
-            Ok(whole_key(keys.partial_key.kind, &secret, &secret.public_key().to_affine()))
+        #[ts = "(keys: KeyHalves): WholeKey"]
+        #[ts = "<Key extends CreateKey>(keys: KeyHalves): Key"]
+        fn combine(&self, keys: KeyHalves) -> Result<JsValue> {
+            let KeyHalves { private_key, partial_key, network } = keys;
+            if Form::new(partial_key.form.kind, network)? != partial_key.form && network.is_some() {
+                let problem =
+                    format!("is not that of partialKey, which is {}. Leave it out.", partial_key.form.network.name);
+                return Err(Error::invalid("network", problem));
+            }
+            Ok(whole_key(partial_key.form, partial_key.nonce, &partial_key.combine("privateKey", &private_key)?))
         }
 
         /// The address of a private key in hex, WIF or nsec, and the key's other forms. Unless `compressed` is given,
-        /// a WIF that starts with 5 gives the uncompressed P2PKH address, and is refused for P2WPKH, nested or not.
+        /// an uncompressed WIF gives the uncompressed P2PKH address, and is refused for P2WPKH, nested or not. Solana
+        /// takes a seed in hex, the secret in Base58, or the text of a keypair file.
         ///
         /// @example
         /// engine.vanity.derive({ kind: "p2pkh", privateKey: "26eede" }).address; // "1Love5toqW4usAGrUjPZmdrHmfgo2y51K1"
+        #[ts = r#"(key: { kind: "create"; privateKey: string; nonce?: number | bigint | undefined }): CreateKey"#]
+        #[ts = r#"(key: { kind: "solana"; privateKey: string }): SolanaKey"#]
         #[ts = "(key: KeyOfKind): AddressKey"]
-        fn derive(&self, key: KeyOfKind) -> Result<WholeKey> {
-            let SpelledKey(secret, is_uncompressed) = &key.private_key;
-            let compressed = match key.kind {
-                _ if !is_uncompressed || key.compressed.is_some() => key.compressed,
+        fn derive(&self, key: KeyOfKind) -> Result<JsValue> {
+            let KeyOfKind { kind, ref private_key, compressed, network, nonce } = key;
+            let form = Form::new(kind, network)?;
+            let (secret, wif) = match kind {
+                Kind::Solana => return Ok(solana_key(&guarded(private_key, Keypair::parse)?).write()),
+                Kind::Create2 | Kind::Create3 => {
+                    return Err(Error::invalid("kind", "has a salt and no key. Use create."));
+                }
+                _ => guarded(private_key, |place, text| Ok((Secret::parse(place, text)?, Wif::of(text))))?,
+            };
+            let compressed = match kind {
+                _ if wif.is_none_or(|wif| wif.is_compressed) || compressed.is_some() => compressed,
                 Kind::P2pkh => Some(false),
                 Kind::P2wpkh | Kind::P2shP2wpkh => {
                     let mend = "Use the kind p2pkh, or give compressed: true for the address of the compressed key.";
-                    return Err(Error::invalid(
-                        "privateKey",
-                        format!("is an uncompressed WIF, which has no SegWit address. {mend}"),
-                    ));
+                    return Err(
+                        private_key.invalid(format!("is an uncompressed WIF, which has no SegWit address. {mend}"))
+                    );
                 }
                 _ => None,
             };
-            Ok(whole_key(with_compression(key.kind, compressed)?, secret, &secret.public_key().to_affine()))
+            let network = network.or(wif.filter(|_| form.kind.script().is_some()).map(|wif| wif.network));
+            let nonce = nonce.filter(|_| kind == Kind::Create).map_or(0, |nonce| nonce.0);
+            Ok(whole_key(Form::new(kind.with_compression(compressed)?, network)?, nonce, &secret))
         }
     }
 );

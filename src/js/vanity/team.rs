@@ -2,7 +2,8 @@
 
 use k256::PublicKey;
 
-use super::{SplitKey, Wish, placed, split_key};
+use super::options::Wish;
+use super::results::{SplitKey, split_key};
 use crate::error::Result;
 use crate::js::border::*;
 use crate::vanity::odds::check_difficulty;
@@ -12,7 +13,7 @@ use crate::vanity::split::PartialKey;
 results!(
     struct Judged {
         key: SplitKey,
-        /// The prefixes that it matches, shortest first.
+        /// The prefixes that it matches, the commonest first.
         matches: Vec<usize>,
     }
 );
@@ -22,8 +23,7 @@ pub struct JudgeClass(Pattern);
 impl JudgeClass {
     /// Refuses a pattern that a search would.
     pub fn of_pattern(pattern: &Arg) -> Result<JudgeClass> {
-        let wish = Wish::argument(pattern)?;
-        let pattern = Pattern::new(&wish.request(wish.prefixes()?.map(|arg| placed(&arg)).collect::<Result<_>>()?)?)?;
+        let pattern = Wish::argument(pattern)?.pattern()?;
         check_difficulty(pattern.place(0), pattern.difficulty()).map(|()| JudgeClass(pattern))
     }
 }
@@ -34,11 +34,14 @@ class!(
     impl JudgeClass {
         /// `null` unless the partial key leads from `public_key` to a match.
         fn check(&self, public_key: PublicKey, partial_key: PartialKey) -> Result<Nullable<Judged>> {
-            let (kind, point) = (self.0.kind, partial_key.public_key(public_key.as_affine()));
-            let judged = point.filter(|_| partial_key.kind == kind).map(|point| Judged {
-                key: split_key(kind, &partial_key, &point),
-                matches: self.0.matches(&kind.digest().of(&point)),
-            });
+            let (Pattern { form, contract, .. }, point) = (&self.0, partial_key.public_key(public_key.as_affine()));
+            let judged =
+                point.filter(|_| (partial_key.form, partial_key.nonce) == (*form, contract.nonce)).map(|point| {
+                    Judged {
+                        key: split_key(&partial_key, &point),
+                        matches: self.0.matches(&form.kind.digest().of(&point, &contract.recipe)),
+                    }
+                });
             Ok(Nullable(judged.filter(|judged| !judged.matches.is_empty())))
         }
     }

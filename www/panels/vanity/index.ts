@@ -1,4 +1,5 @@
 import type { Panel } from "../../shell/panel.js";
+import { contractTool } from "./contract.js";
 import { searchTool } from "./search.js";
 import { combineTool, splitTool } from "./split.js";
 
@@ -6,5 +7,5 @@ export const vanityPanel: Panel = {
   id: "vanity",
   title: "Vanity",
   tagline: "Chosen addresses",
-  tools: [searchTool, splitTool, combineTool],
+  tools: [searchTool, contractTool, splitTool, combineTool],
 };

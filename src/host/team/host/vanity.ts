@@ -1,5 +1,5 @@
 // A split-key search for a team. No private key comes near it.
-import type { Engine, PartialKey, VanityPattern, VanityResult } from "../../index.js";
+import type { CreatePattern, Engine, PartialKey, VanityPattern, VanityResult } from "../../index.js";
 import { deskOf } from "../desk.js";
 import { invalid } from "../errors.js";
 import { isJob } from "../job.js";
@@ -16,7 +16,7 @@ interface TeamVanitySettings extends TeamCallOptions {
   onResult?: ((result: VanityResult<PartialKey>, start: number) => void) | undefined;
 }
 
-export type TeamVanityOptions = VanityPattern & TeamVanitySettings;
+export type TeamVanityOptions = (VanityPattern | CreatePattern) & TeamVanitySettings;
 
 /** A result as it is stored: its starting key's place, its partial key, and its prefix's place. */
 type Found = [start: number, partialKey: string, index: number];
@@ -26,6 +26,9 @@ export async function vanity(site: Site, reader: Engine, options: TeamVanityOpti
   const { publicKeys: given, each = false, onResult, onProgress, onDrop, signal: _, ...pattern } = options;
   if (String(pattern.kind) === "solana") {
     throw invalid("kind", "is solana, whose keys cannot be split, so whoever found one would have it. Search alone.");
+  }
+  if (/^create[23]$/.test(String(pattern.kind))) {
+    throw invalid("kind", `is ${pattern.kind}, which has no key to split. Each machine can search for a salt alone.`);
   }
   const desk = await deskOf(reader);
   const [judge, { difficulty, difficulties }] = [desk.judge(pattern), reader.vanity.estimate(pattern)];
@@ -45,8 +48,8 @@ export async function vanity(site: Site, reader: Engine, options: TeamVanityOpti
   if (each) for (const prefix of [pattern.prefix ?? []].flat()) desk.judge({ ...pattern, prefix });
   // The order of a pattern's fields is no part of the job.
   const fields = Object.entries(pattern).sort(([a], [b]) => (a < b ? -1 : 1));
-  const plain = JSON.stringify(Object.fromEntries(fields), (_, value) =>
-    typeof value === "bigint" ? value.toString(16) : (value ?? undefined),
+  const plain = JSON.stringify(Object.fromEntries(fields), (name, value) =>
+    typeof value !== "bigint" ? (value ?? undefined) : name === "nonce" ? Number(value) : value.toString(16),
   );
   const job = { kind: "vanity", pattern: JSON.parse(plain), publicKeys, each };
   if (!isJob(job)) throw invalid("options", "has more than a pattern, publicKeys and each. Leave the rest out.");
