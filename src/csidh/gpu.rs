@@ -51,7 +51,7 @@ pub async fn kernel(device: &Device, limbs: Option<Limbs>, control: &Control) ->
 struct Advance<'a> {
     device: &'a Device,
     pipeline: &'a Pipeline,
-    bindings: wgpu::BindGroup,
+    bindings: crate::gpu::BindGroup,
     round: Round,
     uniform: &'a Buffer,
     tally: &'a Buffer,

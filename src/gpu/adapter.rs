@@ -8,9 +8,13 @@ use std::task::Poll;
 
 use futures_util::lock::Mutex;
 use gloo_timers::future::TimeoutFuture;
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::JsFuture;
 use web_time::{Duration, Instant};
 
-use super::device::Device;
+use super::device::{Device, message_of};
+use super::limits::Limits;
+use super::webgpu::{AdapterSource, Descriptor, GpuAdapter, PLATFORM};
 use crate::error::{Code, Error, Result};
 use crate::run::Control;
 
@@ -20,7 +24,7 @@ const RETRIES: u32 = 3;
 const HEALTHY: Duration = Duration::from_secs(60);
 
 pub struct Gpu {
-    instance: wgpu::Instance,
+    source: AdapterSource,
     default_limits: bool,
     is_software: bool,
     current: RefCell<Option<Rc<Device>>>,
@@ -62,12 +66,16 @@ async fn run_watched<T>(device: &Device, control: &Control, job: impl Future<Out
 }
 
 impl Gpu {
-    /// Looks `navigator.gpu` up now, and asks it for a device on first use. With `default_limits`, the device gets
-    /// only what WebGPU promises everywhere. `is_software` says that a CPU only imitates the adapter.
+    /// [`Gpu::from_source`] on `navigator.gpu`, which has to be there.
     pub fn new(default_limits: bool, is_software: bool) -> Gpu {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+        Gpu::from_source(PLATFORM.with(Clone::clone).expect("there is WebGPU"), default_limits, is_software)
+    }
+
+    /// Asks `source` for a device on first use. With `default_limits`, the device gets only what WebGPU promises
+    /// everywhere. `is_software` says that a CPU only imitates the adapter.
+    pub fn from_source(source: AdapterSource, default_limits: bool, is_software: bool) -> Gpu {
         Gpu {
-            instance,
+            source,
             default_limits,
             is_software,
             current: RefCell::default(),
@@ -77,25 +85,19 @@ impl Gpu {
     }
 
     async fn request(&self) -> Result<Device> {
-        let refused = |cause: &dyn std::fmt::Display| {
+        let refused = |cause: &str| {
             let mend = "Turn WebGPU on, or open the engine with backend: \"auto\" or \"cpu\".";
             Error::new(Code::NoWebGpu, format!("WebGPU gave no device ({cause}). {mend}"))
         };
-        let power_preference = wgpu::PowerPreference::HighPerformance;
-        let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
-        let adapter = self.instance.request_adapter(&options).await.map_err(|_| refused(&"there is no adapter"))?;
-        let mut required_limits = wgpu::Limits::default();
-        if !self.default_limits {
-            let best = adapter.limits();
-            required_limits.max_buffer_size = best.max_buffer_size;
-            required_limits.max_storage_buffer_binding_size = best.max_storage_buffer_binding_size;
-            required_limits.max_compute_workgroup_storage_size = best.max_compute_workgroup_storage_size;
-            required_limits.max_compute_invocations_per_workgroup = best.max_compute_invocations_per_workgroup;
-            required_limits.max_compute_workgroup_size_x = best.max_compute_workgroup_size_x;
+        let options = Descriptor::empty().with("powerPreference", "high-performance");
+        let adapter = JsFuture::from(self.source.request_adapter(options)).await.unwrap_or_default();
+        if !adapter.is_object() {
+            return Err(refused("there is no adapter"));
         }
-        let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
-        let (device, queue) = adapter.request_device(&descriptor).await.map_err(|error| refused(&error))?;
-        Ok(Device::new(device, queue, self.is_software))
+        let adapter: GpuAdapter = adapter.unchecked_into();
+        let limits = if self.default_limits { Descriptor::empty() } else { Limits::wish(&adapter.limits()) };
+        let device = JsFuture::from(adapter.request_device(Descriptor::empty().with("requiredLimits", limits))).await;
+        Ok(Device::new(device.map_err(|error| refused(&message_of(&error)))?.unchecked_into(), self.is_software))
     }
 
     /// The working device, if it needs no request.

@@ -1,63 +1,77 @@
 //! Makes buffers, and records and submits the commands that use them.
 
 use bytemuck::Pod;
-use wgpu::BufferUsages as Usage;
+use js_sys::Array;
 
-use super::buffer::Buffer;
+use super::buffer::{Buffer, BufferBinding};
 use super::compile::Pipeline;
 use super::device::Device;
+use super::webgpu::{BindGroup, Descriptor, GpuEncoder, GpuPass, usage};
 use crate::error::Result;
 
 /// Work that is recorded now and submitted later. It runs in order.
 pub struct Commands {
     /// Dispatches in a row share it.
-    pass: Option<wgpu::ComputePass<'static>>,
-    encoder: wgpu::CommandEncoder,
+    pass: Option<GpuPass>,
+    encoder: GpuEncoder,
 }
 
 impl Commands {
     /// Ends the pass, which locks the encoder.
-    fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
-        self.pass = None;
-        &mut self.encoder
+    fn encoder(&mut self) -> &GpuEncoder {
+        if let Some(pass) = self.pass.take() {
+            pass.end();
+        }
+        &self.encoder
     }
 
     /// Runs up to 65,535 workgroups.
-    pub fn dispatch(&mut self, pipeline: &Pipeline, bindings: &wgpu::BindGroup, workgroups: u32) {
+    pub fn dispatch(&mut self, pipeline: &Pipeline, bindings: &BindGroup, workgroups: u32) {
         self.dispatch_grid(pipeline, bindings, workgroups, 1);
     }
 
-    pub fn dispatch_grid(&mut self, pipeline: &Pipeline, bindings: &wgpu::BindGroup, x: u32, y: u32) {
-        let pass =
-            self.pass.get_or_insert_with(|| self.encoder.begin_compute_pass(&Default::default()).forget_lifetime());
+    pub fn dispatch_grid(&mut self, pipeline: &Pipeline, bindings: &BindGroup, x: u32, y: u32) {
+        let pass = self.pass.get_or_insert_with(|| self.encoder.begin_pass());
         pass.set_pipeline(&pipeline.0);
-        pass.set_bind_group(0, bindings, &[]);
-        pass.dispatch_workgroups(x, y, 1);
+        pass.set_bind_group(0, bindings);
+        pass.dispatch(x, y, 1);
     }
 
     pub fn copy(&mut self, from: &Buffer, from_offset: u64, to: &Buffer, to_offset: u64, size: u64) {
-        self.encoder().copy_buffer_to_buffer(&from.0, from_offset, &to.0, to_offset, size);
+        self.encoder().copy(&from.raw, from_offset as f64, &to.raw, to_offset as f64, size as f64);
     }
 
     /// Sets the first `size` bytes to zero.
     pub fn clear(&mut self, buffer: &Buffer, size: u64) {
-        self.encoder().clear_buffer(&buffer.0, 0, Some(size));
+        self.encoder().clear(&buffer.raw, 0.0, size as f64);
     }
 }
 
+fn entry(binding: u32, BufferBinding { buffer, offset, size }: BufferBinding) -> Descriptor {
+    let (entry, resource) = (Descriptor::empty(), Descriptor::empty());
+    resource.set_buffer(&buffer.raw);
+    resource.set_offset(offset as f64);
+    // Without a size, it is the rest of the buffer.
+    if size > 0 {
+        resource.set_size(size as f64);
+    }
+    entry.set_binding(binding);
+    entry.set_resource(resource);
+    entry
+}
+
 impl Device {
-    fn buffer(&self, size: u64, usage: Usage) -> Buffer {
-        let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
-        Buffer(self.raw.create_buffer(&descriptor))
+    fn buffer(&self, size: u64, usage: u32) -> Buffer {
+        Buffer { raw: self.raw.create_buffer(Descriptor::empty().with("size", size as f64).with("usage", usage)), size }
     }
 
     /// A buffer that can be bound as storage or as a uniform, written, and copied either way.
     pub fn storage(&self, size: u64) -> Buffer {
-        self.buffer(size, Usage::STORAGE | Usage::UNIFORM | Usage::COPY_SRC | Usage::COPY_DST)
+        self.buffer(size, usage::STORAGE | usage::UNIFORM | usage::COPY_SRC | usage::COPY_DST)
     }
 
     pub(super) fn readback(&self, size: u64) -> Buffer {
-        self.buffer(size, Usage::MAP_READ | Usage::COPY_DST)
+        self.buffer(size, usage::MAP_READ | usage::COPY_DST)
     }
 
     /// A storage buffer that holds `items`.
@@ -69,41 +83,41 @@ impl Device {
 
     /// Writes after all that has been submitted, and before all that has not.
     pub fn write<T: Pod>(&self, buffer: &Buffer, offset: u64, items: &[T]) {
-        self.queue.write_buffer(&buffer.0, offset, bytemuck::cast_slice(items));
+        self.queue.write_buffer(&buffer.raw, offset as f64, bytemuck::cast_slice(items));
     }
 
     /// Binds whole buffers to bindings 0, 1, … of group 0. The entry point must use each of them.
-    pub fn bind(&self, pipeline: &Pipeline, buffers: &[&Buffer]) -> wgpu::BindGroup {
+    pub fn bind(&self, pipeline: &Pipeline, buffers: &[&Buffer]) -> BindGroup {
         self.bind_parts(pipeline, buffers.iter().map(|buffer| buffer.part(0, buffer.size())))
     }
 
-    pub fn bind_parts<'a>(
-        &self,
-        pipeline: &Pipeline,
-        parts: impl IntoIterator<Item = wgpu::BufferBinding<'a>>,
-    ) -> wgpu::BindGroup {
-        let entry = |(part, binding)| wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::Buffer(part) };
-        let entries: Vec<_> = parts.into_iter().zip(0..).map(entry).collect();
-        self.raw.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &pipeline.1, entries: &entries })
+    pub fn bind_parts<'a>(&self, pipeline: &Pipeline, parts: impl IntoIterator<Item = BufferBinding<'a>>) -> BindGroup {
+        let entries = Array::new();
+        for (part, binding) in parts.into_iter().zip(0..) {
+            entries.push(&entry(binding, part));
+        }
+        self.raw.create_bind_group(Descriptor::empty().with("layout", &pipeline.1).with("entries", entries))
     }
 
     pub fn commands(&self) -> Commands {
-        Commands { pass: None, encoder: self.raw.create_command_encoder(&Default::default()) }
+        Commands { pass: None, encoder: self.raw.create_encoder() }
+    }
+
+    pub(super) fn send(&self, mut commands: Commands) {
+        self.queue.submit(Array::of1(&commands.encoder().finish()));
     }
 
     /// Submits `commands` at once. The future tells whether WebGPU accepted them, not whether they have run.
-    pub fn submit(&self, mut commands: Commands) -> impl Future<Output = Result<()>> + '_ {
-        commands.pass = None;
-        self.checked(|| _ = self.queue.submit([commands.encoder.finish()]))
+    pub fn submit(&self, commands: Commands) -> impl Future<Output = Result<()>> + '_ {
+        self.checked(|| self.send(commands))
     }
 
     /// Submits `commands`, which nobody will wait for.
     #[cfg(feature = "zk")]
-    pub fn enqueue(&self, mut commands: Commands) -> super::Verdict {
-        commands.pass = None;
+    pub fn enqueue(&self, commands: Commands) -> super::Verdict {
         // It spoils any timing that is under way.
         self.idle_since.set(web_time::Instant::now());
-        self.watch(|| self.queue.submit([commands.encoder.finish()])).1
+        self.watch(|| self.send(commands)).1
     }
 
     /// Runs `commands`, and then reads the whole of `buffer`.

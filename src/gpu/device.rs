@@ -1,19 +1,20 @@
 //! One WebGPU device, with the kernels that have been compiled and tested on it.
 
 use std::any::Any;
-use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::future::poll_fn;
 use std::pin::{Pin, pin};
 use std::rc::Rc;
-use std::sync::{Arc, OnceLock};
 
 use futures_util::FutureExt;
 use futures_util::lock::Mutex;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
 use web_time::Instant;
-use wgpu::ErrorFilter;
 
 use super::buffer::Buffer;
+use super::limits::Limits;
+use super::webgpu::{GpuDevice, GpuQueue, Notice};
 use crate::error::{Code, Error, Result};
 
 /// A kernel, or the self-test that it failed.
@@ -22,14 +23,15 @@ type Kernel = Result<Rc<dyn Any>>;
 type Slot = Rc<Mutex<Option<Kernel>>>;
 
 pub struct Device {
-    pub(super) raw: wgpu::Device,
-    pub(super) queue: wgpu::Queue,
+    pub(super) raw: GpuDevice,
+    pub(super) queue: GpuQueue,
+    limits: Limits,
     is_software: bool,
     /// Why the device is gone.
-    lost: Arc<OnceLock<String>>,
+    lost: Rc<OnceCell<String>>,
     /// The latest error outside a scope. It is the cause of the one that the next submission reports.
-    stray: Arc<std::sync::Mutex<Option<Error>>>,
-    kernels: RefCell<HashMap<String, Slot>>,
+    stray: Rc<Cell<Option<Error>>>,
+    kernels: RefCell<Vec<(String, Slot)>>,
     /// Set by a future that has to wait for a kernel, for whoever has just polled it.
     pub(super) awaits_kernel: Cell<bool>,
     /// When the latest batch of any job ended.
@@ -38,39 +40,51 @@ pub struct Device {
     pub(super) readbacks: Cell<Vec<Buffer>>,
 }
 
-pub(super) fn explain(error: wgpu::Error) -> Error {
-    match error {
-        wgpu::Error::OutOfMemory { .. } => {
-            Error::new(Code::Limit, "The GPU is out of memory. Use a smaller batch or budget, or close other programs.")
-        }
-        error => Error::self_test(format!("WebGPU refused a kernel or its data ({})", error.to_string().trim())),
+/// The text of whatever WebGPU has thrown or reported.
+pub(super) fn message_of(notice: &JsValue) -> String {
+    let message = if notice.is_object() { notice.unchecked_ref::<Notice>().message() } else { notice.as_string() };
+    message.unwrap_or_default().trim().into()
+}
+
+fn explain(error: &Notice) -> Error {
+    // Node has no global classes to tell errors apart by.
+    if error.class().name() == "GPUOutOfMemoryError" {
+        Error::new(Code::Limit, "The GPU is out of memory. Use a smaller batch or budget, or close other programs.")
+    } else {
+        Error::self_test(format!("WebGPU refused a kernel or its data ({})", message_of(error)))
     }
 }
 
+fn listener(action: impl FnMut(JsValue) + 'static) -> JsValue {
+    Closure::<dyn FnMut(JsValue)>::new(action).into_js_value()
+}
+
 impl Device {
-    pub(super) fn new(raw: wgpu::Device, queue: wgpu::Queue, is_software: bool) -> Device {
-        let idle_since = Cell::new(Instant::now());
+    pub(super) fn new(raw: GpuDevice, is_software: bool) -> Device {
         let device = Device {
+            queue: raw.queue(),
+            limits: Limits::read(&raw.limits()),
             raw,
-            queue,
             is_software,
-            lost: Arc::default(),
-            stray: Arc::default(),
+            lost: Rc::default(),
+            stray: Rc::default(),
             kernels: RefCell::default(),
             awaits_kernel: Cell::default(),
-            idle_since,
+            idle_since: Cell::new(Instant::now()),
             readbacks: Cell::default(),
         };
         let (lost, stray) = (device.lost.clone(), device.stray.clone());
-        device.raw.set_device_lost_callback(move |_, message| _ = lost.set(message));
-        device.raw.on_uncaptured_error(Arc::new(move |error| {
-            stray.lock().expect("there is one thread").get_or_insert(explain(error));
-        }));
+        // A task would hear of it later than a caller who awaits the same promise.
+        device.raw.lost().then(listener(move |news| _ = lost.set(message_of(&news))));
+        let note = move |event: JsValue| {
+            stray.set(stray.take().or_else(|| Some(explain(&event.unchecked_into::<Notice>().error()))));
+        };
+        device.raw.listen("uncapturederror", listener(note));
         device
     }
 
-    pub fn limits(&self) -> wgpu::Limits {
-        self.raw.limits()
+    pub fn limits(&self) -> Limits {
+        self.limits
     }
 
     /// The most bytes that one storage binding may hold.
@@ -95,21 +109,37 @@ impl Device {
         Error::new(Code::DeviceLost, format!("The GPU device was lost ({cause}). Try again, or restart the browser."))
     }
 
+    pub(super) fn push_scopes(&self, filters: [&str; 2]) {
+        for filter in filters.into_iter().rev() {
+            self.raw.push_error_scope(filter);
+        }
+    }
+
+    /// Ends the scopes of [`Device::push_scopes`]. The future gives the error of the first filter that has one.
+    pub(super) fn pop_scopes(&self) -> impl Future<Output = Result<()>> + use<> {
+        let scopes = [self.raw.pop_error_scope(), self.raw.pop_error_scope()].map(JsFuture::from);
+        async {
+            let mut verdict = Ok(());
+            for scope in scopes {
+                let error = scope.await.unwrap_or_default();
+                if error.is_object() && verdict.is_ok() {
+                    verdict = Err(explain(error.unchecked_ref()));
+                }
+            }
+            verdict
+        }
+    }
+
     /// Runs `action` now. The future gives its result, or the WebGPU error that it caused.
     pub(super) fn checked<T, F: FnOnce() -> T>(&self, action: F) -> impl Future<Output = Result<T>> + use<'_, T, F> {
-        let internal = self.raw.push_error_scope(ErrorFilter::Internal);
-        let validation = self.raw.push_error_scope(ErrorFilter::Validation);
+        self.push_scopes(["validation", "internal"]);
         let value = action();
-        let (validation, internal) = (validation.pop(), internal.pop());
-        async move {
-            let error = validation.await.or(internal.await);
-            let stray = self.stray.lock().expect("there is one thread").take();
-            match error {
-                _ if self.is_lost() => Err(self.lose()),
-                Some(error) => Err(stray.unwrap_or_else(|| explain(error))),
-                None => Ok(value),
-            }
-        }
+        self.pop_scopes().map(|verdict| self.judge(verdict).map(|()| value))
+    }
+
+    fn judge(&self, verdict: Result<()>) -> Result<()> {
+        let stray = self.stray.take();
+        if self.is_lost() { Err(self.lose()) } else { verdict.map_err(|error| stray.unwrap_or(error)) }
     }
 
     /// What is known of this device under `name`, which starts as the default.
@@ -131,9 +161,18 @@ impl Device {
         Ok(kernel.await?.downcast().expect("each kernel name has one type"))
     }
 
+    fn slot(&self, name: &str) -> Slot {
+        let mut kernels = self.kernels.borrow_mut();
+        let at = kernels.iter().position(|known| known.0 == name).unwrap_or(kernels.len());
+        if at == kernels.len() {
+            kernels.push((name.into(), Slot::default()));
+        }
+        kernels[at].1.clone()
+    }
+
     /// It is not generic, so that the module holds it once.
     async fn any_kernel(&self, name: &str, build: Pin<&mut dyn Future<Output = Kernel>>) -> Kernel {
-        let slot = self.kernels.borrow_mut().entry(name.to_owned()).or_default().clone();
+        let slot = self.slot(name);
         let mut slot = slot.lock().await;
         if let Some(known) = &*slot {
             return known.clone();

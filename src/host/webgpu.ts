@@ -1,4 +1,4 @@
-// Finds WebGPU's adapter in a window, a worker or Node, and hands it to wgpu.
+// Finds WebGPU's adapter in a window, a worker or Node.
 import { importInNode, isNode } from "./node.js";
 
 /** The part of an adapter that Fieldhop reads. */
@@ -17,18 +17,10 @@ export interface GpuDevice {
   destroy(): void;
 }
 
-type Limits = Record<string, number | undefined>;
-
 type WholeAdapter = GpuAdapter & {
   isFallbackAdapter?: boolean;
-  limits: Limits;
-  requestDevice(wish: { requiredLimits?: Limits }): Promise<GpuDevice>;
+  requestDevice(wish: object): Promise<GpuDevice>;
 };
-
-/** wgpu names every limit that it knows, and a browser gives no device for a name that is newer than itself. */
-function listedLimits(wanted: Limits, listed: Limits): Limits {
-  return Object.fromEntries(Object.entries(wanted).filter(([name]) => listed[name] !== undefined));
-}
 
 // By the name of the adapter. Kept for good: Dawn crashes if one is collected while one of its devices lives.
 const dawnGpus = new Map<string | undefined, Gpu | undefined>();
@@ -40,28 +32,6 @@ async function findGpu(name: string | undefined): Promise<Gpu | undefined> {
   const dawn = await importInNode<{ create(flags: string[]): Gpu }>("webgpu").catch(() => undefined);
   dawnGpus.set(name, dawnGpus.get(name) ?? dawn?.create(name ? [`adapter=${name}`] : []));
   return dawnGpus.get(name);
-}
-
-/** Runs `action` in a scope where wgpu finds `gpu`, and then puts the scope back. */
-function withGpu(gpu: Gpu, action: () => void): void {
-  // wgpu tells WebGPU's errors apart by their global classes, which Node lacks.
-  for (const name of ["GPUValidationError", "GPUInternalError", "GPUOutOfMemoryError"]) {
-    const standIn = { [Symbol.hasInstance]: (error: object) => error.constructor.name === name };
-    if (!(name in globalThis)) Reflect.set(globalThis, name, standIn);
-  }
-  const borrowed = Object.entries({ navigator: { gpu }, WorkerGlobalScope: Object }).map(([name, value]) => {
-    const before = Object.getOwnPropertyDescriptor(globalThis, name);
-    Object.defineProperty(globalThis, name, { value, configurable: true });
-    return { name, before };
-  });
-  try {
-    action();
-  } finally {
-    for (const { name, before } of borrowed) {
-      if (before) Object.defineProperty(globalThis, name, before);
-      else Reflect.deleteProperty(globalThis, name);
-    }
-  }
 }
 
 /** @internal The adapter of `given` or of the platform, or why there is none. `onDevice` sees each of its devices. */
@@ -79,10 +49,7 @@ export async function findAdapter(
     const requestDevice = adapter?.requestDevice.bind(adapter);
     if (!adapter || !requestDevice) return null;
     adapter.requestDevice = async (wish) => {
-      const device = await requestDevice({
-        ...wish,
-        requiredLimits: listedLimits(wish.requiredLimits ?? {}, adapter.limits),
-      });
+      const device = await requestDevice(wish);
       onDevice(device);
       return device;
     };
@@ -101,5 +68,5 @@ export async function findAdapter(
   // An adapter gives one device, so the next after a loss needs a new one.
   const unused = [first];
   const requestAdapter = async () => unused.pop() ?? request();
-  return { name, isSoftware, lend: (action: () => void) => withGpu({ requestAdapter }, action) };
+  return { name, isSoftware, requestAdapter };
 }

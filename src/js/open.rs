@@ -97,8 +97,6 @@ extern "C" {
     fn name(this: &Adapter) -> String;
     #[wasm_bindgen(method, getter, js_name = isSoftware)]
     fn is_software(this: &Adapter) -> bool;
-    #[wasm_bindgen(method)]
-    fn lend(this: &Adapter, action: &mut dyn FnMut());
 
     /// An `Adapter`, or a sentence that says why there is none.
     #[wasm_bindgen(js_namespace = host, js_name = findAdapter)]
@@ -127,9 +125,7 @@ async fn connect(options: &OpenOptions, backend: BackendChoice) -> Result<Result
     if software && backend == BackendChoice::Auto && options.adapter.is_none() {
         return Ok(Err(format!("WebGPU's adapter, {name}, only imitates a GPU, and is slower than the CPU itself.")));
     }
-    let mut gpu = None;
-    adapter.lend(&mut || gpu = Some(Gpu::new(options.limits == Some(LimitsChoice::Default), software)));
-    let gpu = gpu.expect("lend runs its action");
+    let gpu = Gpu::from_source(adapter.unchecked_into(), options.limits == Some(LimitsChoice::Default), software);
     match gpu.device().await {
         Ok(_) => {
             Ok(Ok((gpu, Info { backend: BackendChoice::WebGpu, adapter: name, software, reason: None, threads: 1 })))

@@ -10,7 +10,7 @@ use super::pool::Pool;
 use super::queue::{Gauge, Queue};
 use crate::error::Result;
 use crate::field::limbs::Layout;
-use crate::gpu::{Batch, Buffer, Commands, Device, Flow, Job, Pipeline};
+use crate::gpu::{Batch, BindGroup, Buffer, Commands, Device, Flow, Job, Pipeline};
 use crate::run::{Control, memory};
 
 const MAX_THREADS: usize = 65_535 * Pass::WORKGROUP_SIZE;
@@ -59,7 +59,7 @@ pub struct CompiledShader {
     pub table: Buffer,
     pub gauge: Rc<Gauge>,
     /// The latest bind groups. A loop of calls gets the same buffers from the pool, and so needs no new ones.
-    pub bindings: RefCell<Vec<(BindingKey, wgpu::BindGroup)>>,
+    pub bindings: RefCell<Vec<(BindingKey, BindGroup)>>,
 }
 
 pub struct PlannedWork<'a> {
@@ -125,7 +125,7 @@ impl PlannedWork<'_> {
     }
 
     /// The bindings of `pass`, whose `Span` is the `slot`-th.
-    fn bind(&self, pass: &Pass, slot: usize) -> wgpu::BindGroup {
+    fn bind(&self, pass: &Pass, slot: usize) -> BindGroup {
         let PlannedWork { shared, shader, .. } = self;
         let blocks =
             [&pass.table, &pass.list, &pass.left, &pass.right, &pass.output, &pass.spare].map(Option::as_deref);

@@ -183,7 +183,7 @@ const watched = await openEngine({
     device.createBuffer = (descriptor) => {
       if (descriptor.size === seen.full) {
         const scope = scopes.findLast(({ filter }) => filter === "out-of-memory");
-        scope.error = Object.create(globalThis.GPUOutOfMemoryError.prototype ?? null, {
+        scope.error = Object.create(null, {
           constructor: { value: { name: "GPUOutOfMemoryError" } },
           message: { value: "no room" },
         });

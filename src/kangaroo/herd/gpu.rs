@@ -60,7 +60,7 @@ pub struct GpuHerd<'a> {
     /// In the order of their bindings: settings, jumps, xs, ys, states, highs, prefixes, reports.
     buffers: [Buffer; 8],
     starts: Buffer,
-    walk_bindings: wgpu::BindGroup,
+    walk_bindings: crate::gpu::BindGroup,
 }
 
 impl<'a> GpuHerd<'a> {
