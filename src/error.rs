@@ -1,5 +1,7 @@
 //! The one error type, which JavaScript sees as a `FieldhopError`.
 
+use std::ops::Deref;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Code {
     InvalidInput,
@@ -26,9 +28,13 @@ impl Code {
     }
 }
 
+/// It is one pointer, since every `?` has to move it.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{message}")]
-pub struct Error {
+#[error("{}", .0.message)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug)]
+pub struct Details {
     pub code: Code,
     /// The argument at fault, without its index or line.
     pub argument: Option<String>,
@@ -37,16 +43,34 @@ pub struct Error {
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+impl Deref for Error {
+    type Target = Details;
+
+    fn deref(&self) -> &Details {
+        &self.0
+    }
+}
+
 impl Error {
     pub fn new(code: Code, message: impl Into<String>) -> Error {
-        Error { code, argument: None, message: message.into() }
+        Error(Box::new(Details { code, argument: None, message: message.into() }))
+    }
+
+    pub fn with_code(mut self, code: Code) -> Error {
+        self.0.code = code;
+        self
+    }
+
+    pub fn with_message(mut self, message: String) -> Error {
+        self.0.message = message;
+        self
     }
 
     /// `place` names an argument, perhaps with an index, as in `keys[3]`. `problem` goes on from there with the cause
     /// and the mend.
     fn at(code: Code, place: &str, problem: &str) -> Error {
         let argument = place.split(['[', '.', ' ']).next().map(str::to_owned);
-        Error { code, argument, message: format!("{place} {problem}") }
+        Error(Box::new(Details { code, argument, message: format!("{place} {problem}") }))
     }
 
     pub fn invalid(place: impl AsRef<str>, problem: impl AsRef<str>) -> Error {

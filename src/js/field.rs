@@ -35,7 +35,7 @@ reads!(Roots, "FieldName | FieldDefinition", |arg| {
     if arg.value.as_string().is_some_and(|name| name.starts_with("0x")) {
         return Prime::new(&arg.bigint_or_hex()?).map(Roots::least);
     }
-    let unknown = |error: Error| Error { message: error.message + " For another prime, give { modulus }.", ..error };
+    let unknown = |error: Error| error.clone().with_message(format!("{error} For another prime, give {{ modulus }}."));
     arg.choice(&Prime::NAMED.map(|(prime, _)| (prime.name(), prime))).map(Roots::usual).map_err(unknown)
 });
 

@@ -130,7 +130,7 @@ async fn connect(options: &OpenOptions, backend: BackendChoice) -> Result<Result
         Ok(_) => {
             Ok(Ok((gpu, Info { backend: BackendChoice::WebGpu, adapter: name, software, reason: None, threads: 1 })))
         }
-        Err(error) if error.code == Code::NoWebGpu && backend == BackendChoice::Auto => Ok(Err(error.message)),
+        Err(error) if error.code == Code::NoWebGpu && backend == BackendChoice::Auto => Ok(Err(error.message.clone())),
         Err(error) => Err(error),
     }
 }

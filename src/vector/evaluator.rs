@@ -124,7 +124,7 @@ impl<'a> Evaluator<'a> {
         let outcome = gpu.run(control, async |device| {
             if let Some(Vector { name, .. }) = given.iter().find(is_lost) {
                 let error = Error::invalid(name, "was on a GPU device that has been lost. Upload its values again.");
-                return Ok(Err(Error { code: Code::DeviceLost, ..error }));
+                return Ok(Err(error.with_code(Code::DeviceLost)));
             }
             let mut is_first = true;
             loop {

@@ -45,7 +45,7 @@ pub fn check(given: &Arg, options: &[&str], strict: bool) -> Result<()> {
             }
             None => continue,
         };
-        return Err(Error { message: format!("{key} is not supported. {mend}"), ..Error::invalid(argument, "") });
+        return Err(Error::invalid(argument, "").with_message(format!("{key} is not supported. {mend}")));
     }
     Ok(())
 }

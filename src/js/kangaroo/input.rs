@@ -117,7 +117,7 @@ fn read_json(text: &str) -> Result<(Vec<Job>, Option<String>)> {
         }
         let stride = Option::<Hex>::read(&field(of, "stride"))?.map_or(1u8.into(), |stride| stride.0);
         let range = KeyRange::new(field(of, "start").bigint_or_hex()?, field(of, "end").bigint_or_hex()?, stride);
-        range.map(Some).map_err(|error| Error { code: error.code, ..of.invalid(format!("has a bad range: {error}")) })
+        range.map(Some).map_err(|error| of.invalid(format!("has a bad range: {error}")).with_code(error.code))
     };
     let common = range_of(&file)?;
     let mut jobs = vec![Job { range: common.clone(), ..Job::default() }];

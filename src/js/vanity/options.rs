@@ -183,7 +183,7 @@ reads!(Kind, "VanityKind", |arg| {
     arg.choice(&kinds.map(|kind| (kind.name(), kind)).collect::<Vec<_>>()).map_err(|error| {
         let given = arg.value.as_string().filter(|name| name.len() <= 20);
         let message = given.map(|name| format!("{} {name:?} is not supported.", error.message));
-        Error { message: message.unwrap_or(error.message), ..error }
+        message.into_iter().fold(error, Error::with_message)
     })
 });
 

@@ -72,7 +72,7 @@ impl Written {
             let line = if error.argument.as_deref() == Some("start") { *first } else { *second };
             let hint =
                 if first == second && start.value > end.value { " Or, if they are one number, join them." } else { "" };
-            Error { code: error.code, ..self.refuse(line, &format!("is a bad bound: {error}{hint}")) }
+            self.refuse(line, &format!("is a bad bound: {error}{hint}")).with_code(error.code)
         })?;
         // Only the checksum of an Ethereum address mixes capitals and small letters.
         let has =
@@ -333,7 +333,7 @@ pub fn parse(text: &str, radix: u32) -> Result<JobFile> {
 pub fn parse_range(text: &str, radix: u32) -> Result<KeyRange> {
     match bound::all(text, radix).as_deref() {
         Some([start, end]) => KeyRange::new(start.value.clone(), end.value.clone(), 1u8.into())
-            .map_err(|error| Error { code: error.code, ..Error::invalid("text", format!("is a bad range: {error}")) }),
+            .map_err(|error| Error::invalid("text", format!("is a bad range: {error}")).with_code(error.code)),
         Some(_) => Err(Error::invalid("text", "does not hold two numbers. Write the range as start:end.")),
         None => Err(Error::invalid("text", bound::fault(text, radix))),
     }

@@ -112,7 +112,8 @@ impl Collector {
             Ok(true) if is_flood => Ok(Err(Fault::Flood)),
             Ok(true) => Ok(Ok(stored)),
             // The ledger refuses points that lie where no walker goes.
-            Ok(false) | Err(Error { code: Code::InvalidInput, .. }) => Ok(Err(Fault::WrongPoints)),
+            Ok(false) => Ok(Err(Fault::WrongPoints)),
+            Err(error) if error.code == Code::InvalidInput => Ok(Err(Fault::WrongPoints)),
             Err(error) => Err(error),
         }
     }

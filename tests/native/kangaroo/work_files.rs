@@ -34,7 +34,7 @@ fn written(work: &Merged) -> Vec<u8> {
 fn refusal(file: &[u8]) -> String {
     let error = merged(&[RUNS[1], file]).err().expect("a refusal");
     assert_eq!(error.code, Code::InvalidInput);
-    error.message
+    error.to_string()
 }
 
 /// `file` with both its checksums made right.
