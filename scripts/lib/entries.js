@@ -8,16 +8,19 @@ import { isBuilt, markBuilt, stampFor } from "./stamp.js";
 const TARGET = "wasm32-unknown-unknown";
 const target = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
 
-/** What Cargo is told for a smaller entry, which is a feature of the crate. Only the crate itself is compiled anew. */
+/** What Cargo is told for a smaller entry, which is a feature of the crate. */
 const smaller = (feature) => [
   ...["--no-default-features", "--features", feature],
   ...["--config", 'profile.release.package.fieldhop.opt-level="z"'],
 ];
 
+/** Cargo leaves out link-time optimisation for a crate that is also an rlib. It costs a second build of the dependencies. */
+const LINKED_WHOLE = ["rustc", "--crate-type", "cdylib"];
+
 /** Gives the folder of wasm-bindgen's output. */
 function compile(entry, profile) {
   runAside("cargo", [
-    "build",
+    ...(entry === "keys" && profile === "release" ? LINKED_WHOLE : ["build"]),
     "--lib",
     "--target",
     TARGET,
