@@ -2,28 +2,36 @@
 
 #import csidh/state
 
-// One key for each lane, and then the number 2 in the same form.
-@group(0) @binding(3) var<storage, read_write> keys: array<Words>;
-@group(0) @binding(4) var<storage, read_write> phases: array<u32>;
+// One key for each walk, and then the number 2 in the same form.
+@group(0) @binding(5) var<storage, read_write> keys: array<Words>;
+// The phase in which each walk has ended.
+@group(0) @binding(6) var<storage, read_write> phases: array<u32>;
 
+// A lane whose walk has ended hands in its result, and takes the next walk.
 @compute @workgroup_size(WORKGROUP)
-fn start(@builtin(global_invocation_id) id: vec3u) {
+fn turn_over(@builtin(global_invocation_id) id: vec3u) {
     let lane = id.x;
     if lane >= this_round.lanes { return; }
-    let two = fe_unpack(keys[this_round.lanes]);
-    store(place(lane, CURVE), fe_unpack(keys[lane]));
-    store(place(lane, CURVE) + QUADS, two);
-    store(place(lane, SCALE), two);
-    store(place(lane, POWER), FE_ONE);
-    store(place(lane, SEED), FE_ONE);
-    store(place(lane, SEED) + QUADS, two);
-    lanes[lane].walk.phase = BEGIN;
-}
+    let before = lanes[lane].walk;
+    if !has_ended(before) { return; }
+    if before.phase != IDLE {
+        phases[before.key] = before.phase;
+        if this_round.validating == 0u { keys[before.key] = fe_pack(load_x(place(lane, POINT))); }
+        atomicAdd(&tally.ended, 1u);
+    }
 
-@compute @workgroup_size(WORKGROUP)
-fn finish(@builtin(global_invocation_id) id: vec3u) {
-    let lane = id.x;
-    if lane >= this_round.lanes { return; }
-    phases[lane] = lanes[lane].walk.phase;
-    if this_round.validating == 0u { keys[lane] = fe_pack(load(place(lane, POINT))); }
+    var walk = Walk();
+    walk.key = atomicLoad(&tally.taken);
+    if walk.key < this_round.walks { walk.key = atomicAdd(&tally.taken, 1u); }
+    if walk.key < this_round.walks {
+        walk.phase = BEGIN;
+        let two = fe_unpack(keys[this_round.walks]);
+        store_x(place(lane, CURVE), two);
+        store_z(place(lane, CURVE), fe_unpack(keys[walk.key]));
+        store_x(place(lane, CONSTANTS), FE_ONE);
+        store_z(place(lane, CONSTANTS), two);
+        store_x(place(lane, SEED), FE_ONE);
+        store_z(place(lane, SEED), two);
+    }
+    lanes[lane].walk = walk;
 }

@@ -1,5 +1,5 @@
 // A machine with one instruction, which multiplies two pairs of field elements half by half. Each lane has its own
-// place in the program, yet all of them meet at the one product. src/csidh/program.rs writes the routines.
+// place in the program, yet all of them meet at the one product. src/csidh/assembler.rs describes the instruction.
 
 #import csidh/walk
 
@@ -8,57 +8,44 @@ struct Pair {
     z: Fe,
 }
 
-struct Operand {
-    x: Lazy,
-    z: Lazy,
-}
-
 // The result of the last instruction.
 var<private> last: Pair;
 
-fn load_pair(register_index: u32) -> Pair {
-    let at = place(lane, register_index);
-    return Pair(load(at), load(at + QUADS));
+// Where register number `at` of an instruction is: 0 for the left one, 1 for the right one and 2 for the target.
+fn named(instruction: u32, at: u32) -> u32 {
+    return place(lane, (instruction >> (REGISTER_BITS * at)) & ((1u << REGISTER_BITS) - 1u));
 }
 
-fn operand(pair: Pair, mixed: bool) -> Operand {
-    var result = Operand(fe_lazy(pair.x), fe_lazy(pair.z));
-    if mixed { result = Operand(fe_add(pair.x, pair.z), fe_sub(pair.x, pair.z)); }
-    return result;
-}
-
-// Multiplies into `last`. It is a loop so that the shader holds the product once.
-fn multiply_halves(left: Operand, right: Operand) {
-    var a = left.x;
-    var b = right.x;
-    for (var half = 0u; half < 2u; half++) {
-        last.x = last.z;
-        last.z = fe_mul_lazy(a, b);
-        a = left.z;
-        b = right.z;
-    }
+// Half number `at` of an instruction's operands: x, z, x + z or x - z.
+fn operand(pair: Pair, instruction: u32, at: u32) -> Lazy {
+    let kind = (instruction >> (HALVES_SHIFT + 2u * at)) & 3u;
+    return fe_combine(pair.x, i32(kind != 1u), pair.z, select(i32(kind != 0u), -1, kind == 3u));
 }
 
 fn execute(instruction: u32) {
-    let left_index = instruction & 15u;
-    let right_index = (instruction >> 4u) & 15u;
-    // Both loads start before either is used, so that their waits overlap.
-    var other: Pair;
-    if right_index != left_index { other = load_pair(right_index); }
-    if left_index != LAST { last = load_pair(left_index); }
-    if right_index == left_index { other = last; }
+    // All the loads start before any is used, so that their waits overlap.
+    var right = last;
+    let right_at = named(instruction, 1u);
+    if right_at != place(lane, LAST) { right = Pair(load_x(right_at), load_z(right_at)); }
+    if (instruction & LOAD_X) != 0u { last.x = load_x(named(instruction, 0u)); }
+    if (instruction & LOAD_Z) != 0u { last.z = load_z(named(instruction, 0u)); }
 
-    let right = operand(other, (instruction & MIX_RIGHT) != 0u);
-    multiply_halves(operand(last, (instruction & MIX_LEFT) != 0u), Operand(
-        fe_select_lazy(right.x, right.z, (instruction & X_FROM_Z) != 0u),
-        fe_select_lazy(right.z, right.x, (instruction & Z_FROM_X) != 0u),
-    ));
+    let left = last;
+    // It is a loop so that the shader holds the product once.
+    for (var half = 0u; half < 2u; half++) {
+        last.x = last.z;
+        last.z = fe_mul_rolled(operand(left, instruction, half), operand(right, instruction, half + 2u));
+    }
 
-    let at = place(lane, (instruction >> 8u) & 15u);
-    if (instruction & STORE_X) != 0u { store(at, last.x); }
-    if (instruction & STORE_Z) != 0u { store(at + QUADS, last.z); }
+    if (instruction & SUBTRACT) != 0u {
+        last.x = fe_reduce(fe_sub(last.x, last.z));
+        last.z = last.x;
+    }
+    if (instruction & STORE_X) != 0u { store_x(named(instruction, 2u), last.x); }
+    if (instruction & STORE_Z) != 0u { store_z(named(instruction, 2u), last.z); }
     if (instruction & TEST) != 0u {
-        walk.zeros = select(0u, X_IS_ZERO, fe_is_zero(last.x)) | select(0u, Z_IS_ZERO, fe_is_zero(last.z));
+        // Only products are tested, and those have one form of zero.
+        walk.zeros = select(0u, X_IS_ZERO, are_limbs_zero(last.x)) | select(0u, Z_IS_ZERO, are_limbs_zero(last.z));
     }
 }
 
@@ -67,19 +54,24 @@ fn advance(@builtin(global_invocation_id) id: vec3u) {
     lane = id.x;
     if lane >= this_round.lanes { return; }
     walk = lanes[lane].walk;
-    if has_ended() { return; }
-    last = load_pair(LAST);
+    if has_ended(walk) { return; }
+    last = Pair(load_x(place(lane, LAST)), load_z(place(lane, LAST)));
 
+    // Each instruction is fetched while the one before it runs.
+    var coming = program[walk.address];
     for (var step = 0u; step < this_round.steps; step++) {
-        decide();
-        if has_ended() { break; }
-        let instruction = program[walk.address];
+        if walk.address == 0u {
+            decide();
+            if has_ended(walk) { break; }
+            coming = program[walk.address];
+        }
+        let instruction = coming;
         walk.address = select(walk.address + 1u, 0u, (instruction & RETURN) != 0u);
+        coming = program[walk.address];
         execute(instruction);
     }
 
-    store(place(lane, LAST), last.x);
-    store(place(lane, LAST) + QUADS, last.z);
+    store_x(place(lane, LAST), last.x);
+    store_z(place(lane, LAST), last.z);
     lanes[lane].walk = walk;
-    if has_ended() { atomicAdd(&tally.ended, 1u); }
 }

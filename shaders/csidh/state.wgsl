@@ -1,24 +1,25 @@
-// What a walk keeps between dispatches. Each lane takes one walk.
+// What a walk keeps between dispatches. Each lane takes one walk after another.
 
 // The phases of a walk. Each says what to decide once the running routine has returned.
-const SUCCEEDED = 0u;
-const ORDINARY = 1u;
-const STUCK = 2u;
-const BEGIN = 3u;
-const NEW_POINT = 4u;
-const FIND_SIDE = 5u;
-const CHOOSE_PRIMES = 6u;
-const MULTIPLY = 7u;
-const AT_PRIME = 8u;
-const GATHER = 9u;
-const CODOMAIN = 10u;
-const TEST_ORDER = 11u;
-const JUDGE_ORDER = 12u;
-const COUNT = 13u;
-const NEXT_PRIME = 14u;
+const IDLE = 0u;
+const SUCCEEDED = 1u;
+const ORDINARY = 2u;
+const STUCK = 3u;
+const BEGIN = 4u;
+const NEW_POINT = 5u;
+const FIND_SIDE = 6u;
+const CHOOSE_PRIMES = 7u;
+const MULTIPLY = 8u;
+const AT_PRIME = 9u;
+const TEST_ORDER = 10u;
+const JUDGE_ORDER = 11u;
+const COUNT = 12u;
+const NEXT_PRIME = 13u;
 
 struct Walk {
     phase: u32,
+    // Its place among the walks.
+    key: u32,
     // The next instruction, or 0 between routines.
     address: u32,
     // From the latest test: bit 0 if x was zero, and bit 1 if z was.
@@ -35,9 +36,6 @@ struct Walk {
     end: u32,
     next: u32,
     until: u32,
-    // The isogeny's degree, and how many multiples of its kernel have been gathered.
-    degree: u32,
-    multiples: u32,
 }
 
 struct Span {
@@ -53,12 +51,27 @@ struct Lane {
     queue: array<u32, PRIMES>,
 }
 
+struct Tally {
+    // The walks that have been handed in, and the points that all walks have found.
+    ended: atomic<u32>,
+    found: atomic<u32>,
+    // The next walk that no lane has taken.
+    taken: atomic<u32>,
+}
+
 @group(0) @binding(0) var<uniform> this_round: Round;
 @group(0) @binding(1) var<storage, read_write> lanes: array<Lane>;
-@group(0) @binding(2) var<storage, read_write> registers: array<vec4i>;
+// The halves of the registers lie apart, so that the limit on one binding leaves room for twice the lanes.
+@group(0) @binding(2) var<storage, read_write> x_halves: array<vec4i>;
+@group(0) @binding(3) var<storage, read_write> z_halves: array<vec4i>;
+@group(0) @binding(4) var<storage, read_write> tally: Tally;
 
-// Where the x of a lane's register is. Its z follows after QUADS. Neighbouring lanes seldom want the same register, so
-// each keeps its own together.
+// Where each half of a lane's register is. Neighbouring lanes seldom want the same register, so each keeps its own
+// together.
 fn place(lane: u32, register_index: u32) -> u32 {
-    return (lane * REGISTERS + register_index) * 2u * QUADS;
+    return (lane * REGISTERS + register_index) * QUADS;
+}
+
+fn has_ended(walk: Walk) -> bool {
+    return walk.address == 0u && walk.phase < BEGIN;
 }

@@ -5,19 +5,17 @@
 
 #import csidh/state
 
-struct Tally {
-    ended: atomic<u32>,
-    found: atomic<u32>,
-}
-
 // The degrees, then the address of each routine, then the instructions.
-@group(0) @binding(3) var<storage, read> program: array<u32>;
-// How many points of each order a lane still wants, negative for those on the twist.
-@group(0) @binding(4) var<storage, read_write> wanted: array<array<i32, PRIMES>>;
-@group(0) @binding(5) var<storage, read_write> tally: Tally;
+@group(0) @binding(5) var<storage, read> program: array<u32>;
+// How many points of each order a walk still wants, negative for those on the twist.
+@group(0) @binding(6) var<storage, read_write> wanted: array<array<i32, PRIMES>>;
 
 // A point is of use one time in three at worst, so only a faulty GPU wastes this many in a row.
 const MOST_WASTED = 256u;
+
+// What multiplying a point by one more prime is worth, against mapping the first waiting point through isogenies whose
+// degrees add up to this. It gave the fewest products on random keys.
+const SPLIT_WEIGHT = 90u;
 
 const X_IS_ZERO = 1u;
 const Z_IS_ZERO = 2u;
@@ -26,7 +24,7 @@ var<private> lane: u32;
 var<private> walk: Walk;
 
 fn call(routine: u32, then: u32) {
-    walk.address = program[routine];
+    walk.address = program[PRIMES + routine];
     walk.phase = then;
 }
 
@@ -36,7 +34,7 @@ fn current_prime() -> u32 {
 
 fn new_point() {
     var bits = 0;
-    for (var prime = 0u; prime < PRIMES; prime++) { bits |= wanted[lane][prime]; }
+    for (var prime = 0u; prime < PRIMES; prime++) { bits |= wanted[walk.key][prime]; }
     walk.wasted++;
     if walk.wasted > MOST_WASTED {
         walk.phase = STUCK;
@@ -52,10 +50,10 @@ fn new_point() {
 fn choose_primes() {
     walk.side = select(i32(walk.zeros == Z_IS_ZERO) - i32(walk.zeros == X_IS_ZERO), 1, this_round.validating == 1u);
     var count = 0u;
-    for (var prime = 0u; prime < PRIMES; prime++) { count += u32(wanted[lane][prime] * walk.side > 0); }
+    for (var prime = 0u; prime < PRIMES; prime++) { count += u32(wanted[walk.key][prime] * walk.side > 0); }
     var chosen = 0u;
     for (var prime = 0u; prime < PRIMES; prime++) {
-        let serves = wanted[lane][prime] * walk.side > 0;
+        let serves = wanted[walk.key][prime] * walk.side > 0;
         lanes[lane].queue[select(count + prime - chosen, chosen, serves)] = prime;
         chosen += u32(serves);
     }
@@ -73,7 +71,7 @@ fn split() {
     var degrees = program[current_prime()];
     while walk.depth + 1u < DEPTH && middle + 1u < walk.end {
         degrees += program[lanes[lane].queue[middle]];
-        if degrees > SPLIT_WEIGHT * (walk.end - middle) { break; }
+        if degrees * (walk.depth + 1u) > SPLIT_WEIGHT * (walk.end - middle) { break; }
         middle++;
     }
     lanes[lane].spans[walk.depth] = Span(walk.first, walk.end);
@@ -104,22 +102,12 @@ fn at_prime() {
     } else if this_round.validating == 1u {
         call(DO_MULTIPLY + current_prime(), TEST_ORDER);
     } else {
-        walk.degree = program[current_prime()];
-        walk.multiples = 1u;
-        call(DO_FIRST + walk.depth, GATHER);
+        call(DO_ISOGENY + current_prime() * (DEPTH + 1u) + walk.depth, COUNT);
     }
 }
 
-fn gather() {
-    walk.multiples++;
-    let later = select(DO_EVEN, DO_ODD, (walk.multiples & 1u) == 1u);
-    let routine = select(later, DO_SECOND, walk.multiples == 2u);
-    let is_done = 2u * walk.multiples > walk.degree;
-    call(select(routine, DO_MAP, is_done) + walk.depth, select(GATHER, CODOMAIN, is_done));
-}
-
 fn count_point() {
-    wanted[lane][current_prime()] -= walk.side;
+    wanted[walk.key][current_prime()] -= walk.side;
     atomicAdd(&tally.found, 1u);
     walk.wasted = 0u;
     walk.phase = NEXT_PRIME;
@@ -150,16 +138,10 @@ fn decide() {
             case CHOOSE_PRIMES { choose_primes(); }
             case MULTIPLY { multiply(); }
             case AT_PRIME { at_prime(); }
-            case GATHER { gather(); }
-            case CODOMAIN { call(DO_CODOMAIN + current_prime(), COUNT); }
             case TEST_ORDER { call(DO_TEST, JUDGE_ORDER); }
             case JUDGE_ORDER { walk.phase = select(ORDINARY, COUNT, walk.zeros == Z_IS_ZERO); }
             case COUNT { count_point(); }
             case NEXT_PRIME, default { next_prime(); }
         }
     }
-}
-
-fn has_ended() -> bool {
-    return walk.address == 0u && walk.phase < BEGIN;
 }

@@ -1,4 +1,4 @@
-//! The CPU twin of `shaders/csidh/`: the same walk, written plainly.
+//! The CPU twin of `shaders/csidh/`: the same walk, written plainly, with Vélu's formulas for every degree.
 
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::ops::Range;
@@ -6,12 +6,16 @@ use std::ops::Range;
 use web_time::Instant;
 
 use super::keys::{Curve, Exponents};
-use super::params::{DEGREES, DEPTH, PRIMES, SPLIT_WEIGHT, chain};
+use super::params::{DEGREES, DEPTH, PRIMES, chain};
 use super::walks::{End, Walks};
 use crate::error::Result;
 use crate::field::Prime;
 use crate::field::cpu::{Csidh512 as Fp, Field};
 use crate::run::memory;
+
+/// What multiplying a point by one more prime is worth, against mapping a point through isogenies whose degrees add up
+/// to this. It gave the fewest products on random keys.
+const SPLIT_WEIGHT: u32 = 56;
 
 /// A point of the curve or of its twist, by its x coordinate x/z alone.
 ///

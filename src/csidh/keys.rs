@@ -75,6 +75,18 @@ impl Exponents {
         let isogenies = |(exponent, degree): (&i8, u32)| u32::from(exponent.unsigned_abs()) * (7 * degree + 250);
         1_000 + 7_000 * (points(1) + points(-1)) + self.0.iter().zip(DEGREES).map(isogenies).sum::<u32>()
     }
+
+    /// Orders actions by the time that the kernel may take. Points often lack a small order, so those who want many of
+    /// one take long, and unpredictably so.
+    pub(super) fn effort(&self) -> u32 {
+        let (mut points, mut isogenies) = ([0.0f32; 2], 0);
+        for (&exponent, degree) in self.0.iter().zip(DEGREES).filter(|(exponent, _)| **exponent != 0) {
+            let (count, side) = (exponent.unsigned_abs(), usize::from(exponent < 0));
+            points[side] = points[side].max((f32::from(count) + 0.3) * degree as f32 / (degree as f32 - 1.3));
+            isogenies += u32::from(count) * (4 * degree + 400);
+        }
+        isogenies + (12_000.0 * (points[0] + points[1])) as u32
+    }
 }
 
 /// The curve y² = x³ + Ax² + x, which is not singular. It is held as in a public key: A × 2^512 modulo the prime.

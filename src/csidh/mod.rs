@@ -1,10 +1,13 @@
 //! CSIDH-512: the class group action and the validation of public keys, in batches. `docs/csidh.md` has the method.
 
+pub mod assembler;
 mod cpu;
 mod gpu;
+mod isogeny;
 mod keys;
 pub mod params;
-mod program;
+pub mod points;
+pub mod program;
 mod route;
 pub mod shader;
 mod spread;

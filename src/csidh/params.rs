@@ -18,10 +18,6 @@ pub const WITNESSES: usize = 32;
 /// The most points that wait while an isogeny is computed. Each has to be mapped through it.
 pub const DEPTH: usize = 3;
 
-/// What multiplying a point by one more prime is worth, against mapping a point through isogenies whose degrees add up
-/// to this. It gave the fewest products on random keys.
-pub const SPLIT_WEIGHT: u32 = 56;
-
 /// The shortest chain of its kind to the degree with index `prime`.
 ///
 /// A chain starts from (a, b, a + b) = (1, 2, 3). Each link keeps b (`true`) or a (`false`) as the next a, and takes

@@ -103,7 +103,7 @@ impl Router<'_> {
         report(0.0);
         let threads = self.engine.threads_for(total(products) * PRODUCT_SECONDS).filter(|_| count > 1);
         match (gpu, threads) {
-            (Some(gpu), _) => self.run_on(gpu, walks, products, &report).await,
+            (Some(gpu), _) => self.run_on(gpu, walks, &report).await,
             (_, Some(threads)) => spread(walks, threads, &report, self.control).await,
             _ => self.control.steps(cpu::walk(walks, &report)).await,
         }
@@ -123,15 +123,17 @@ impl Router<'_> {
             if cpu < COMPILE_SECONDS && !is_compiled(device).await?.get() {
                 return Ok(COMPILE_SECONDS);
             }
-            Ok(f64::from(longest) * self.kernel(device).await?.seconds_a_product)
+            Ok(f64::from(longest) * self.kernel(device).await?.seconds_a_product(device, self.control).await?)
         };
         Ok(Forecast { cpu, gpu: gpu.run(self.control, on_gpu).await? })
     }
 
-    async fn run_on(&self, gpu: &Gpu, walks: Walks<'_>, products: &[u32], report: &dyn Fn(f64)) -> Result<Vec<End>> {
-        // Longest first, so that neighbouring lanes end together.
+    async fn run_on(&self, gpu: &Gpu, walks: Walks<'_>, report: &dyn Fn(f64)) -> Result<Vec<End>> {
+        // Longest first, so that the lanes end together.
         let count = walks.curves().len();
-        let mut ranks: Vec<u64> = (0..count).map(|at| u64::from(!products[at]) << 32 | at as u64).collect();
+        let rank = |at: usize| u64::from(!walks.exponents(at).effort()) << 32 | at as u64;
+        let part = |first: usize| (first..count.min(first + KEYS_A_STEP)).map(rank).collect();
+        let mut ranks = self.control.collect::<Vec<u64>>((0..count).step_by(KEYS_A_STEP).map(part)).await?.concat();
         ranks.sort_unstable();
         let order: Vec<usize> = ranks.iter().map(|&rank| rank as u32 as usize).collect();
 
@@ -206,5 +208,6 @@ pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
     }
     let Some(gpu) = &engine.gpu else { return Ok(()) };
     let router = Router { engine, control, on_backend: &|_| {} };
-    gpu.run(control, async |device| router.kernel(device).await.map(drop)).await
+    // The tests of the other jobs, which run beside this one, spoil its timing.
+    gpu.run(control, async |device| router.kernel(device).await.map(|kernel| kernel.timing.set(None))).await
 }

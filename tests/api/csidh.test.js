@@ -177,15 +177,16 @@ test("auto keeps a small job on the CPU, and says so", async () => {
 test("a batch that outgrows the GPU's memory goes in parts, and outlives a lost device", async () => {
   const devices = [];
   const shrink = (device) => {
-    const limits = { maxStorageBufferBindingSize: 200_000 };
+    const limits = { maxStorageBufferBindingSize: 500_000 };
     for (const name in device.limits) limits[name] ??= device.limits[name];
     Object.defineProperty(device, "limits", { value: limits });
     const make = device.createBuffer.bind(device);
-    device.createBuffer = (buffer) => make({ ...buffer, size: Math.min(buffer.size, 200_000) });
+    device.createBuffer = (buffer) => make({ ...buffer, size: Math.min(buffer.size, 500_000) });
     devices.push(device);
   };
   const { csidh } = await openEngine({ limbs: "float", gpu: await watchedGpu(shrink) });
-  const keys = Array.from({ length: 66 }, (_, at) => key(at % 30 === 5 ? { [primes[at]]: 1 } : {}));
+  // Two parts, in each of which a lane takes three walks.
+  const keys = Array.from({ length: 514 }, (_, at) => key(at % 200 === 5 ? { [primes[at % 71]]: 1 } : {}));
   const onProgress = ({ operations }) => operations > 0 && devices[0].destroy();
   assert.deepEqual(await csidh.publicKeys(keys, { onProgress }), await cpu.publicKeys(keys));
   assert.equal(devices.length, 2);
@@ -194,7 +195,8 @@ test("a batch that outgrows the GPU's memory goes in parts, and outlives a lost 
 test("auto takes a large batch to the GPU, but never to a kernel that computes wrongly", async () => {
   const spoil = (device) => {
     const compile = device.createShaderModule.bind(device);
-    device.createShaderModule = ({ code }) => compile({ code: code.replace("walk.multiples == 2u", "false") });
+    device.createShaderModule = ({ code }) =>
+      compile({ code: code.replace("(instruction & SUBTRACT) != 0u", "false") });
   };
   const { csidh } = await openAuto(spoil);
   await assertFails(() => csidh.publicKeys(Array(1000).fill(plain.exponents)), "self-test", /CSIDH/);

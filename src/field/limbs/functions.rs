@@ -14,6 +14,10 @@ use super::layout::{Digits, FeType, Layout};
 pub const SIGNATURES: &[(&str, &str)] = &[
     ("fe_add", "(a: Fe, b: Fe) -> Lazy"),
     ("fe_sub", "(a: Fe, b: Fe) -> Lazy"),
+    #[cfg(feature = "csidh")]
+    ("fe_combine", "(a: Fe, a_sign: i32, b: Fe, b_sign: i32) -> Lazy"),
+    #[cfg(feature = "csidh")]
+    ("fe_mul_rolled", "(a: Lazy, b: Lazy) -> Fe"),
     ("fe_select", "(a: Fe, b: Fe, take_b: bool) -> Fe"),
     ("fe_select_lazy", "(a: Lazy, b: Lazy, take_b: bool) -> Lazy"),
     ("fe_unpack", "(words: Words) -> Fe"),
@@ -32,7 +36,7 @@ pub const SIGNATURES: &[(&str, &str)] = &[
     ("gcd_result", "(a: Gcd, sign: i32) -> Fe"),
 ];
 
-fn array(limbs: &[Val]) -> String {
+pub fn array(limbs: &[Val]) -> String {
     let limbs: Vec<&str> = limbs.iter().map(|limb| limb.code.as_str()).collect();
     format!("array<i32, {}>({})", limbs.len(), limbs.join(", "))
 }
@@ -86,11 +90,28 @@ impl Writer<'_> {
     fn add(&mut self, sign: i128) -> Result<String, Overflow> {
         let pairs = self.limbs("a", FeType::Fe).into_iter().zip(self.limbs("b", FeType::Fe));
         let columns: Vec<Column> = pairs.map(|(a, b)| vec![Term::of(&a), Term::scaled(&b, sign)]).collect();
+        self.lazy(&columns)
+    }
+
+    fn lazy(&mut self, columns: &[Column]) -> Result<String, Overflow> {
         let mut limbs = columns.iter().map(|column| self.body.sum(column)).collect::<Result<Vec<_>, _>>()?;
         if !self.fits(&limbs, FeType::Lazy) {
-            limbs = self.normalize(&columns, self.layout.digits())?;
+            limbs = self.normalize(columns, self.layout.digits())?;
         }
         self.typed(&limbs, FeType::Lazy)
+    }
+
+    /// Each of `a` and `b` counts once, not at all or negatively.
+    #[cfg(feature = "csidh")]
+    fn combine(&mut self) -> Result<String, Overflow> {
+        let mut columns = vec![Column::new(); self.layout.count];
+        for name in ["a", "b"] {
+            let sign = self.body.value(format!("clamp({name}_sign, -1, 1)"), Bounds::within(1))?;
+            for (column, limb) in columns.iter_mut().zip(self.limbs(name, FeType::Fe)) {
+                column.push(Term(limb, sign.clone()));
+            }
+        }
+        self.lazy(&columns)
     }
 
     fn select(&self, kind: FeType) -> Result<String, Overflow> {
@@ -106,6 +127,8 @@ impl Writer<'_> {
         Ok(match name {
             "fe_add" => self.add(1)?,
             "fe_sub" => self.add(-1)?,
+            #[cfg(feature = "csidh")]
+            "fe_combine" => self.combine()?,
             "fe_select" => self.select(FeType::Fe)?,
             "fe_select_lazy" => self.select(FeType::Lazy)?,
             "fe_unpack" => {
@@ -154,7 +177,7 @@ impl Writer<'_> {
     }
 }
 
-fn write(
+pub fn write(
     layout: &Layout,
     name: &str,
     signature: &str,
@@ -167,6 +190,10 @@ fn write(
 
 /// One of the [`SIGNATURES`].
 pub fn function(layout: &Layout, name: &str, signature: &str) -> Result<String, Overflow> {
+    #[cfg(feature = "csidh")]
+    if name == "fe_mul_rolled" {
+        return super::rolled::product(layout, signature);
+    }
     write(layout, name, signature, |writer| writer.result(name))
 }
 

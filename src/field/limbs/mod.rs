@@ -14,6 +14,8 @@ mod invert;
 mod layout;
 mod montgomery;
 mod pack;
+#[cfg(feature = "csidh")]
+mod rolled;
 #[cfg(feature = "zk")]
 mod search;
 #[cfg(feature = "zk")]

@@ -27,11 +27,11 @@ fn held(layout: &Layout, element: &Value) -> BigUint {
 }
 
 /// Whether every product of extreme limbs that `source` computes under `compiler` is that of big integers.
-fn multiplies(layout: &Layout, source: &naga::Module, compiler: Compiler) -> bool {
+fn multiplies(layout: &Layout, source: &naga::Module, name: &str, compiler: Compiler) -> bool {
     let mut random = fastrand::Rng::with_seed(1);
     [[0, 0], [0, 1], [1, 1], [8, 8], [8, 9], [10, 12], [15, 15]].into_iter().all(|cases| {
         let factors = cases.map(|case| element(layout, FeType::Lazy, case, &mut random));
-        let product = Machine::run(source, compiler, "fe_mul_lazy", &factors);
+        let product = Machine::run(source, compiler, name, &factors);
         layout.encode(&held(layout, &product))
             == held(layout, &factors[0]) * held(layout, &factors[1]) % &layout.modulus
     })
@@ -42,7 +42,18 @@ fn float_products_are_those_of_big_integers() {
     for layout in Prime::OF_JOBS.map(|prime| Layout::new(prime, Limbs::Float)) {
         let source = parse_str(&layout.items("", "fe_mul_lazy(").unwrap()).unwrap();
         for compiler in admitted() {
-            assert!(multiplies(&layout, &source, compiler), "{:?} under {compiler:?}", layout.prime);
+            assert!(multiplies(&layout, &source, "fe_mul_lazy", compiler), "{:?} under {compiler:?}", layout.prime);
+        }
+    }
+}
+
+#[test]
+fn rolled_products_are_those_of_big_integers() {
+    for limbs in Limbs::ALL {
+        let layout = Layout::new(Prime::Csidh512, limbs);
+        let source = parse_str(&layout.items("", "fe_mul_rolled(").unwrap()).unwrap();
+        for compiler in admitted().take(if limbs == Limbs::Float { usize::MAX } else { 1 }) {
+            assert!(multiplies(&layout, &source, "fe_mul_rolled", compiler), "{limbs:?} under {compiler:?}");
         }
     }
 }
@@ -51,7 +62,12 @@ fn float_products_are_those_of_big_integers() {
 fn a_compiler_that_distributes_would_spoil_them() {
     let layout = Layout::new(Prime::Secp256k1, Limbs::Float);
     let source = parse_str(&layout.items("", "fe_mul_lazy(").unwrap()).unwrap();
-    assert!(!multiplies(&layout, &source, Compiler(Rounding::Up, Order::LargestFirst, Spread::Scalings)));
+    assert!(!multiplies(
+        &layout,
+        &source,
+        "fe_mul_lazy",
+        Compiler(Rounding::Up, Order::LargestFirst, Spread::Scalings)
+    ));
 }
 
 /// The declaration of each formula of each shader.

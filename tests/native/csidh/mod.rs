@@ -1,5 +1,7 @@
 //! The parameters of CSIDH-512 meet their definitions, its byte formats round-trip, and naga accepts its shaders.
 
+mod routines;
+
 use fieldhop::csidh::params::{DEGREES, PRIMES, WITNESSES, chain};
 use fieldhop::csidh::shader::shaders;
 use fieldhop::csidh::{Curve, Exponents};
