@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use crate::error::Result;
 use crate::field::limbs::Limbs;
+use crate::field::{Prime, choose};
 use crate::gpu::Gpu;
 use crate::run::{Control, Scheduler, Watcher};
 use crate::threads::Threads;
@@ -45,6 +46,17 @@ impl Engine {
             Some(gpu) if self.auto => forecast(gpu).await.map(|time| (time.gpu < time.cpu).then_some(gpu)),
             gpu => Ok(gpu.as_ref()),
         }
+    }
+
+    /// Takes the timings that kernels need before they are compiled, which work side by side would spoil.
+    pub async fn measure_alone(&self, control: &Control) -> Result<()> {
+        let Some(gpu) = &self.gpu else { return Ok(()) };
+        #[cfg(not(feature = "zk"))]
+        let primes = [Prime::Secp256k1];
+        #[cfg(feature = "zk")]
+        let primes = [&Prime::OF_JOBS[..], &self.fields.borrow()].concat();
+        gpu.run(control, async |device| choose::settle(device, if self.limbs.is_none() { &primes } else { &[] }).await)
+            .await
     }
 
     /// The workers, for work that would take one core about `seconds`. Less is over before they could help.

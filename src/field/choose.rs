@@ -2,11 +2,14 @@
 
 use std::rc::Rc;
 
+use futures_util::FutureExt;
+
 use super::Prime;
 use super::check::Products;
 use super::limbs::{Layout, Limbs};
 use crate::error::{Code, Error, Result};
 use crate::gpu::{Device, Stopwatch, is_quicker};
+use crate::run::Together;
 
 /// Integer limbs take more registers than float limbs, which costs a whole kernel more than a chain of products shows.
 const INTEGER_HANDICAP: f64 = 1.1;
@@ -54,6 +57,23 @@ pub async fn kernel<T: 'static>(
         }
     }
     outcome
+}
+
+/// Makes the choice of [`Choice::Quickest`] for each of `primes` now, and times the device's round trip.
+pub async fn settle(device: &Device, primes: &[Prime]) -> Result<()> {
+    // What will be timed is compiled side by side. A layout that fails its test is remembered, and loses below.
+    let mut together = Together::default();
+    for &prime in primes.iter().filter(|prime| !device.is_software() && (2..=8).contains(&prime.words())) {
+        for limbs in Limbs::ALL {
+            together.add(Products::tested(device, prime, limbs).map(|_| Ok(())));
+        }
+    }
+    together.all().await?;
+    device.round_trip().await?;
+    for &prime in primes {
+        quickest(device, prime).await?;
+    }
+    Ok(())
 }
 
 /// The layout that is the quicker on most devices.

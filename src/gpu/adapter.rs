@@ -33,13 +33,30 @@ pub struct Gpu {
     closed: Cell<bool>,
 }
 
+/// What a job's call has been told of its compiling. That ends with the job, even one that is dropped.
+struct Told<'a>(&'a Control, bool);
+
+impl Told<'_> {
+    fn set(&mut self, is_compiling: bool) {
+        if std::mem::replace(&mut self.1, is_compiling) != is_compiling {
+            self.0.set_compiling(is_compiling);
+        }
+    }
+}
+
+impl Drop for Told<'_> {
+    fn drop(&mut self) {
+        self.set(false);
+    }
+}
+
 /// Says when a job `is_compiling`, and ends if it has to stop then, since a compiler cannot be interrupted. At other
 /// times a job stops by itself, and so can save its work.
 async fn watch_compiling(control: &Control, is_compiling: &Cell<bool>) -> Error {
-    let mut patience = 3;
+    let (mut patience, mut told) = (3, Told(control, false));
     loop {
         TimeoutFuture::new(50).await;
-        control.set_compiling(is_compiling.get());
+        told.set(is_compiling.get());
         if let (Err(stop), true) = (control.check(), is_compiling.get()) {
             patience -= 1;
             if patience == 0 {
@@ -52,7 +69,7 @@ async fn watch_compiling(control: &Control, is_compiling: &Cell<bool>) -> Error 
 async fn run_watched<T>(device: &Device, control: &Control, job: impl Future<Output = Result<T>>) -> Result<T> {
     let (mut job, is_compiling) = (pin!(job), &Cell::new(false));
     let mut watch = pin!(watch_compiling(control, is_compiling));
-    let outcome = poll_fn(|context| {
+    poll_fn(|context| {
         device.awaits_kernel.set(false);
         if let Poll::Ready(outcome) = job.as_mut().poll(context) {
             return Poll::Ready(outcome);
@@ -60,9 +77,7 @@ async fn run_watched<T>(device: &Device, control: &Control, job: impl Future<Out
         is_compiling.set(device.awaits_kernel.get());
         watch.as_mut().poll(context).map(Err)
     })
-    .await;
-    control.set_compiling(false);
-    outcome
+    .await
 }
 
 impl Gpu {

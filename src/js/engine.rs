@@ -1,5 +1,6 @@
 //! The engine, which holds the class of each job.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use futures_util::future::LocalBoxFuture;
@@ -21,12 +22,13 @@ use crate::engine::Engine;
 use crate::error::Result;
 #[cfg(feature = "zk")]
 use crate::field::Roots;
-use crate::run::Control;
+use crate::run::{Control, Together};
 
 results!(
     /// A job whose kernels gave their known answers.
     pub struct SelfTestResult {
         name: &'static str,
+        /// From the start of the call. The jobs are tested side by side, so these do not add up.
         seconds: f64,
     }
 );
@@ -34,7 +36,7 @@ results!(
 options!(
     #[extends(call: CallOptions)]
     pub struct SelfTestOptions {
-        /// Gets each job's result as soon as it has passed, with the number of jobs that are tested in all.
+        /// Gets each job's result as soon as it and those before it have passed, with the number of jobs that are tested in all.
         #[ts = "((result: SelfTestResult, total: number) => void)"]
         on_result: Option<Callback<SelfTestResult>>,
     }
@@ -130,13 +132,21 @@ class!(
         /// Compiles every job's kernels and checks them against known answers. Each job does this on first use anyway.
         async fn self_test(&self, call: &Call, options: SelfTestOptions) -> Result<Vec<SelfTestResult>> {
             let (tests, control) = (self_tests(&self.engine, &call.control), &call.control);
-            let (total, mut results) = (tests.len(), Vec::new());
-            for (name, test) in tests {
-                // Some tests take no step of their own, so this is where they stop and pause.
-                let from = control.step(|| control.seconds()).await?;
-                test.await?;
-                let seconds = control.seconds() - from;
-                call.tell_with(&options.on_result, SelfTestResult { name, seconds }, [total.into()]);
+            control.step(|| ()).await?;
+            self.engine.measure_alone(control).await?;
+            let passed: Vec<_> = tests.iter().map(|test| (test.0, Cell::new(0.0))).collect();
+            let (mut together, mut results) = (Together::default(), Vec::new());
+            for ((_, test), (_, seconds)) in tests.into_iter().zip(&passed) {
+                together.add(async move {
+                    test.await?;
+                    // Some tests take no step of their own, so this is where they stop and pause.
+                    control.step(|| seconds.set(control.seconds())).await
+                });
+            }
+            for &(name, ref seconds) in &passed {
+                together.next().await.transpose()?;
+                let seconds = seconds.get();
+                call.tell_with(&options.on_result, SelfTestResult { name, seconds }, [passed.len().into()]);
                 results.push(SelfTestResult { name, seconds });
             }
             Ok(results)

@@ -20,14 +20,15 @@ const SHORT_CALL: f64 = 0.04;
 pub struct Control {
     pub scheduler: Rc<Scheduler>,
     watcher: Rc<dyn Watcher>,
-    /// Whether it is doing work that other calls may wait for.
-    is_awaited: Cell<bool>,
+    /// Its parts that are doing work that other calls may wait for.
+    awaited: Cell<u32>,
     started: Instant,
     paused_seconds: Cell<f64>,
     /// What is left of [`SHORT_CALL`].
     grace: Cell<f64>,
     meter: RefCell<Meter>,
-    is_compiling: Cell<bool>,
+    /// Its parts that wait for a kernel.
+    compiling: Cell<u32>,
 }
 
 impl Default for Control {
@@ -43,12 +44,12 @@ impl Control {
         Control {
             scheduler,
             watcher,
-            is_awaited: Cell::default(),
+            awaited: Cell::default(),
             started,
             paused_seconds: Cell::new(0.0),
             grace,
             meter: RefCell::default(),
-            is_compiling: Cell::default(),
+            compiling: Cell::default(),
         }
     }
 
@@ -75,14 +76,14 @@ impl Control {
     }
 
     fn has_own_pause(&self) -> bool {
-        !self.is_awaited.get() && self.watcher.is_paused()
+        self.awaited.get() == 0 && self.watcher.is_paused()
     }
 
     /// Does `work` that other calls may wait for, such as testing a kernel. The call's own pause begins after it.
     pub async fn for_all_calls<T>(&self, work: impl Future<Output = T>) -> T {
-        let before = self.is_awaited.replace(true);
+        self.awaited.update(|parts| parts + 1);
         let outcome = work.await;
-        self.is_awaited.set(before);
+        self.awaited.update(|parts| parts - 1);
         outcome
     }
 
@@ -109,9 +110,11 @@ impl Control {
         }
     }
 
-    /// Tells the caller, if that is news, whether the call waits for a kernel to be compiled and tested.
+    /// Notes that a part of the call has begun, or ceased, to wait for a kernel to be compiled and tested. The caller
+    /// hears of the first to begin and the last to cease.
     pub fn set_compiling(&self, is_compiling: bool) {
-        if self.is_compiling.replace(is_compiling) != is_compiling {
+        self.compiling.update(|parts| if is_compiling { parts + 1 } else { parts - 1 });
+        if self.compiling.get() == u32::from(is_compiling) {
             self.watcher.compiling(is_compiling);
         }
     }
@@ -143,12 +146,13 @@ impl Control {
         let is_held = || are_all_held() || self.has_own_pause();
         loop {
             while is_held() {
-                let from = Instant::now();
+                let (from, before) = (Instant::now(), self.paused_seconds.get());
                 // Calls that are held together share one timer. One that is held alone must not stand in their way.
                 let place = if are_all_held() { Some(scheduler.held.front(check).await?) } else { None };
                 self.wait(|| if place.is_some() { are_all_held() } else { self.has_own_pause() }.then_some(f64::MAX))
                     .await?;
-                self.paused_seconds.update(|seconds| seconds + from.elapsed().as_secs_f64());
+                // Several parts of the call may have waited through the same pause.
+                self.paused_seconds.update(|seconds| seconds.max(before + from.elapsed().as_secs_f64()));
             }
             let place = processor.queue.front(check).await?;
             self.wait(|| scheduler.rest(processor).filter(|_| !is_held())).await?;

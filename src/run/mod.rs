@@ -7,9 +7,11 @@ mod progress;
 mod queue;
 mod scheduler;
 mod thread;
+mod together;
 mod watcher;
 
 pub use control::Control;
 pub use progress::Progress;
 pub use scheduler::{Budget, Scheduler, Seat, Turn};
+pub use together::Together;
 pub use watcher::Watcher;

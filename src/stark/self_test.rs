@@ -9,7 +9,7 @@ use crate::engine::Engine;
 use crate::error::Result;
 use crate::field::Roots;
 use crate::field::cpu::Field;
-use crate::run::Control;
+use crate::run::{Control, Together};
 use crate::vector::ntt::multiply_polynomials;
 use crate::vector::{Evaluator, Messages, Shader, Vector};
 
@@ -35,8 +35,9 @@ pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
             "1ec38b38dc88bac7b0ed6ff6326f975a06a59ac601b417745fd412a5d38e4f7",
         ),
     ];
+    let mut together = Together::default();
     for (expression, expected) in cases {
-        Evaluator::new(engine, control).expect(expression, &words(expected)).await?;
+        together.add(async move { Evaluator::new(engine, control).expect(expression, &words(expected)).await });
     }
-    Ok(())
+    together.all().await
 }

@@ -8,7 +8,7 @@ use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::field::choose::Choice;
 use crate::field::limbs::Limbs;
-use crate::run::Control;
+use crate::run::{Control, Together};
 use crate::vector::{Evaluator, Shader};
 
 /// The kernels of the batch calls.
@@ -26,12 +26,14 @@ pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
         return Err(Error::self_test("Tip5 gives a wrong hash on the CPU"));
     }
     let Some(gpu) = &engine.gpu else { return Ok(()) };
+    let evaluator = Evaluator::new(engine, control);
+    let mut together = Together::default();
     for limbs in Limbs::ALL {
         let choice = engine.limbs.map_or(Choice::First(limbs), Choice::Only);
         for shader in SHADERS {
-            Evaluator::new(engine, control).test(PRIME, shader, choice).await?;
+            together.add(evaluator.test(PRIME, shader, choice));
         }
-        gpu.run(control, async |device| SearchKernel::tested(device, choice).await.map(drop)).await?;
+        together.add(gpu.run(control, async move |device| SearchKernel::tested(device, choice).await.map(drop)));
     }
-    Ok(())
+    together.all().await
 }

@@ -11,7 +11,7 @@ use super::{Shader, chains, moves, ntt, program};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::field::{Prime, to_words};
-use crate::run::Control;
+use crate::run::{Control, Together};
 
 /// The shaders that every field has beside the elementwise ones.
 pub static TOOLKIT: [&Shader; 4] = [&moves::SHADER, &chains::SHADER, &ntt::SHADER, &program::SHADER];
@@ -61,7 +61,8 @@ pub fn sqrt(a: Vector, or_zero: bool) -> Expression {
 /// elementwise ones then get numbers whose answers are plain.
 pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
     let opened = &engine.fields.borrow().clone();
-    let evaluator = Evaluator::new(engine, control);
+    let (evaluator, custom) = (Evaluator::new(engine, control), Custom::new("fn each(a: Fe) -> Fe { return a; }")?);
+    let mut together = Together::default();
     for &prime in Prime::OF_JOBS.iter().chain(opened) {
         let modulus = prime.modulus();
         let words = |value: BigUint| to_words(&(value % &modulus), prime.words());
@@ -74,14 +75,15 @@ pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
             (sqrt(vector(small(4)), false), words((&modulus - 2u8).min(2u8.into()))),
         ];
         for (expression, expected) in cases {
-            evaluator.expect(expression, &expected).await?;
+            let evaluator = &evaluator;
+            together.add(async move { evaluator.expect(expression, &expected).await });
         }
     }
     for &prime in [Prime::Goldilocks].iter().chain(opened) {
         for shader in TOOLKIT {
-            evaluator.test(prime, shader, engine.limbs.into()).await?;
+            together.add(evaluator.test(prime, shader, engine.limbs.into()));
         }
     }
-    let custom = Custom::new("fn each(a: Fe) -> Fe { return a; }")?;
-    evaluator.compile(Prime::BabyBear, &custom::SHADER, Some(&custom), engine.limbs.into()).await
+    together.add(evaluator.compile(Prime::BabyBear, &custom::SHADER, Some(&custom), engine.limbs.into()));
+    together.all().await
 }

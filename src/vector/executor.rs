@@ -1,6 +1,6 @@
 //! Runs one operation: on the CPU, or on a device where its kernels have been compiled and tested.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::ops::ControlFlow::{Break, Continue};
 use std::rc::Rc;
 
@@ -19,7 +19,7 @@ use crate::field::Prime;
 use crate::field::choose::{self, Choice};
 use crate::field::limbs::{Layout, Limbs};
 use crate::gpu::{Device, Race};
-use crate::run::{Control, memory};
+use crate::run::{Control, Together, memory};
 
 /// Short enough that a trial crosses the borders of chunks.
 const TRIAL_CHUNK_LEN: usize = 512;
@@ -196,16 +196,24 @@ impl Executor {
         layout: Layout,
         name: &str,
     ) -> Result<CompiledShader> {
-        let (device, control, mut pipelines) = (&self.memory.device, &Control::default(), Vec::new());
-        for (index, (_, entry)) in shader.entries.iter().enumerate() {
-            let source = control.step(|| shader.source(&layout, index)).await??;
-            pipelines.push(match custom {
-                Some(custom) => {
-                    device.pipeline(name, &[&*custom.code, &source].concat(), entry).await.map_err(refusal)?
-                }
-                None => device.pipeline(name, &source, entry).await?,
+        let (device, control) = (&self.memory.device, &Control::default());
+        let pipelines: Vec<_> = shader.entries.iter().map(|_| OnceCell::new()).collect();
+        let mut together = Together::default();
+        for (index, ((_, entry), place)) in shader.entries.iter().zip(&pipelines).enumerate() {
+            let layout = &layout;
+            together.add(async move {
+                let source = control.step(|| shader.source(layout, index)).await??;
+                let pipeline = match custom {
+                    Some(custom) => {
+                        device.pipeline(name, &[&*custom.code, &source].concat(), entry).await.map_err(refusal)
+                    }
+                    None => device.pipeline(name, &source, entry).await,
+                };
+                pipeline.map(|pipeline| _ = place.set(pipeline))
             });
         }
+        together.all().await?;
+        let pipelines = pipelines.into_iter().filter_map(OnceCell::into_inner).collect();
         let mut table = Vec::new();
         control.steps(|| Ok((shader.table)(&layout, &mut table))).await?;
         table.resize(table.len().max(self.prime.words()), 0);

@@ -1,4 +1,5 @@
-// How well an engine shares its thread and keeps to its load. Run them with `--backend cpu` too.
+// How soon an engine has tested itself, and how well it shares its thread and keeps to its load.
+// Run them with `--backend cpu` too.
 import { publicKeyOf } from "./secp256k1.js";
 
 /** @typedef {import("./harness.js").Engine} Engine */
@@ -49,6 +50,17 @@ async function crowd(engine, { count, jobs, seconds, load = 1, signal }) {
 
 /** @type {import("./harness.js").Benchmark[]} */
 export const engineBenchmarks = [
+  {
+    name: "engine.self-test",
+    unit: "s",
+    full: true,
+    async run(_, { open, signal }) {
+      const [engine, from] = [await open(), performance.now()];
+      const results = await engine.selfTest({ signal }).finally(() => engine.close());
+      const ends = results.map(({ name, seconds }) => `${name} ${seconds.toFixed(1)}`).join(", ");
+      return { value: (performance.now() - from) / 1000, detail: `on a new engine, with the jobs done at: ${ends}` };
+    },
+  },
   {
     name: "engine.longest-hold",
     unit: "s",
