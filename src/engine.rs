@@ -51,10 +51,15 @@ impl Engine {
     /// Takes the timings that kernels need before they are compiled, which work side by side would spoil.
     pub async fn measure_alone(&self, control: &Control) -> Result<()> {
         let Some(gpu) = &self.gpu else { return Ok(()) };
-        #[cfg(not(feature = "zk"))]
-        let primes = [Prime::Secp256k1];
-        #[cfg(feature = "zk")]
-        let primes = [&Prime::OF_JOBS[..], &self.fields.borrow()].concat();
+        let primes = [
+            #[cfg(feature = "keys")]
+            &[Prime::Secp256k1, Prime::Curve25519][..],
+            #[cfg(feature = "zk")]
+            &Prime::OF_JOBS[..],
+            #[cfg(feature = "zk")]
+            &self.fields.borrow(),
+        ]
+        .concat();
         gpu.run(control, async |device| choose::settle(device, if self.limbs.is_none() { &primes } else { &[] }).await)
             .await
     }

@@ -190,13 +190,13 @@ pub async fn merge(files: &[&dyn WorkFile], table: Option<Rc<Ledger>>, control: 
 /// Tests every kernel that a search could choose on this engine, and then a whole search.
 pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
     let test_kernels = async |device: &Rc<Device>| {
+        let mut together = crate::run::Together::default();
         for limbs in [Limbs::Float, Limbs::Integer].into_iter().filter(|&limbs| engine.limbs != Some(limbs.other())) {
             for &size in [SMALL_WORKGROUP].iter().chain(WalkKernel::large_workgroups(device)) {
-                control.check()?;
-                WalkKernel::get(device, Some(limbs), size).await?;
+                together.add(async move { WalkKernel::get(device, Some(limbs), size).await.map(drop) });
             }
         }
-        Ok(())
+        together.all().await
     };
     if let Some(gpu) = &engine.gpu {
         gpu.run(control, test_kernels).await?;

@@ -22,7 +22,7 @@ use crate::error::{Error, Result};
 use crate::field::limbs::{Layout, Limbs};
 use crate::field::{Prime, choose};
 use crate::gpu::Device;
-use crate::run::Control;
+use crate::run::{Control, Together};
 use crate::sorted::sorted;
 
 /// Some tiles to run, and the hits of each so far, by its serial.
@@ -173,11 +173,14 @@ pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
         return Err(Error::self_test("the CPU derives a wrong address"));
     }
     let Some(gpu) = &engine.gpu else { return Ok(()) };
-    gpu.run(control, async |device| sums::probe(device).await).await?;
+    let mut together = Together::default();
+    together.add(gpu.run(control, async |device| sums::probe(device).await.map(drop)));
     for digest in Digest::ALL {
         for &sums in Sums::of(digest) {
-            gpu.run(control, async |device| SweepKernel::get(device, engine.limbs, digest, sums).await).await?;
+            together.add(gpu.run(control, async move |device| {
+                SweepKernel::get(device, engine.limbs, digest, sums).await.map(drop)
+            }));
         }
     }
-    Ok(())
+    together.all().await
 }
