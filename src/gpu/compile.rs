@@ -1,5 +1,7 @@
 //! Compiles a pipeline in the background. A browser's watchdog ends a GPU process that compiles for long in any other way.
 
+use futures_util::future::select_all;
+use futures_util::lock::Mutex;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
@@ -12,6 +14,7 @@ pub struct Pipeline(pub(super) GpuPipeline, pub(super) JsValue);
 
 impl Device {
     pub async fn pipeline(&self, label: &str, source: &str, entry_point: &str) -> Result<Pipeline> {
+        let _compiler = select_all(self.compilers.iter().map(Mutex::lock)).await.0;
         let labelled = || Descriptor::empty().with("label", label);
         let module = self.checked(|| self.raw.create_shader_module(labelled().with("code", source))).await?;
         let stage = Descriptor::empty().with("module", module).with("entryPoint", entry_point);

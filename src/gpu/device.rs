@@ -32,6 +32,8 @@ pub struct Device {
     /// The latest error outside a scope. It is the cause of the one that the next submission reports.
     stray: Rc<Cell<Option<Error>>>,
     kernels: RefCell<Vec<(String, Slot)>>,
+    /// One is held for each pipeline that is compiling. WebGPU cannot drop those of a call that has been stopped.
+    pub(super) compilers: [Mutex<()>; 8],
     /// Set by a future that has to wait for a kernel, for whoever has just polled it.
     pub(super) awaits_kernel: Cell<bool>,
     /// When the latest batch of any job ended.
@@ -69,6 +71,7 @@ impl Device {
             lost: Rc::default(),
             stray: Rc::default(),
             kernels: RefCell::default(),
+            compilers: Default::default(),
             awaits_kernel: Cell::default(),
             idle_since: Cell::new(Instant::now()),
             readbacks: Cell::default(),

@@ -56,6 +56,14 @@ describe("the kangaroo", () => {
   }
 
   test("selfTest() finds a fault in a kernel that only long searches choose", async () => {
+    // Only to save time, it compiles no kernel of another job. Their errors come after the kangaroo's.
+    const narrow = (device) => {
+      plant(device);
+      const compile = device.createComputePipelineAsync.bind(device);
+      device.createComputePipelineAsync = (pipeline) =>
+        /kangaroo|field check|rounding/.test(pipeline.label) ? compile(pipeline) : Promise.reject(new Error("No."));
+    };
+    const engine = await openEngine({ gpu: await watchedGpu(narrow), limbs: "float", limits: "default" });
     assert.equal((await engine.kangaroo.solve(present)).key, 0x2345678n);
     await assertFails(() => engine.selfTest(), "self-test", /wrong kangaroo steps/);
   });
