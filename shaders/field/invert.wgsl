@@ -1,27 +1,33 @@
 // Inversion by divsteps. The limb generator writes the gcd_ functions and the GCD_ constants.
 
+// One divstep, if `left` is positive. `rows` holds the rows of f and g.
+fn gcd_step(state: ptr<function, vec3i>, rows: ptr<function, vec2i>, left: i32) {
+    if left <= 0 { return; }
+    let f = (*state).x;
+    let g = (*state).y;
+    let zeta = (*state).z;
+    let sign = (g & 1) * ((zeta >> 31u) | 1);
+    let swap = sign < 0;
+    *state = vec3i(select(f, g, swap), (g + sign * f) >> 1u, select(zeta, ~zeta, swap) - 1);
+    *rows = vec2i(select((*rows).x, (*rows).y, swap) * 2, (*rows).y + sign * (*rows).x);
+}
+
+fn gcd_four_steps(state: ptr<function, vec3i>, rows: ptr<function, vec2i>, left: i32) {
+    gcd_step(state, rows, left);
+    gcd_step(state, rows, left - 1);
+    gcd_step(state, rows, left - 2);
+    gcd_step(state, rows, left - 3);
+}
+
 // Runs `count` divsteps, at most 14, on the low words of f and g. `state` is (f, g, -delta - 1/2).
 // Returns the rows of their matrix, times 2^count, with two 16-bit entries in each word.
+// A loop in place of these calls would be a third of an inversion's time.
 fn divsteps(state: ptr<function, vec3i>, count: u32) -> vec4i {
-    var f = (*state).x;
-    var g = (*state).y;
-    var zeta = (*state).z;
-    var f_row = 1;
-    var g_row = 0x10000;
-    for (var i = 0u; i < count; i++) {
-        let odd = g & 1;
-        let sign = odd * ((zeta >> 31u) | 1);
-        let swap = sign < 0;
-        let sum = g + sign * f;
-        let row_sum = g_row + sign * f_row;
-        f = select(f, g, swap);
-        f_row = select(f_row, g_row, swap) * 2;
-        zeta = select(zeta, ~zeta, swap) - 1;
-        g = sum >> 1u;
-        g_row = row_sum;
-    }
-    *state = vec3i(f, g, zeta);
-    let rows = vec2i(f_row, g_row);
+    var rows = vec2i(1, 0x10000);
+    gcd_four_steps(state, &rows, i32(count));
+    gcd_four_steps(state, &rows, i32(count) - 4);
+    gcd_four_steps(state, &rows, i32(count) - 8);
+    gcd_four_steps(state, &rows, i32(count) - 12);
     let first = vec2i(vec2u(rows) << vec2u(16u)) >> vec2u(16u);
     let second = (rows - first) >> vec2u(16u);
     return vec4i(first.x, second.x, first.y, second.y);

@@ -2,3 +2,7 @@
 fn fe_inv_together(value: Fe, thread: u32, turn: u32) -> Fe {
     return fe_inv(value);
 }
+
+fn agreed(value: u32, thread: u32) -> u32 {
+    return value;
+}

@@ -48,3 +48,9 @@ fn fe_inv_together(value: Fe, thread: u32, turn: u32) -> Fe {
     workgroupBarrier();
     return shared_value(thread);
 }
+
+// The first thread's `value`, in a form on which the whole workgroup may branch. No inversion uses this word.
+fn agreed(value: u32, thread: u32) -> u32 {
+    if thread == 0u { shared_prefixes[0] = value; }
+    return workgroupUniformLoad(&shared_prefixes[0]);
+}

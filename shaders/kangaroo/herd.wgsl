@@ -23,10 +23,6 @@ const TOO_HOT = 8u * HEAT_ONE;
 const AGE_ONE = 1u << 28u; // The steps since its mark was set: the top 4 bits.
 const OLDEST = 15u * AGE_ONE;
 
-fn herd_size() -> u32 {
-    return settings.threads * settings.walkers_per_thread;
-}
-
 // The jump that adds byte `window` of a walker's starting distance.
 fn start_jump(low: vec2u, high: vec4u, window: u32) -> u32 {
     var words = array(low.x, low.y, high.x, high.y, high.z, high.w);

@@ -6,16 +6,10 @@
 #import curve/chord
 #import curve/packed
 #import kangaroo/herd
-
-struct Reports {
-    // Past the capacity, this counts the times that a walker had to wait.
-    count: atomic<u32>,
-    items: array<Report>,
-}
+#import kangaroo/reports
 
 // The product of the denominators that come before each walker's.
 @group(0) @binding(6) var<storage, read_write> prefixes: array<vec4u>;
-@group(0) @binding(7) var<storage, read_write> reports: Reports;
 
 fn join(low: vec4u, high: vec4u) -> Fe {
     return unpacked(Packed(low, high));
@@ -28,7 +22,7 @@ struct Ahead {
 }
 
 fn read_ahead(walker: u32) -> Ahead {
-    return Ahead(states[walker], array(prefixes[walker], prefixes[herd_size() + walker]));
+    return Ahead(states[walker], array(prefixes[walker], prefixes[settings.walkers + walker]));
 }
 
 fn add_high(a: vec4u, b: vec4u, carry_in: u32) -> vec4u {
@@ -64,27 +58,19 @@ fn choose(walker: u32, state: vec4u, x: vec4u, odd: u32) -> vec2u {
     return vec2u(mark, flags | next);
 }
 
-// Whether there was room.
-fn report(walker: u32, x: Packed, low: vec2u, high: vec4u, lost: bool) -> bool {
-    let slot = atomicAdd(&reports.count, 1u);
-    if slot >= settings.report_capacity { return false; }
-    let level = countTrailingZeros(x[0].z) + select(0u, countTrailingZeros(x[0].w), x[0].z == 0u);
-    let source = walker | (select(level, LOST_LEVEL, lost) << 24u);
-    reports.items[slot] = Report(array(x[1].x, x[1].y), source, array(low.x, low.y, high.x, high.y, high.z, high.w));
-    return true;
-}
-
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(
     @builtin(global_invocation_id) id: vec3u,
     @builtin(local_invocation_index) thread: u32,
     @builtin(workgroup_id) group: vec3u,
 ) {
-    let herd = herd_size();
+    if thread == 0u { atomicMax(&reports.peak, atomicAdd(&reports.running, 1u) + 1u); }
+    let herd = settings.walkers;
+    let depth = (herd - group.x * WORKGROUP_SIZE + settings.threads - 1u) / settings.threads;
     var walker = id.x;
     var stride = settings.threads;
     var product = FE_ONE;
-    for (var i = 0u; i < settings.walkers_per_thread; i++) {
+    for (var i = 0u; i < depth; i++) {
         let jump = states[walker].w & NEXT_JUMP;
         let prefix = packed(product);
         prefixes[walker] = prefix[0];
@@ -95,12 +81,20 @@ fn main(
     }
 
     for (var step = 0u; step < settings.steps; step++) {
+        if settings.halts != 0u {
+            var halted = 0u;
+            if thread == 0u || WORKGROUP_SIZE == SMALL_WORKGROUP { halted = atomicLoad(&reports.halted); }
+            if agreed(halted, thread) != 0u {
+                atomicAdd(&reports.untaken, depth * (settings.steps - step));
+                break;
+            }
+        }
         var inverse = fe_inv_together(product, thread, group.x + step);
         product = FE_ONE;
         stride = 0u - stride;
         let kept = select(~0u, ~HEAT, (settings.first_step + step) % COOLING_STEPS == 0u);
         var ahead = read_ahead(walker + stride);
-        for (var i = 0u; i < settings.walkers_per_thread; i++) {
+        for (var i = 0u; i < depth; i++) {
             walker += stride;
             let state = ahead.state;
             let jump = state.w & NEXT_JUMP;
@@ -113,7 +107,7 @@ fn main(
             var new_x = chord_x(slope, x, jump_x);
             let y_words = packed(chord_y(fe_lazy(slope), fe_sub(jump_x, new_x), jump_y));
             let x_words = packed(new_x);
-            ahead = read_ahead(walker + select(stride, 0u, i + 1u == settings.walkers_per_thread));
+            ahead = read_ahead(walker + select(stride, 0u, i + 1u == depth));
 
             let hop = jumps[jump].low;
             let low_0 = state.x + hop.x;
@@ -124,13 +118,20 @@ fn main(
 
             // Adding a point to itself or its negative would divide by zero, and spoil the walkers around.
             let clash = all(next_x[0].xy == x_words[0].xy);
-            let distinguished = all((x_words[0].zw & settings.distinguished_mask) == vec2u());
+            let is_fine = all((x_words[0].zw & settings.fine_mask) == vec2u());
             var moved = true;
-            if clash || distinguished || carry != hop.z || (next.y & TOO_HOT) != 0u {
+            if clash || is_fine || carry != hop.z || (next.y & TOO_HOT) != 0u {
                 let high = add_high(highs[walker], jumps[jump].high, carry);
                 let lost = clash || (next.y & TOO_HOT) != 0u;
-                if (state.w & LOST) == 0u && (lost || (distinguished && (state.w & WINDOWS_LEFT) == 0u)) {
-                    moved = report(walker, x_words, vec2u(low_0, low_1), high, lost);
+                if (state.w & LOST) == 0u && (lost || (is_fine && (state.w & WINDOWS_LEFT) == 0u)) {
+                    let zeros = countTrailingZeros(x_words[0].zw);
+                    let level = select(zeros.x + select(0u, zeros.y, zeros.x == 32u), LOST_LEVEL, lost);
+                    if level >= settings.distinguished_bits {
+                        moved = report(walker, x_words, level, array(low_0, low_1, high.x, high.y, high.z, high.w));
+                    }
+                    if moved && !lost && settings.sieve_shift != 0u {
+                        sift(walker, x_words, level, vec3u(low_0, low_1, (high.x & 0xffffu) | (high.w & 0xffff0000u)));
+                    }
                 }
                 if lost { next.y = LOST | ((next.y & NEXT_JUMP) ^ 2u); }
                 if moved {
@@ -157,4 +158,5 @@ fn main(
         }
         walker += stride;
     }
+    if thread == 0u { atomicSub(&reports.running, 1u); }
 }

@@ -164,6 +164,12 @@ impl Device {
         Ok(kernel.await?.downcast().expect("each kernel name has one type"))
     }
 
+    /// Gets a kernel beside a job that goes on meanwhile, and so is not said to be compiling.
+    pub async fn aside<T>(&self, kernel: impl Future<Output = T>) -> T {
+        let mut kernel = pin!(kernel);
+        poll_fn(|context| (kernel.as_mut().poll(context), self.awaits_kernel.set(false)).0).await
+    }
+
     fn slot(&self, name: &str) -> Slot {
         let mut kernels = self.kernels.borrow_mut();
         let at = kernels.iter().position(|known| known.0 == name).unwrap_or(kernels.len());

@@ -1,5 +1,4 @@
-//! Chooses a kernel and a plan for a search, from measurements on the device. The longer the search, the more
-//! kernels it is worth compiling and measuring.
+//! Chooses a kernel and a plan for a search. The longer the search, the more it is worth measuring the device first.
 
 use std::ops::ControlFlow;
 use std::rc::Rc;
@@ -7,24 +6,24 @@ use std::rc::Rc;
 use k256::ProjectivePoint;
 use web_time::Instant;
 
+use super::coach::Stable;
 use super::herd::{CpuHerd, GROUP, SMALL_WORKGROUP, Speed, WalkKernel};
 use super::plan::{Demand, HerdPlan, Machine, Tuning, plan};
 use super::position::{Position, Start, TAME};
 use super::walk::Course;
 use crate::engine::Engine;
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::field::limbs::Limbs;
-use crate::gpu::{Device, is_quicker};
+use crate::gpu::Device;
 use crate::run::Control;
 use crate::threads::{TASKS_A_WORKER, Threads};
 
-/// A search of fewer steps ends about as soon as a measurement of a GPU, or of a software adapter, would.
-const WORTH_MEASURING: f64 = 3e7;
-const WORTH_MEASURING_SOFTWARE: f64 = 3e5;
-/// The seconds of a search above which it tries workgroups that share their inversions, and above which it also tries
-/// a second size of them and the other limb layout.
-const WORTH_SHARING: f64 = 0.7;
-const WORTH_TRYING_ALL: f64 = 120.0;
+/// A search that should take fewer seconds than the first goes by a guess of the speed, and one that should take more
+/// than the second gets a patient measurement.
+const WORTH_MEASURING: f64 = 0.5;
+const WORTH_PATIENCE: f64 = 5.0;
+/// The same for a software adapter, whose timings take long.
+const WORTH_MEASURING_SOFTWARE: f64 = 3.0;
 /// What a step on the CPU takes, unless it is measured.
 pub const CPU_STEP_SECONDS: f64 = 5e-7;
 
@@ -36,66 +35,51 @@ pub struct Chooser<'a> {
     pub control: &'a Control,
 }
 
-type Entrant = (Rc<WalkKernel>, HerdPlan);
+/// A kernel and its plan.
+pub struct Choice {
+    pub kernel: Rc<WalkKernel>,
+    pub plan: HerdPlan,
+    /// Whether the plan rests on a measured speed.
+    pub is_measured: bool,
+}
 
 impl Chooser<'_> {
-    async fn plan_at(&self, speed: Speed) -> Result<HerdPlan> {
-        let (max_herd, shares_host) = (self.device.binding_limit() / 32, self.device.is_software());
-        plan(
-            self.tuning,
-            self.demand,
-            &Machine { speed, round_trip: self.device.round_trip().await?, max_herd, shares_host },
-        )
-    }
-
-    async fn plan(&self, limbs: Option<Limbs>, workgroup_size: u32, measure: bool) -> Result<Entrant> {
-        let kernel = WalkKernel::get(self.device, limbs, workgroup_size).await?;
-        let speed = match kernel.known_speed() {
-            Some(speed) => speed,
-            None if measure => kernel.measure(self.device, self.control).await?,
-            None if self.device.is_software() => Speed::SOFTWARE,
-            None => Speed::TYPICAL,
-        };
-        Ok((kernel, self.plan_at(speed).await?))
-    }
-
-    /// The quicker of `best` and another kernel.
-    async fn challenge(&self, mut best: Entrant, limbs: Option<Limbs>, workgroup_size: u32) -> Result<Entrant> {
-        let (mut other, holder) = (None, best.1.seconds);
-        let challenger = async { Ok(other.insert(self.plan(limbs, workgroup_size, true).await?).1.seconds) };
-        // Only a close race with much at stake is worth a second measurement.
-        let again = async |seconds: f64| {
-            if seconds >= WORTH_TRYING_ALL.max(0.7 * holder) {
-                let speed = best.0.measure(self.device, self.control).await?;
-                let Ok(plan) = self.plan_at(speed).await else { return Ok(f64::INFINITY) };
-                best.1 = plan;
+    /// The winner of the device's latest race, or else the first kernel that passes its test.
+    async fn kernel(&self) -> Result<Rc<WalkKernel>> {
+        if let Some(winner) = &*Stable::of(self.device).await?.winner.borrow() {
+            return Ok(winner.clone());
+        }
+        // Sharing an inversion pays only where threads run in step, and a software adapter takes long to compile it.
+        for &size in WalkKernel::workgroups(self.device).iter().filter(|_| !self.device.is_software()) {
+            match WalkKernel::get(self.device, self.limbs, size).await {
+                Err(error) if matches!(error.code, Code::SelfTest | Code::Limit) => {}
+                kernel => return kernel,
             }
-            Ok(best.1.seconds)
-        };
-        let wins = is_quicker(challenger, holder, again).await?;
-        Ok(other.filter(|_| wins).unwrap_or(best))
+        }
+        WalkKernel::get(self.device, self.limbs, SMALL_WORKGROUP).await
     }
 
     /// With `measure`, even a short search gets a measured speed.
-    pub async fn choose(&self, measure: bool) -> Result<Entrant> {
-        let is_software = self.device.is_software();
-        let worth_measuring = if is_software { WORTH_MEASURING_SOFTWARE } else { WORTH_MEASURING };
-        let measure = measure || self.demand.steps >= worth_measuring || self.tuning.herd.is_some();
-        let mut best = self.plan(self.limbs, SMALL_WORKGROUP, measure).await?;
-        // Sharing pays only where threads run in step, and a software adapter takes long to compile it.
-        if is_software || !measure || best.1.seconds < WORTH_SHARING {
-            return Ok(best);
+    pub async fn choose(&self, measure: bool) -> Result<Choice> {
+        let (device, kernel) = (self.device, self.kernel().await?);
+        let (round_trip, binding) = (device.round_trip().await?, device.binding_limit());
+        let (max_herd, shares_host) = (binding / 32, device.is_software());
+        let plan_at = |speed| {
+            plan(self.tuning, self.demand, &Machine { speed, round_trip, max_herd, max_sieve: binding, shares_host })
+        };
+        let known = kernel.known_speed(false);
+        let first = plan_at(known.unwrap_or(Speed::guess(device, &kernel).await?));
+        let seconds = first.as_ref().map_or(0.0, |plan| plan.seconds);
+        let is_long = seconds >= if shares_host { WORTH_MEASURING_SOFTWARE } else { WORTH_MEASURING };
+        if !(measure || is_long || self.tuning.herd.is_some()) {
+            return Ok(Choice { kernel, plan: first?, is_measured: known.is_some() });
         }
-        let sizes = WalkKernel::large_workgroups(self.device);
-        best = self.challenge(best, self.limbs, sizes[0]).await?;
-        if best.1.seconds >= WORTH_TRYING_ALL {
-            for &size in &sizes[1..] {
-                best = self.challenge(best, self.limbs, size).await?;
-            }
-            let (other, workgroup_size) = (best.0.limbs.other(), best.0.pipelines.workgroup_size);
-            best = self.challenge(best, self.limbs.or(Some(other)), workgroup_size).await?;
-        }
-        Ok(best)
+        let is_patient = seconds >= WORTH_PATIENCE && !shares_host;
+        let speed = match kernel.known_speed(is_patient) {
+            Some(speed) => speed,
+            None => kernel.measure(device, is_patient, self.control).await?,
+        };
+        Ok(Choice { kernel, plan: plan_at(speed)?, is_measured: true })
     }
 }
 
@@ -142,6 +126,7 @@ pub fn cpu_plan<'a>(
         speed: Speed::of_cpu(step_seconds, cores as u32, groups as u32),
         round_trip,
         max_herd: if tuning.herd.is_some() { useful.max(1 << 16) } else { useful },
+        max_sieve: 0,
         shares_host: threads.is_none(),
     };
     Ok((plan(tuning, demand, &machine)?, threads))

@@ -4,6 +4,7 @@
 //! keeps the odds. A search joins the two. `docs/kangaroo.md` describes the method, and `docs/work-files.md` the files.
 
 mod choose;
+pub mod coach;
 pub mod herd;
 pub mod job_file;
 pub mod ledger;
@@ -15,6 +16,7 @@ pub mod range;
 mod roster;
 mod run;
 pub mod saver;
+pub mod scatter;
 mod search;
 mod small;
 pub mod solve;

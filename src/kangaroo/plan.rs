@@ -1,8 +1,8 @@
-//! Picks the herd, the distinguished bits and the batch size that end a search soonest.
+//! Picks the herd, the distinguished bits, the sieve and the batch size that end a search soonest.
 
-use super::herd::{Shape, Speed, WALKER_BYTES};
+use super::herd::{SLOT_BYTES, Shape, SievePlan, Speed, WALKER_BYTES};
 use super::ledger::points::Points;
-use super::position::MAX_DISTINGUISHED_BITS;
+use super::position::{BRIEF_SIZE, MAX_DISTINGUISHED_BITS};
 use super::walk::distance_size;
 use crate::error::{Error, Result};
 
@@ -20,6 +20,10 @@ const HOST_RATE: f64 = 1.2e6;
 const START_SECONDS: f64 = 6e-8;
 /// A search of more than a second may leave this share of its steps on unfinished trails, if it then ends sooner.
 const MOST_WASTE: f64 = 0.25;
+/// With a sieve, so may one that would otherwise take this many seconds.
+const NOTICEABLE: f64 = 0.025;
+/// The seconds that a slot of a new sieve costs.
+const SLOT_SECONDS: f64 = 3e-10;
 /// No trail takes longer at first, so that even a search without end has points to show, check and merge.
 const TRAIL_SECONDS: f64 = 600.0;
 /// A step cannot be cut into batches, so no herd that is chosen takes longer for one.
@@ -59,6 +63,19 @@ pub struct Demand {
     pub keep_bits: bool,
     /// Unfinished trails may add this share to the steps, if the search is short.
     pub waste: f64,
+    pub sifting: Sifting,
+    /// The most steps that a walker should take from one start.
+    pub longest_life: f64,
+}
+
+/// What a sieve could hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sifting {
+    /// Nothing: the host wants every point, or has points that a sieve would not know.
+    Nothing,
+    OwnPoints,
+    /// A table of this many points, which is strong enough to need no more.
+    Table(u64),
 }
 
 /// What the backend can do.
@@ -67,11 +84,13 @@ pub struct Machine {
     pub speed: Speed,
     pub round_trip: f64,
     pub max_herd: u64,
+    /// The most bytes of a sieve.
+    pub max_sieve: u64,
     /// Whether the walkers run on the processor that also takes in their points.
     pub shares_host: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct HerdPlan {
     pub shape: Shape,
     pub distinguished_bits: u32,
@@ -81,9 +100,18 @@ pub struct HerdPlan {
     pub rate: f64,
     pub seconds: f64,
     pub host_bytes: f64,
+    pub sieve: Option<SievePlan>,
 }
 
 impl HerdPlan {
+    pub fn without_herd(operations: f64, rate: f64, host_bytes: f64) -> HerdPlan {
+        HerdPlan { operations, rate, seconds: operations / rate, host_bytes, ..HerdPlan::default() }
+    }
+
+    pub fn gpu_bytes(&self) -> u64 {
+        self.shape.size() as u64 * WALKER_BYTES + self.sieve.map_or(0, |sieve| SLOT_BYTES << sieve.depth)
+    }
+
     fn wastes_little(&self, demand: &Demand) -> bool {
         let waste = if self.seconds > 1.0 { demand.waste.max(MOST_WASTE) } else { demand.waste };
         self.operations <= (1.0 + waste) * demand.steps
@@ -136,6 +164,65 @@ fn check(tuning: &Tuning, demand: &Demand, machine: &Machine, most_walkers: u64)
     Ok(())
 }
 
+/// The plan for a herd of `shape` whose points of `bits` go to a sieve, if one fits. The host gets far fewer points.
+fn sifted(tuning: &Tuning, demand: &Demand, machine: &Machine, shape: Shape, bits: u32) -> Option<HerdPlan> {
+    let (herd, trail, halts) = (shape.size() as f64, 2f64.powi(bits as i32), demand.more_keys == 0);
+    let (points, room, new_slots) = match demand.sifting {
+        Sifting::OwnPoints => (demand.steps / trail, tuning.memory().saturating_sub(herd as u64 * WALKER_BYTES), 1.0),
+        // Its depth is the same for every herd, so that it can stay on the device.
+        Sifting::Table(points) if bits == demand.least_bits => (points as f64, tuning.memory() / 2, 0.0),
+        _ => return None,
+    };
+    let depth =
+        ((1.9 * points).log2().ceil() as u32).max(10).min((room.min(machine.max_sieve) / SLOT_BYTES).checked_ilog2()?);
+    let (slots, size) = (2f64.powi(depth as i32), distance_size(demand.bits));
+    // A point costs about half a step of all the threads that run in step with its walker.
+    let step_seconds = machine.speed.step_seconds(shape) * (1.0 + 0.5 / trail.max(4.0));
+
+    // The host's points keep it a quarter busy. Walkers must still reach a few of them in their lives.
+    let host_bits = (4.0 * herd / step_seconds / HOST_RATE).log2().ceil().max(f64::from(bits + 2));
+    let distinguished_bits = (host_bits.min((demand.longest_life / 4.0).log2()) as u32).max(bits);
+    let host_trail = 2f64.powi(distinguished_bits as i32);
+    let rate = (herd / step_seconds).min(HOST_RATE * host_trail);
+
+    // A herd that halts wastes nothing on long batches. Any other hears late that a key needs no more walkers.
+    let batch_seconds =
+        if halts { 0.05 } else { (demand.steps / rate / BATCHES).max(machine.round_trip / 2.0).max(5e-4) };
+    let batch_steps = tuning.batch_steps.unwrap_or((batch_seconds / step_seconds).max(1.0) as u64);
+    // A meeting shows at the next point that the sieve has kept, and the first of many shows sooner.
+    let lag = trail * (1.0 + 0.5 * points / slots);
+    let moves = (demand.more_keys as f64 + 1.0).log2() / 2.0;
+    let operations = (demand.steps * (demand.steps + 2.0 * herd * lag)).sqrt()
+        + herd * (size as f64 + moves * (0.5 * lag + 3.0 * batch_steps as f64));
+    let capacity = Points::capacity(size, tuning.memory());
+    let plan = HerdPlan {
+        shape,
+        distinguished_bits,
+        batch_steps,
+        operations,
+        rate,
+        seconds: operations / rate + herd * moves * START_SECONDS + new_slots * slots * SLOT_SECONDS,
+        host_bytes: operations / host_trail / capacity * 1.5 * tuning.memory() as f64,
+        sieve: Some(SievePlan { bits, depth, halts }),
+    };
+    let fits = points <= slots && plan.gpu_bytes() <= tuning.memory() && plan.host_bytes <= tuning.memory() as f64;
+    (fits && size <= BRIEF_SIZE && tuning.distinguished_bits.is_none()).then_some(plan)
+}
+
+/// The quickest plan with a sieve. It wastes few steps, unless that would cost a noticeable time.
+fn best_sifted(tuning: &Tuning, demand: &Demand, machine: &Machine, shapes: &[Shape]) -> Option<HerdPlan> {
+    let quickest = |waste: f64| {
+        let plans = shapes
+            .iter()
+            .flat_map(|&shape| (0..20).filter_map(move |bits| sifted(tuning, demand, machine, shape, bits)));
+        let is_thrifty = |plan: &HerdPlan| plan.operations <= (1.0 + waste) * demand.steps || plan.shape == shapes[0];
+        plans.filter(is_thrifty).reduce(HerdPlan::or_quicker)
+    };
+    // A table leaves so few steps that they matter far less than the wait for a trail to end.
+    let (least, most) = if demand.keep_bits { (2.0, 2.0) } else { (1.5 * WASTE, MOST_WASTE) };
+    quickest(least).filter(|plan| plan.seconds < NOTICEABLE).or_else(|| quickest(most))
+}
+
 pub fn plan(tuning: &Tuning, demand: &Demand, machine: &Machine) -> Result<HerdPlan> {
     let most_walkers = machine.max_herd.min(tuning.memory() / WALKER_BYTES).min(MAX_HERD);
     check(tuning, demand, machine, most_walkers)?;
@@ -160,8 +247,9 @@ pub fn plan(tuning: &Tuning, demand: &Demand, machine: &Machine) -> Result<HerdP
             batch_steps: tuning.batch_steps.unwrap_or(unhurried.max(1.0) as u64),
             operations,
             rate,
-            seconds: operations / rate + herd * START_SECONDS,
+            seconds: operations / rate,
             host_bytes: (operations / trail / capacity * 1.5).min(1.0) * tuning.memory() as f64,
+            sieve: None,
         }
     };
     let least = tuning.distinguished_bits.unwrap_or(0).max(demand.least_bits).max(memory_bits.min(16));
@@ -176,6 +264,9 @@ pub fn plan(tuning: &Tuning, demand: &Demand, machine: &Machine) -> Result<HerdP
     });
     // This wastes the least, so it stands if every plan wastes too much.
     let fallback = weigh(smallest, *choices.start());
-    let plans = shapes.into_iter().flat_map(|shape| choices.clone().map(move |bits| weigh(shape, bits)));
-    Ok(plans.filter(|plan| plan.wastes_little(demand)).fold(fallback, HerdPlan::or_quicker))
+    let plans = shapes.iter().flat_map(|&shape| choices.clone().map(move |bits| weigh(shape, bits)));
+    let plain = plans.filter(|plan| plan.wastes_little(demand)).fold(fallback, HerdPlan::or_quicker);
+    // The host's points say more of a long search when it is saved. A short one gains by halting, if by nothing else.
+    let is_better = |plan: &HerdPlan| plan.seconds < 0.95 * plain.seconds + 0.1;
+    Ok(best_sifted(tuning, demand, machine, &shapes).filter(is_better).unwrap_or(plain))
 }

@@ -11,7 +11,11 @@ use crate::wgsl::Data;
 pub const TAME: u16 = 0;
 /// The level in the report of a walker that cannot go on.
 pub const LOST_LEVEL: u32 = 255;
+/// The level in the report of a [meeting](Report::meeting) that the sieve has shown.
+pub const MET_LEVEL: u32 = 254;
 pub const MAX_DISTINGUISHED_BITS: u32 = 60;
+/// The bytes of a distance in a [brief](Position::brief) position.
+pub const BRIEF_SIZE: usize = 10;
 /// The byte that holds the sign of a distance.
 const SIGN_BYTE: usize = 21;
 
@@ -87,6 +91,11 @@ impl Position {
         distance.copy_from_slice(self.distance_bytes(distance.len()));
     }
 
+    /// The low bytes of the distance, and then the herd.
+    pub fn brief(&self) -> [u32; 3] {
+        [self.0[0], self.0[1], self.0[2] & 0xffff | self.0[5] & 0xffff_0000]
+    }
+
     pub fn load(bytes: &[u8]) -> Position {
         Position::new(u16::from_le_bytes([bytes[0], bytes[1]]), &bytes[2..])
     }
@@ -115,7 +124,7 @@ uniform! {
 }
 
 uniform! {
-    /// A walker's word that it has reached a distinguished point, or is lost.
+    /// A walker's word that it has reached a distinguished point, has met another, or is lost.
     #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
     pub struct Report {
         /// Words 4 and 5 of the point's x.
@@ -127,11 +136,22 @@ uniform! {
 }
 
 impl Report {
+    /// The 48 bits of x that a ledger keeps.
+    pub fn fingerprint(&self) -> u64 {
+        u64::from(self.fingerprint[0]) | u64::from(self.fingerprint[1] & 0xffff) << 32
+    }
+
+    /// If its level is [`MET_LEVEL`], its position is two brief ones: its own, and that of the walker that it met.
+    pub fn meeting(&self) -> [Position; 2] {
+        let halves: [[u8; 12]; 2] = bytemuck::cast(self.position);
+        halves.map(|half| Position::new(u16::from_le_bytes([half[10], half[11]]), &half[..BRIEF_SIZE]))
+    }
+
     pub fn walker(&self) -> u32 {
         self.source & 0xff_ffff
     }
 
-    /// The zero bits at the bottom of words 2 and 3 of the point's x, or [`LOST_LEVEL`].
+    /// The zero bits at the bottom of words 2 and 3 of the point's x, or [`LOST_LEVEL`] or [`MET_LEVEL`].
     pub fn level(&self) -> u32 {
         self.source >> 24
     }

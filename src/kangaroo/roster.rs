@@ -1,6 +1,7 @@
 //! Decides where each walker starts, and when it starts again.
 
 use super::position::{Position, Start, TAME};
+use super::scatter::Scatter;
 use super::zones::Zones;
 use crate::error::Result;
 use crate::run::memory;
@@ -24,6 +25,11 @@ pub struct Roster {
     random: fastrand::Rng,
     status: Vec<u8>,
     waiting: Vec<u32>,
+    /// Each walker's herd, if walkers are to leave a herd as soon as it closes, and how many herds were open last time.
+    herds: Vec<u16>,
+    were_open: usize,
+    /// The walkers that have been taken off a trail at no particular point, since this was last reset.
+    pub cuts: u32,
     /// The wild herds that still need walkers, in order, and a count that deals them out in turn.
     open_herds: Vec<u16>,
     dealt: usize,
@@ -40,6 +46,9 @@ impl Roster {
             random: fastrand::Rng::with_seed(seed),
             status: Vec::new(),
             waiting: Vec::new(),
+            herds: Vec::new(),
+            were_open: 0,
+            cuts: 0,
             open_herds: (1..=keys as u16).collect(),
             dealt: 0,
             is_open: vec![true; keys + 1],
@@ -47,10 +56,17 @@ impl Roster {
         }
     }
 
-    /// Forgets the herd, for a new one of `size` walkers.
-    pub fn reset(&mut self, size: usize) -> Result<()> {
+    /// Forgets the herd, and gives the starts of a new one of `size` walkers. If it `is_seldom_heard`, its walkers do
+    /// not wait for their next point to leave a herd that has closed.
+    pub fn reset(&mut self, size: usize, is_seldom_heard: bool) -> Result<Scatter> {
+        let (keys, radii) = (self.is_open.len() - 1, [TAME, 1].map(|herd| self.zones.radius(herd)));
+        let scatter = Scatter::new(self.random.u64(..), radii, self.tames_in_six, keys);
         (self.status, self.waiting, self.steps_since_roll_call) = (memory::zeros(size)?, memory::reserve(size)?, 0);
-        Ok(())
+        self.herds = memory::zeros(if is_seldom_heard && keys > 1 { size } else { 0 })?;
+        self.herds.iter_mut().zip(0..).for_each(|(herd, walker)| *herd = scatter.herd(walker));
+        // New starts go on from the key that the scatter ends with.
+        (self.dealt, self.were_open) = (size * (6 - self.tames_in_six as usize) / 6, keys);
+        Ok(scatter)
     }
 
     pub fn herd_size(&self) -> usize {
@@ -96,6 +112,7 @@ impl Roster {
             self.dealt += 1;
             self.open_herds[self.dealt % self.open_herds.len()]
         };
+        self.herds.get_mut(walker as usize).into_iter().for_each(|own| *own = herd);
         Start { walker, position: Position::random(herd, self.zones.radius(herd), self.size, &mut self.random) }
     }
 
@@ -125,6 +142,12 @@ impl Roster {
         }
     }
 
+    /// Takes `walker` off its trail, wherever on it it is.
+    pub fn cut_short(&mut self, walker: u32) {
+        self.cuts += u32::from(self.status[walker as usize] & RESTARTING == 0);
+        self.restart(walker);
+    }
+
     /// New starts for up to `most` of the walkers that need one.
     pub fn take_starts(&mut self, most: usize) -> Vec<Start> {
         let walkers = self.waiting.split_off(self.waiting.len().saturating_sub(most));
@@ -133,7 +156,20 @@ impl Roster {
 
     /// Notes that the herd has made `starts`, and then `steps` steps on trails of a mean length of `trail`.
     pub fn advance(&mut self, starts: &[Start], steps: u64, trail: u64) {
-        starts.iter().for_each(|start| self.status[start.walker as usize] = HEARD);
+        for start in starts {
+            self.status[start.walker as usize] = HEARD;
+            // Its herd may have closed while the start was on its way.
+            if !self.herds.is_empty() && !self.is_open(start.position.herd()) {
+                self.cut_short(start.walker);
+            }
+        }
+        if std::mem::replace(&mut self.were_open, self.open_herds.len()) != self.were_open {
+            for walker in 0..self.herds.len() {
+                if !self.is_open(self.herds[walker]) {
+                    self.cut_short(walker as u32);
+                }
+            }
+        }
         if self.steps_since_roll_call / SILENT_TRAILS > trail + self.size as u64 {
             self.steps_since_roll_call = 0;
             for walker in 0..self.status.len() {

@@ -4,9 +4,10 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use super::choose::{CPU_STEP_SECONDS, Chooser, cpu_plan};
-use super::herd::{CpuHerd, GpuHerd, Herd};
+use super::coach::CoachedHerd;
+use super::herd::{CpuHerd, GpuHerd, Herd, Sieve};
 use super::ledger::Origin;
-use super::plan::{Demand, HerdPlan, Tuning};
+use super::plan::{Demand, HerdPlan, Sifting, Tuning};
 use super::position::Position;
 use super::search::KeySearch;
 use super::walk::Course;
@@ -41,14 +42,16 @@ async fn catch_up(search: &mut KeySearch<'_>) -> Result<()> {
 
 async fn lead(search: &mut KeySearch<'_>, mut herd: impl Herd, plan: &HerdPlan) -> Result<()> {
     let control = search.control;
-    search.begin(plan)?;
+    let scatter = search.begin(plan)?;
+    herd.scatter(&scatter).await?;
     for first in (0..herd.size()).step_by(STARTS) {
-        herd.start(&search.first_starts(first..herd.size().min(first + STARTS))).await?;
+        herd.start(&search.first_starts(&scatter, first..herd.size().min(first + STARTS))).await?;
         control.check()?;
     }
     control.start_rate(search.ledger.runs.operations());
     while !search.is_over() {
         let walked = herd.walk(search, control).await;
+        search.count_in_flight();
         if walked.as_ref().is_err_and(|error| error.code == Code::Aborted) && search.saver.is_wanted() {
             // If this fails, the last save has the herd as it was read before.
             _ = read_herd(search, &herd).await;
@@ -83,9 +86,20 @@ async fn walk(engine: &Engine, search: &mut KeySearch<'_>, tuning: &Tuning, dema
         return lead(search, CpuHerd::new(&course, plan.shape.size())?.on(threads), &plan).await;
     };
     let on_device = async |device: &Rc<Device>| {
-        let demand = &Demand { least_bits: demand.least_bits.max(search.ledger.working_bits()), ..*demand };
-        let (kernel, plan) = Chooser { device, limbs: engine.limbs, tuning, demand, control }.choose(false).await?;
-        lead(search, GpuHerd::new(device, &kernel.pipelines, &course, plan.shape), &plan).await
+        let (ledger, least_bits) = (&search.ledger, demand.least_bits.max(search.ledger.working_bits()));
+        let is_fresh = ledger.runs.operations() == 0.0 && ledger.points.total() == 0 && search.walkers.is_empty();
+        let demand =
+            &Demand { least_bits, sifting: if is_fresh { demand.sifting } else { Sifting::Nothing }, ..*demand };
+        let chooser = Chooser { device, limbs: engine.limbs, tuning, demand, control };
+        let choice = chooser.choose(false).await?;
+        let (plan, mut herd) =
+            (choice.plan, GpuHerd::new(device, &choice.kernel.pipelines, &course, choice.plan.shape));
+        match (plan.sieve, ledger.table()) {
+            (Some(sieve), Some(table)) => herd.sift_with(Sieve::of_table(device, sieve, table, control).await?),
+            (Some(sieve), None) => herd.sift_with(Sieve::empty(device, sieve)),
+            (None, _) => {}
+        }
+        lead(search, CoachedHerd::new(herd, choice, &chooser).await?, &plan).await
     };
     gpu.run(control, on_device).await
 }

@@ -1,12 +1,13 @@
 //! Joins a herd to a ledger: gives the herd its orders, passes its points on, and knows when the search is over.
 
-use super::herd::{Orders, Shepherd};
+use super::herd::{Orders, Shepherd, SievePlan};
 use super::ledger::{Ledger, Origin, Point, Receipt, Run, Source, random_seed};
 use super::outcome::{Observer, Outcomes, Status, Verdict};
 use super::plan::HerdPlan;
-use super::position::{LOST_LEVEL, Position, Report, Start, TAME};
+use super::position::{LOST_LEVEL, MET_LEVEL, Position, Report, Start, TAME};
 use super::roster::Roster;
 use super::saver::Saver;
+use super::scatter::Scatter;
 use super::zones::Zones;
 use crate::error::{Error, Result};
 use crate::gpu::Flow;
@@ -42,6 +43,9 @@ pub struct KeySearch<'a> {
     roster: Roster,
     source: Source,
     run: Run,
+    /// If the herd halts at a meeting, its steps count only once their batch has ended. These are the steps in flight,
+    /// and whether they will be left out.
+    ahead: (f64, bool),
     /// `None` until there is a herd.
     plan: Option<HerdPlan>,
     confirmed_at: f64,
@@ -73,6 +77,7 @@ impl<'a> KeySearch<'a> {
             ending,
             zones,
             run: Run { id: random_seed(), ..Run::default() },
+            ahead: (0.0, false),
             plan: None,
             confirmed_at: f64::MIN,
             review: (0, 0.0),
@@ -92,28 +97,46 @@ impl<'a> KeySearch<'a> {
         }
     }
 
-    /// Forgets the herd, for a new one that follows `plan`.
-    pub fn begin(&mut self, plan: &HerdPlan) -> Result<()> {
-        self.plan = Some(*plan);
-        self.ledger.name_bits(plan.distinguished_bits);
-        self.roster.reset(plan.shape.size())
+    fn sieve(&self) -> Option<SievePlan> {
+        self.plan?.sieve
     }
 
-    /// The starts of `walkers` in a new herd: where saved walkers were, for as long as those last, and then afresh.
-    pub fn first_starts(&mut self, walkers: std::ops::Range<usize>) -> Vec<Start> {
+    fn halts(&self) -> bool {
+        self.sieve().is_some_and(|sieve| sieve.halts)
+    }
+
+    /// Forgets the herd, and gives the starts of a new one that follows `plan`.
+    pub fn begin(&mut self, plan: &HerdPlan) -> Result<Scatter> {
+        self.plan = Some(*plan);
+        self.ledger.name_bits(plan.distinguished_bits);
+        self.run.open_trails += plan.shape.size() as f64;
+        self.roster.reset(plan.shape.size(), plan.sieve.is_some())
+    }
+
+    /// The starts of those of `walkers` that are not to stay where `scatter` has put them: saved walkers go on from
+    /// where they were, and none is spent on a key that needs no more.
+    pub fn first_starts(&mut self, scatter: &Scatter, walkers: std::ops::Range<usize>) -> Vec<Start> {
+        if self.walkers.is_empty() && self.roster.open_herds().len() == self.outcomes.list.len() {
+            return Vec::new();
+        }
         let stored = self.ledger.subject.position_bytes();
         // The run that began a trail counts it as open, but only for the steps that it took itself.
         let age = self.ledger.runs.operations() / (self.walkers.len() / stored).max(1) as f64;
-        let still_open = (-age / self.trail()).exp();
-        let start = |walker: usize| {
-            let saved = self.walkers.get(walker * stored..(walker + 1) * stored).map(Position::load);
-            self.run.open_trails += if saved.is_some() { still_open } else { 1.0 };
-            match saved {
-                Some(position) => self.roster.inherit(walker as u32, position),
-                None => self.roster.fresh(walker as u32),
+        let ended = 1.0 - (-age / self.trail()).exp();
+        let start = |walker: usize| match self.walkers.get(walker * stored..(walker + 1) * stored) {
+            Some(saved) => {
+                self.run.open_trails = (self.run.open_trails - ended).max(0.0);
+                Some(self.roster.inherit(walker as u32, Position::load(saved)))
             }
+            None => (!self.roster.is_open(scatter.herd(walker as u32))).then(|| self.roster.fresh(walker as u32)),
         };
-        walkers.map(start).collect()
+        walkers.filter_map(start).collect()
+    }
+
+    /// Counts the steps of the batches that will never be heard of.
+    pub fn count_in_flight(&mut self) {
+        let (steps, is_halted) = std::mem::take(&mut self.ahead);
+        self.run.operations += if is_halted { 0.0 } else { steps };
     }
 
     /// Brings the ledger's record of this run up to date.
@@ -127,12 +150,18 @@ impl<'a> KeySearch<'a> {
         if walker as usize >= self.roster.herd_size() {
             return self.ledger.blame(self.source);
         }
-        if usize::from(position.herd()) > self.outcomes.list.len() || !is_level {
+        let is_known = |position: &Position| usize::from(position.herd()) <= self.outcomes.list.len();
+        if report.level() == MET_LEVEL && report.meeting().iter().all(is_known) {
+            if self.ledger.take_hint(self.source, report.meeting(), report.fingerprint())? {
+                self.roster.cut_short(walker);
+            }
+            return Ok(());
+        }
+        if !is_known(&position) || !is_level {
             self.roster.restart(walker);
             return self.ledger.blame(self.source);
         }
-        let fingerprint = u64::from(report.fingerprint[0]) | u64::from(report.fingerprint[1] & 0xffff) << 32;
-        let point = Point { fingerprint, level: report.level(), position };
+        let point = Point { fingerprint: report.fingerprint(), level: report.level(), position };
         if point.level == LOST_LEVEL
             || (is_checked && !self.ledger.confirms(self.source, &point)?)
             || !position.fits(size)
@@ -192,7 +221,11 @@ impl<'a> KeySearch<'a> {
         // Wild points of found keys serve as tame ones all over the range. Only keys that are overdue need true ones.
         let is_early = self.plan.is_some_and(|plan| self.run.operations < 1.5 * plan.operations);
         let is_served = is_early && !self.zones.wide_tames && self.outcomes.decided >= 32;
-        self.roster.share_out(if is_served { 16.0 * saturation } else { saturation });
+        self.roster.share_out(if is_served {
+            16.0 * saturation + self.sieve().map_or(0.0, |_| 16.0)
+        } else {
+            saturation
+        });
         self.roster.open_only(open);
         for (index, reached) in absent {
             self.outcomes.decide(index, Verdict::Absent(reached), self.ledger.runs.operations(), self.control);
@@ -223,6 +256,11 @@ impl<'a> KeySearch<'a> {
             sample: std::mem::take(&mut self.sample),
         });
         let probability = match self.ending {
+            // The host's points of a herd with a sieve show only a few of its meetings.
+            Ending::Keys { .. } if self.halts() => {
+                let spent = self.run.operations / self.plan.map_or(1.0, |plan| plan.operations);
+                1.0 - (-if self.zones.wide_tames { spent } else { std::f64::consts::FRAC_PI_4 * spent * spent }).exp()
+            }
             Ending::Keys { .. } => self.review.1,
             Ending::Table { points: wanted } => (points as f64 / wanted as f64).min(1.0),
         };
@@ -244,8 +282,15 @@ impl Shepherd for KeySearch<'_> {
         let starts = self.roster.take_starts(most_starts);
         // A walker is stopped a few batches after a point, which cuts a trail short if trails are that short.
         self.run.open_trails += starts.len() as f64 * (4.0 * steps as f64 / self.trail()).min(1.0);
-        self.run.operations += steps as f64 * self.roster.herd_size() as f64;
-        Some(Orders { starts, steps })
+        self.run.open_trails += f64::from(std::mem::take(&mut self.roster.cuts));
+        *if self.halts() { &mut self.ahead.0 } else { &mut self.run.operations } +=
+            steps as f64 * self.roster.herd_size() as f64;
+        Some(Orders { starts, steps, untaken: None })
+    }
+
+    fn coarsen(&mut self) {
+        let bits = self.distinguished_bits();
+        self.plan.iter_mut().for_each(|plan| plan.distinguished_bits = bits + 1);
     }
 
     fn hear(&mut self, reports: &[Report]) -> Result<()> {
@@ -269,8 +314,13 @@ impl Shepherd for KeySearch<'_> {
     }
 
     fn end_batch(&mut self, orders: &Orders) -> Result<Flow> {
-        self.roster.advance(&orders.starts, orders.steps, 1 << self.distinguished_bits());
+        if self.halts() {
+            let steps = orders.steps as f64 * self.roster.herd_size() as f64;
+            self.run.operations += (steps - orders.untaken.map_or(0.0, f64::from)).max(0.0);
+            self.ahead = (self.ahead.0 - steps, orders.untaken.is_some());
+        }
         self.announce()?;
+        self.roster.advance(&orders.starts, orders.steps, 1 << self.distinguished_bits());
         let is_due = self.control.is_due();
         if is_due || self.review.0 == 0 || self.is_over() {
             self.review()?;

@@ -6,10 +6,10 @@ use k256::{ProjectivePoint, PublicKey, Scalar};
 use num_bigint::BigUint;
 
 use super::choose::{Chooser, cpu_plan, time_cpu_step};
-use super::herd::{SMALL_WORKGROUP, Shape, WalkKernel};
+use super::herd::WalkKernel;
 use super::ledger::Ledger;
 use super::outcome::{Observer, Outcome, Outcomes, Verdict};
-use super::plan::{Demand, HerdPlan, MAX_MEMORY, Tuning, WASTE};
+use super::plan::{Demand, HerdPlan, MAX_MEMORY, Sifting, Tuning, WASTE};
 use super::range::KeyRange;
 use super::run::run;
 use super::saver::Saver;
@@ -62,15 +62,21 @@ impl Terrain {
         let table = self.table.as_deref();
         let least_bits = least_bits.max(table.map_or(0, Ledger::working_bits));
         let bits = least_bits.max(self.tuning.distinguished_bits.unwrap_or(0));
-        let steps = subject.zones().expected_steps(keys, table.map_or(0.0, |table| table.tame_steps(bits)));
+        let (zones, tame_steps) = (subject.zones(), table.map_or(0.0, |table| table.tame_steps(bits)));
         Demand {
             bits: subject.bits,
-            steps: steps * self.tuning.portion.unwrap_or(1.0),
+            steps: zones.expected_steps(keys, tame_steps) * self.tuning.portion.unwrap_or(1.0),
             more_keys: keys - 1,
             least_bits,
             keep_bits: table.is_some(),
             // With a table, a search is a few hundred steps of a small herd, and a larger herd shortens it most.
             waste: if table.is_some() { 0.5 } else { WASTE },
+            sifting: match table {
+                None => Sifting::OwnPoints,
+                Some(table) if zones.tames_in_six(keys, tame_steps) == 0 => Sifting::Table(table.points.total()),
+                Some(_) => Sifting::Nothing,
+            },
+            longest_life: zones.longest_life(),
         }
     }
 }
@@ -133,18 +139,13 @@ pub async fn estimate(engine: &Engine, terrain: &Terrain, keys: usize, control: 
     if terrain.is_small() {
         let operations = small::expected_steps(terrain.range.width(), keys);
         let rate = 1.0 / small::time_step(control).await?;
-        let (shape, seconds, host_bytes) =
-            (Shape { threads: 0, walkers_per_thread: 0 }, operations / rate, 32.0 * operations);
-        return Ok((
-            HerdPlan { shape, distinguished_bits: 0, batch_steps: 0, operations, rate, seconds, host_bytes },
-            false,
-        ));
+        return Ok((HerdPlan::without_herd(operations, rate, 32.0 * operations), false));
     }
     let (tuning, demand) = (&terrain.tuning, &terrain.demand(&subject, keys, 0));
     let on_gpu =
         async |device: &Rc<Device>| Chooser { device, limbs: engine.limbs, tuning, demand, control }.choose(true).await;
     Ok(match &engine.gpu {
-        Some(gpu) => (gpu.run(control, on_gpu).await?.1, true),
+        Some(gpu) => (gpu.run(control, on_gpu).await?.plan, true),
         None => (cpu_plan(engine, tuning, demand, time_cpu_step(subject.bits, control).await?)?.0, false),
     })
 }
@@ -192,7 +193,7 @@ pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
     let test_kernels = async |device: &Rc<Device>| {
         let mut together = crate::run::Together::default();
         for limbs in [Limbs::Float, Limbs::Integer].into_iter().filter(|&limbs| engine.limbs != Some(limbs.other())) {
-            for &size in [SMALL_WORKGROUP].iter().chain(WalkKernel::large_workgroups(device)) {
+            for &size in WalkKernel::workgroups(device) {
                 together.add(async move { WalkKernel::get(device, Some(limbs), size).await.map(drop) });
             }
         }

@@ -7,7 +7,7 @@ use num_bigint::BigUint;
 
 use super::ledger::{Ledger, Point, random_seed};
 use super::outcome::Observer;
-use super::plan::{Demand, MAX_MEMORY, Tuning, WASTE};
+use super::plan::{Demand, MAX_MEMORY, Sifting, Tuning, WASTE};
 use super::range::KeyRange;
 use super::run::run;
 use super::saver::Saver;
@@ -21,6 +21,8 @@ use crate::run::Control;
 /// The least bits of a table. Smaller ranges need none.
 pub const MIN_TABLE_BITS: u32 = SMALL_BITS + 1;
 pub const DEFAULT_TABLE_BYTES: u64 = 64_000_000;
+/// The bytes at each end of a table that it is known by.
+const ENDS: usize = 1 << 16;
 
 /// A table for ranges of up to 2^`bits` candidates, from about `steps` steps in all, whose file takes at most `bytes`.
 pub struct TableOrder<'a> {
@@ -60,15 +62,26 @@ pub async fn make_table(engine: &Engine, order: TableOrder<'_>, control: &Contro
     let trail = 2f64.powi(trail_bits as i32);
     let points = (steps / trail).min(most_points).ceil();
 
-    let demand =
-        Demand { bits, steps: points * trail, more_keys: 0, least_bits: trail_bits, keep_bits: true, waste: WASTE };
+    let demand = Demand {
+        bits,
+        steps: points * trail,
+        more_keys: 0,
+        least_bits: trail_bits,
+        keep_bits: true,
+        waste: WASTE,
+        sifting: Sifting::Nothing,
+        longest_life: 0.0,
+    };
     let mut search =
         KeySearch::new(ledger, walkers, Ending::Table { points: points as u64 }, saver, observer, control)?;
     run(engine, &mut search, &Tuning { memory: Some(MAX_MEMORY), ..Tuning::default() }, &demand).await?;
     Ok(search.ledger)
 }
 
-/// The table that an engine last used. It is known again by a keyed hash of all its bytes.
+/// The table that an engine last used. It is known again by its length and its ends, which hold its random run ids and
+/// the checksum of the whole: reading all of it would take several times as long as a search.
+///
+/// A file that differs only in between is thus served by the table that was read and checked, whose answers are as true.
 pub struct LastTable {
     key: u64,
     last: RefCell<Option<(u64, Rc<Ledger>)>>,
@@ -82,22 +95,24 @@ impl Default for LastTable {
 
 impl LastTable {
     pub async fn read(&self, file: &dyn WorkFile, control: &Control) -> Result<Rc<Ledger>> {
-        let before = digest(file, self.key, control).await?;
-        if let Some((_, table)) = self.last.borrow().as_ref().filter(|last| last.0 == before) {
+        let name = digest(file, self.key, ENDS, control).await?;
+        if let Some((_, table)) = self.last.borrow().as_ref().filter(|last| last.0 == name) {
             return Ok(table.clone());
         }
         self.forget();
+        let whole = async || digest(file, self.key, usize::MAX, control).await;
+        let before = whole().await?;
         let bundle = Bundle::open(&[file], control).await?.expect("there is a file");
         if !bundle.subject.keys.is_empty() {
             return Err(Error::invalid("table", "is the work of a search, not a table. Give it as resume."));
         }
         let mut table = Ledger::new(bundle.subject.clone(), &[], None, MAX_MEMORY, control).await?;
         bundle.read_into(&mut table, control).await?;
-        if digest(file, self.key, control).await? != before {
+        if whole().await? != before {
             return Err(Error::invalid("table", "changed while it was read. Leave it alone until the call ends."));
         }
         let table = Rc::new(table);
-        self.last.replace(Some((before, table.clone())));
+        self.last.replace(Some((name, table.clone())));
         Ok(table)
     }
 

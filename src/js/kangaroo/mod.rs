@@ -21,7 +21,6 @@ use super::border::*;
 use super::lists::FileText;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::kangaroo::herd::WALKER_BYTES;
 use crate::kangaroo::job_file;
 use crate::kangaroo::ledger::Ledger;
 use crate::kangaroo::outcome::{Observer, Outcome, Status};
@@ -157,7 +156,7 @@ class!(
                 herd: plan.shape.size(),
                 distinguished_bits: plan.distinguished_bits,
                 host_bytes: plan.host_bytes.ceil(),
-                gpu_bytes: if on_gpu { plan.shape.size() as f64 * WALKER_BYTES as f64 } else { 0.0 },
+                gpu_bytes: if on_gpu { plan.gpu_bytes() as f64 } else { 0.0 },
                 backend: if on_gpu { "webgpu" } else { "cpu" },
             })
         }

@@ -1,9 +1,15 @@
 //! A herd's buffers, and the dispatches that start it, step it and read it.
 
+use std::rc::Rc;
+
+use bytemuck::Zeroable;
+
 use super::shepherd::{Herd, Orders, Shepherd};
+use super::sieve::{SLOT_BYTES, Sieve};
 use crate::error::Result;
 use crate::gpu::{Batch, Buffer, Commands, Device, Flow, Job, Pipeline};
 use crate::kangaroo::position::{Position, Report, Start};
+use crate::kangaroo::scatter::Scatter;
 use crate::kangaroo::walk::Course;
 use crate::run::{Control, memory};
 use crate::uniform;
@@ -13,13 +19,19 @@ use crate::uniform;
 pub const SMALL_WORKGROUP: u32 = 32;
 /// Two coordinates, a prefix product, and a position with its flags.
 pub const WALKER_BYTES: u64 = 128;
-/// The walkers that one dispatch starts, and that one read brings back.
-const CHUNK: usize = 1 << 16;
+/// The walkers that one row of a dispatch starts. One read brings back four times as many.
+pub(super) const CHUNK: usize = 1 << 16;
 const MAX_REPORTS: u32 = 1 << 18;
 /// The reports that the host takes in, and the positions that it looks at, in one step.
 const HEARD: usize = 2048;
+// The words that come before the reports, as in `Reports` of `shaders/kangaroo/reports.wgsl`.
+const COUNT: usize = 0;
+const UNTAKEN: usize = 1;
+const HALTED: usize = 2;
+const PEAK: usize = 4;
+const HEAD: usize = 5;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Shape {
     /// A multiple of the kernel's workgroup size.
     pub threads: u32,
@@ -35,15 +47,21 @@ impl Shape {
 uniform! {
     pub struct HerdSettings {
         threads: u32,
-        walkers_per_thread: u32,
+        walkers: u32,
         /// The steps that the herd took before this dispatch, and those that it takes in it.
         first_step: u32,
         steps: u32,
-        /// A point is distinguished if these bits of words 2 and 3 of its x are zero.
-        distinguished_mask: u64,
+        /// A point goes to the sieve if these bits of words 2 and 3 of its x are zero. With no sieve, it is distinguished.
+        fine_mask: u64,
+        distinguished_bits: u32,
         report_capacity: u32,
         /// The bytes of a starting distance.
         windows: u32,
+        /// 32 less the sieve's depth, or 0 if there is none.
+        sieve_shift: u32,
+        /// Each 1 or 0, as the sieve says.
+        keeps: u32,
+        halts: u32,
     }
 }
 
@@ -55,16 +73,19 @@ pub struct Pipelines {
 
 pub struct GpuHerd<'a> {
     device: &'a Device,
-    pipelines: &'a Pipelines,
+    pipelines: Rc<Pipelines>,
     settings: HerdSettings,
     /// In the order of their bindings: settings, jumps, xs, ys, states, highs, prefixes, reports.
     buffers: [Buffer; 8],
+    sieve: Option<Sieve>,
     starts: Buffer,
-    walk_bindings: crate::gpu::BindGroup,
+    scatter: Buffer,
+    /// It stands in for a sieve.
+    no_slots: Buffer,
 }
 
 impl<'a> GpuHerd<'a> {
-    pub fn new(device: &'a Device, pipelines: &'a Pipelines, course: &Course, shape: Shape) -> GpuHerd<'a> {
+    pub fn new(device: &'a Device, pipelines: &Rc<Pipelines>, course: &Course, shape: Shape) -> GpuHerd<'a> {
         let each = |bytes: u64| device.storage(bytes * shape.size() as u64);
         let buffers = [
             device.storage(size_of::<HerdSettings>() as u64),
@@ -76,13 +97,24 @@ impl<'a> GpuHerd<'a> {
             each(32),
             device.storage(report_bytes(MAX_REPORTS)),
         ];
-        let Shape { threads, walkers_per_thread } = shape;
-        let settings =
-            HerdSettings { threads, walkers_per_thread, windows: course.size as u32, ..bytemuck::Zeroable::zeroed() };
+        let (threads, walkers, windows) = (shape.threads, shape.size() as u32, course.size as u32);
+        let settings = HerdSettings { threads, walkers, windows, ..Zeroable::zeroed() };
         device.write(&buffers[0], 0, &[settings]);
         let starts = device.storage((shape.size().min(CHUNK) * size_of::<Start>()) as u64);
-        let walk_bindings = device.bind(&pipelines.walk, &buffers.each_ref());
-        GpuHerd { device, pipelines, settings, buffers, starts, walk_bindings }
+        let (scatter, no_slots) = (device.storage(size_of::<Scatter>() as u64), device.storage(SLOT_BYTES));
+        GpuHerd { device, pipelines: pipelines.clone(), settings, buffers, sieve: None, starts, scatter, no_slots }
+    }
+
+    pub fn sift_with(&mut self, sieve: Sieve) {
+        let settings = &mut self.settings;
+        (settings.sieve_shift, settings.keeps, settings.halts) =
+            (32 - sieve.plan.depth, sieve.keeps.into(), sieve.plan.halts.into());
+        self.sieve = Some(sieve);
+    }
+
+    /// Goes on with another kernel, whose workgroup size divides the herd's, on at most this many `threads`.
+    pub fn switch_to(&mut self, pipelines: &Rc<Pipelines>, threads: u32) {
+        (self.pipelines, self.settings.threads) = (pipelines.clone(), threads.min(self.settings.walkers));
     }
 
     /// The most walkers that one submission can start.
@@ -90,15 +122,21 @@ impl<'a> GpuHerd<'a> {
         self.size().min(CHUNK)
     }
 
-    fn record_starts(&self, commands: &mut Commands, starts: &[Start]) {
-        if starts.is_empty() {
-            return;
-        }
-        self.device.write(&self.starts, 0, starts);
+    /// Starts `count` walkers: those in the buffer of starts, or all if there is a scatter.
+    fn record_placing(&self, commands: &mut Commands, count: usize) {
         let herd = self.buffers[..6].iter().map(|buffer| buffer.part(0, buffer.size()));
-        let parts = herd.chain([self.starts.part(0, size_of_val(starts) as u64)]);
+        let starts = self.starts.part(0, (count.min(CHUNK) * size_of::<Start>()) as u64);
+        let parts = herd.chain([starts, self.scatter.part(0, self.scatter.size())]);
         let bindings = self.device.bind_parts(&self.pipelines.start, parts);
-        commands.dispatch(&self.pipelines.start, &bindings, (starts.len() as u32).div_ceil(256));
+        let (row, rows) = (count.min(CHUNK).div_ceil(256), count.div_ceil(CHUNK));
+        commands.dispatch_grid(&self.pipelines.start, &bindings, row as u32, rows as u32);
+    }
+
+    fn record_starts(&self, commands: &mut Commands, starts: &[Start]) {
+        if !starts.is_empty() {
+            self.device.write(&self.starts, 0, starts);
+            self.record_placing(commands, starts.len());
+        }
     }
 
     /// The most steps whose reports are all but sure to fit.
@@ -116,35 +154,51 @@ impl<'a> GpuHerd<'a> {
     ) -> (&Buffer, u64) {
         let report_capacity = room.min(MAX_REPORTS);
         let first_step = self.settings.first_step.wrapping_add(self.settings.steps);
-        let distinguished_mask = (1 << distinguished_bits) - 1;
-        self.settings = HerdSettings { first_step, steps, distinguished_mask, report_capacity, ..self.settings };
+        let fine_mask = (1 << self.sieve.as_ref().map_or(63, |sieve| sieve.plan.bits).min(distinguished_bits)) - 1;
+        self.settings =
+            HerdSettings { first_step, steps, fine_mask, distinguished_bits, report_capacity, ..self.settings };
         self.device.write(&self.buffers[0], 0, &[self.settings]);
-        commands.clear(&self.buffers[7], 4);
-        commands.dispatch(
-            &self.pipelines.walk,
-            &self.walk_bindings,
-            self.settings.threads / self.pipelines.workgroup_size,
-        );
+        commands.clear(&self.buffers[7], 4 * HALTED as u64);
+        let slots = self.sieve.as_ref().map_or(&self.no_slots, |sieve| &sieve.slots);
+        let bindings = self.device.bind(&self.pipelines.walk, &self.buffers.iter().chain([slots]).collect::<Vec<_>>());
+        commands.dispatch(&self.pipelines.walk, &bindings, self.settings.threads / self.pipelines.workgroup_size);
         (&self.buffers[7], report_bytes(report_capacity))
     }
 
     /// The reports in the output of a walk, and how many more walkers had to wait for room.
     fn reports(output: &[u32]) -> (&[Report], usize) {
-        let (count, room) = (output[0] as usize, bytemuck::cast_slice::<u32, Report>(&output[1..]));
+        let (count, room) = (output[COUNT] as usize, bytemuck::cast_slice::<u32, Report>(&output[HEAD..]));
         (&room[..count.min(room.len())], count.saturating_sub(room.len()))
+    }
+
+    async fn output_now(&mut self, steps: u32, distinguished_bits: u32, room: u32) -> Result<Vec<u32>> {
+        let (device, mut commands) = (self.device, self.device.commands());
+        let (buffer, size) = self.record_steps(&mut commands, steps, distinguished_bits, room);
+        device.read_part(commands, buffer, 0, size).await
     }
 
     /// Walks, waits, and gives the reports.
     pub async fn walk_now(&mut self, steps: u32, distinguished_bits: u32, room: u32) -> Result<Vec<Report>> {
-        let (device, mut commands) = (self.device, self.device.commands());
-        let (buffer, size) = self.record_steps(&mut commands, steps, distinguished_bits, room);
-        Ok(GpuHerd::reports(&device.read_part(commands, buffer, 0, size).await?).0.to_vec())
+        Ok(GpuHerd::reports(&self.output_now(steps, distinguished_bits, room).await?).0.to_vec())
+    }
+
+    /// Walks a little, and gives the most workgroups that have run at once. They count themselves, so no clock is read.
+    pub async fn census(&mut self) -> Result<u32> {
+        Ok(self.output_now(4, 63, 0).await?[PEAK])
     }
 }
 
 impl Herd for GpuHerd<'_> {
     fn size(&self) -> usize {
-        self.settings.threads as usize * self.settings.walkers_per_thread as usize
+        self.settings.walkers as usize
+    }
+
+    async fn scatter(&mut self, scatter: &Scatter) -> Result<()> {
+        let mut commands = self.device.commands();
+        self.device.write(&self.scatter, 0, &[*scatter]);
+        self.record_placing(&mut commands, self.size());
+        commands.clear(&self.scatter, self.scatter.size());
+        self.device.submit(commands).await
     }
 
     async fn start(&mut self, starts: &[Start]) -> Result<()> {
@@ -205,7 +259,12 @@ impl Job for Walking<'_, '_> {
         Ok(Some(Batch { units: orders.steps, output, ticket: orders }))
     }
 
-    fn absorb(&mut self, orders: Orders, output: &[u32], _: &Control) -> Result<Flow> {
+    fn absorb(&mut self, mut orders: Orders, output: &[u32], _: &Control) -> Result<Flow> {
+        if output[HALTED] != 0 {
+            orders.untaken = Some(output[UNTAKEN]);
+            // The batches in flight stay idle. If the search is not over, later ones go on.
+            self.herd.device.write(&self.herd.buffers[7], 4 * HALTED as u64, &[0u32]);
+        }
         let (reports, waits) = GpuHerd::reports(output);
         self.spare_room = (self.spare_room + waits).min(self.herd.size());
         let (now, later) = reports.split_at(reports.len().min(HEARD));
@@ -228,5 +287,5 @@ impl Job for Walking<'_, '_> {
 }
 
 fn report_bytes(reports: u32) -> u64 {
-    4 + u64::from(reports) * size_of::<Report>() as u64
+    4 * HEAD as u64 + u64::from(reports) * size_of::<Report>() as u64
 }

@@ -3,17 +3,20 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use futures_util::future::try_join;
 use k256::ProjectivePoint;
 
 use super::cpu::CpuHerd;
-use super::gpu::{GpuHerd, HerdSettings, Pipelines, SMALL_WORKGROUP, Shape};
+use super::gpu::{CHUNK, GpuHerd, HerdSettings, Pipelines, SMALL_WORKGROUP, Shape};
 use super::shepherd::Herd;
+use super::sieve::{Sieve, SievePlan};
 use super::speed::Speed;
 use crate::error::{Error, Result};
 use crate::field::limbs::{Layout, Limbs};
 use crate::field::{Prime, choose};
 use crate::gpu::{Device, Stopwatch};
-use crate::kangaroo::position::{LOST_LEVEL, Position, Report, Start};
+use crate::kangaroo::position::{LOST_LEVEL, MET_LEVEL, Position, Report, Start};
+use crate::kangaroo::scatter::Scatter;
 use crate::kangaroo::walk::{COOLING_STEPS, Course, ESCAPES, FIRST_START_JUMP, JUMPS, Jump};
 use crate::run::Control;
 use crate::sorted::sorted;
@@ -21,7 +24,11 @@ use crate::wgsl::{Wgsl, files};
 
 /// Wide enough for the jumps to reach the high words of a distance.
 const TEST_BITS: u32 = 107;
-const TEST_STEPS: u32 = 44;
+/// The steps of each half of the test.
+const TEST_STEPS: u32 = 22;
+const TEST_SIEVE: SievePlan = SievePlan { bits: 2, depth: 16, halts: false };
+/// No device is asked for more threads at once.
+const MAX_THREADS: u32 = 1 << 18;
 
 /// The WGSL of the start and walk kernels.
 pub fn sources(layout: &Layout, workgroup_size: u32) -> Result<[String; 2]> {
@@ -31,9 +38,12 @@ pub fn sources(layout: &Layout, workgroup_size: u32) -> Result<[String; 2]> {
         .constant("FIRST_START_JUMP", FIRST_START_JUMP)
         .constant("COOLING_STEPS", COOLING_STEPS)
         .constant("LOST_LEVEL", LOST_LEVEL)
+        .constant("MET_LEVEL", MET_LEVEL)
+        .constant("SMALL_WORKGROUP", SMALL_WORKGROUP)
+        .constant("ROW", CHUNK)
         .uniform::<HerdSettings>()
         .uniform::<Jump>();
-    let start = common.clone().uniform::<Start>().file(&files::KANGAROO_START);
+    let start = common.clone().uniform::<Start>().uniform::<Scatter>().file(&files::KANGAROO_START);
     let invert =
         if workgroup_size == SMALL_WORKGROUP { &files::FIELD_INVERT_ALONE } else { &files::FIELD_INVERT_TOGETHER };
     let walk = common.constant("WORKGROUP_SIZE", workgroup_size).uniform::<Report>().file(invert);
@@ -42,70 +52,134 @@ pub fn sources(layout: &Layout, workgroup_size: u32) -> Result<[String; 2]> {
 
 /// Pipelines that have passed their test on a device.
 pub struct WalkKernel {
-    pub pipelines: Pipelines,
+    pub pipelines: Rc<Pipelines>,
     pub limbs: Limbs,
     course: Course,
-    speed: Cell<Option<Speed>>,
+    /// The most threads of it that the device has been seen to run at once.
+    threads: Cell<u32>,
+    /// Its latest measurement, and whether that was a patient one.
+    speed: Cell<Option<(Speed, bool)>>,
 }
 
 impl WalkKernel {
-    /// The sizes of the workgroups that share an inversion, as far as `device` allows them, largest first.
+    /// The sizes of workgroups that `device` allows, the likeliest to be quickest first.
     ///
     /// A large workgroup shares one inversion among more walkers. One of 512 also makes the compiler keep to 128
     /// registers, so that more threads run at once.
-    pub fn large_workgroups(device: &Device) -> &'static [u32] {
+    pub fn workgroups(device: &Device) -> &'static [u32] {
         let limits = device.limits();
         let threads = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
-        if threads.min(limits.max_compute_workgroup_storage_size / 64) >= 512 { &[512, 256] } else { &[256] }
+        let has_512 = threads.min(limits.max_compute_workgroup_storage_size / 64) >= 512;
+        &[512, 256, SMALL_WORKGROUP][usize::from(!has_512)..]
     }
 
     pub async fn get(device: &Device, limbs: Option<Limbs>, workgroup_size: u32) -> Result<Rc<WalkKernel>> {
         let name = format!("kangaroo walk, {workgroup_size} threads");
         choose::kernel(device, Prime::Secp256k1, limbs.into(), &name, async |layout| {
             let [start, walk] = sources(&layout, workgroup_size)?;
-            let start = device.pipeline("kangaroo start", &start, "main").await?;
-            let pipelines = Pipelines { start, workgroup_size, walk: device.pipeline(&name, &walk, "main").await? };
-            let herds = [ProjectivePoint::IDENTITY, ProjectivePoint::GENERATOR];
-            let course = Course::new(TEST_BITS, &herds, &Control::default()).await?;
-            test(device, &pipelines, &course).await?;
-            Ok(WalkKernel { pipelines, limbs: layout.limbs, course, speed: Cell::new(None) })
+            let shape = Shape { threads: workgroup_size.max(128), walkers_per_thread: 3 };
+            // The CPU does its part of the test while the driver compiles.
+            let meanwhile = async {
+                let start = device.pipeline("kangaroo start", &start, "main").await?;
+                let herds = [ProjectivePoint::IDENTITY, ProjectivePoint::GENERATOR, ProjectivePoint::GENERATOR];
+                let course = Course::new(TEST_BITS, &herds, &Control::default()).await?;
+                Ok((start, Answers::new(&course, shape).await?, course))
+            };
+            let (walk, (start, answers, course)) = try_join(device.pipeline(&name, &walk, "main"), meanwhile).await?;
+            let pipelines = Rc::new(Pipelines { start, walk, workgroup_size });
+            answers.test(device, GpuHerd::new(device, &pipelines, &course, shape)).await?;
+            Ok(WalkKernel { pipelines, limbs: layout.limbs, course, threads: Cell::new(0), speed: Cell::new(None) })
         })
         .await
     }
 
-    pub fn known_speed(&self) -> Option<Speed> {
-        self.speed.get()
+    /// A herd to count or time. It has yet to add the bytes of its starts.
+    pub(super) async fn trial_herd<'a>(&self, device: &'a Device, shape: Shape) -> Result<GpuHerd<'a>> {
+        let mut herd = GpuHerd::new(device, &self.pipelines, &self.course, shape);
+        herd.scatter(&test_scatter()).await.map(|()| herd)
     }
 
-    pub async fn measure(&self, device: &Device, control: &Control) -> Result<Speed> {
+    /// The threads that the device runs at once. A herd on any other number leaves cores idle, or walks in two waves.
+    ///
+    /// Other work on the device can only make the count too low, so the highest stands if it is taken `again`.
+    pub async fn threads(&self, device: &Device, again: bool) -> Result<u32> {
+        let size = self.pipelines.workgroup_size;
+        let mut threads = if device.is_software() { size.max(128) } else { 4096 };
+        let mut is_wanted = again || self.threads.get() == 0;
+        while is_wanted {
+            let peak = self.trial_herd(device, Shape { threads, walkers_per_thread: 1 }).await?.census().await?;
+            self.threads.update(|most| most.max(peak.clamp(1, threads / size) * size));
+            is_wanted = 2 * self.threads.get() > threads && threads < MAX_THREADS;
+            threads = MAX_THREADS.min(8 * threads);
+        }
+        Ok(self.threads.get())
+    }
+
+    /// Its speed, if that has been measured: with patience, if that is asked for.
+    pub fn known_speed(&self, is_patient: bool) -> Option<Speed> {
+        self.speed.get().filter(|known| known.1 >= is_patient).map(|known| known.0.on(self.threads.get()))
+    }
+
+    pub async fn measure(&self, device: &Device, is_patient: bool, control: &Control) -> Result<Speed> {
         let stopwatch = Stopwatch::new(device).await?;
-        let speed = Speed::measure(device, &self.pipelines, &self.course, &stopwatch, control).await?;
+        let speed = Speed::measure(device, self, &stopwatch, is_patient, control).await?;
         // Other jobs make a measurement too slow to keep.
-        self.speed.set(Some(speed).filter(|_| !stopwatch.is_disturbed(device)));
+        if !stopwatch.is_disturbed(device) {
+            self.speed.set(Some((speed, is_patient)));
+        }
         Ok(speed)
     }
 }
 
-/// Starts a herd and walks it through a few cycles. Every report and every last position must be the twin's.
-async fn test(device: &Device, pipelines: &Pipelines, course: &Course) -> Result<()> {
-    let shape = Shape { threads: pipelines.workgroup_size.max(128), walkers_per_thread: 3 };
-    let (mut random, radius) = (fastrand::Rng::with_seed(1), 2f64.powi(TEST_BITS as i32 - 1));
-    let start =
-        |walker: u32| Start { walker, position: Position::random(walker as u16 % 2, radius, course.size, &mut random) };
-    let starts: Vec<Start> = (0..shape.size() as u32).map(start).collect();
+fn test_scatter() -> Scatter {
+    Scatter::new(1, [2f64.powi(TEST_BITS as i32 - 7), 2f64.powi(TEST_BITS as i32 - 1)], 2, 1)
+}
 
-    let mut herd = GpuHerd::new(device, pipelines, course, shape);
-    herd.start(&starts).await?;
-    let reports = herd.walk_now(TEST_STEPS, 3, shape.size() as u32 * TEST_STEPS / 4).await?;
-    let mut twin = CpuHerd::new(course, shape.size())?;
-    twin.start(&starts).await?;
-    let expected = twin.reports(TEST_STEPS, 3, &Control::default()).await?;
+/// What the twin gives for a herd that starts and walks through a few cycles. Halfway, some wild walkers start again
+/// where they first did, but in another herd with the same key. So they meet their own trails.
+struct Answers {
+    again: Vec<Start>,
+    reports: Vec<Report>,
+    /// The positions in the reports of those meetings.
+    meetings: Vec<Position>,
+    positions: Vec<Position>,
+}
 
-    let (mut positions, mut twin_positions) = (Vec::new(), Vec::new());
-    herd.positions(&mut |position| positions.push(position)).await?;
-    twin.positions(&mut |position| twin_positions.push(position)).await?;
-    if sorted(reports) == sorted(expected) && positions == twin_positions {
-        return Ok(());
+impl Answers {
+    async fn new(course: &Course, shape: Shape) -> Result<Answers> {
+        let (mut twin, control) = (CpuHerd::new(course, shape.size())?, &Control::default());
+        let in_herd = |herd, position: Position| Position::new(herd, position.distance_bytes(course.size));
+        let again = (2..120).step_by(3).map(|walker| test_scatter().start(walker));
+        let again: Vec<_> = again.map(|start| Start { position: in_herd(2, start.position), ..start }).collect();
+        twin.scatter(&test_scatter()).await?;
+        let mut reports = twin.reports(TEST_STEPS, TEST_SIEVE.bits, control).await?;
+        twin.place(&again);
+        reports.extend(twin.reports(TEST_STEPS, TEST_SIEVE.bits, control).await?);
+
+        let met = reports.iter().map(|report| report.position).filter(|position| position.herd() == 2);
+        let meetings = met.map(|own| bytemuck::cast([own.brief(), in_herd(1, own).brief()])).collect();
+        reports.retain(|report| report.level() > TEST_SIEVE.bits);
+        let mut positions = Vec::new();
+        twin.positions(&mut |position| positions.push(position)).await?;
+        Ok(Answers { again, reports: sorted(reports), meetings, positions })
     }
-    Err(Error::self_test("this GPU takes wrong kangaroo steps"))
+
+    /// Every point and every last position must be the twin's. A sieve may lose points, but not half of them.
+    async fn test(&self, device: &Device, mut herd: GpuHerd<'_>) -> Result<()> {
+        let (room, mut reports, mut positions) = (herd.size() as u32 * TEST_STEPS / 4, Vec::new(), Vec::new());
+        herd.sift_with(Sieve::empty(device, TEST_SIEVE));
+        herd.scatter(&test_scatter()).await?;
+        for starts in [&[][..], &self.again] {
+            herd.start(starts).await?;
+            reports.extend(herd.walk_now(TEST_STEPS, TEST_SIEVE.bits + 1, room).await?);
+        }
+        herd.positions(&mut |position| positions.push(position)).await?;
+        let met = reports.iter().filter(|met| met.level() == MET_LEVEL && self.meetings.contains(&met.position));
+        let is_sifted = 2 * met.count() > self.meetings.len();
+        reports.retain(|report| report.level() != MET_LEVEL);
+        if is_sifted && sorted(reports) == self.reports && positions == self.positions {
+            return Ok(());
+        }
+        Err(Error::self_test("this GPU takes wrong kangaroo steps"))
+    }
 }

@@ -5,10 +5,12 @@ mod gpu;
 mod kernel;
 mod relay;
 mod shepherd;
+mod sieve;
 mod speed;
 
 pub use cpu::{CpuHerd, GROUP};
 pub use gpu::{GpuHerd, SMALL_WORKGROUP, Shape, WALKER_BYTES};
 pub use kernel::{WalkKernel, sources};
 pub use shepherd::{Herd, Orders, Shepherd};
-pub use speed::{Speed, best_count};
+pub use sieve::{SLOT_BYTES, Sieve, SievePlan};
+pub use speed::Speed;

@@ -11,6 +11,7 @@ use super::shepherd::{Herd, Orders, Shepherd};
 use crate::error::Result;
 use crate::gpu::Flow;
 use crate::kangaroo::position::{Position, Report, Start};
+use crate::kangaroo::scatter::Scatter;
 use crate::run::Control;
 use crate::threads::{TASKS_A_WORKER, Task, Tasks, Threads, drive};
 
@@ -91,6 +92,15 @@ async fn relay(
 impl Herd for CpuHerd<'_> {
     fn size(&self) -> usize {
         self.walkers.len()
+    }
+
+    async fn scatter(&mut self, scatter: &Scatter) -> Result<()> {
+        let size = self.size();
+        let place = |first: usize| {
+            (first..size.min(first + GROUP)).for_each(|walker| self.place(&[scatter.start(walker as u32)]));
+            Ok(())
+        };
+        Control::default().each((0..size).step_by(GROUP), place).await
     }
 
     async fn start(&mut self, starts: &[Start]) -> Result<()> {

@@ -63,6 +63,8 @@ pub enum Receipt {
 }
 
 pub struct Ledger {
+    /// A random number, by which a copy of its points is known.
+    pub id: u64,
     pub subject: Subject,
     pub share: Share,
     pub keys: Keys,
@@ -94,6 +96,7 @@ impl Ledger {
     ) -> Result<Ledger> {
         let mut random = fastrand::Rng::with_seed(random_seed());
         Ok(Ledger {
+            id: random.u64(..),
             keys: Keys::new(&subject, public, control).await?,
             points: Points::new(subject.size(), budget, random.u32(..))?,
             tally: Tally::new(&subject)?,
@@ -197,6 +200,17 @@ impl Ledger {
         }
         let truth = self.keys.recompute(&meeting);
         if truth[0].fingerprint == truth[1].fingerprint { Ok(()) } else { self.sources.blame(Culprit::Giver(source)) }
+    }
+
+    /// Takes a meeting that a sieve has shown at `fingerprint`, and tells whether it is true or known.
+    ///
+    /// A sieve tells points apart by fewer bits, so the second position may be wrong by nobody's fault.
+    pub fn take_hint(&mut self, source: Source, meeting: Meeting, fingerprint: u64) -> Result<bool> {
+        if !self.keys.is_news(meeting) || self.keys.meet(meeting) {
+            return Ok(true);
+        }
+        let is_true = self.keys.recompute(&meeting[..1])[0].fingerprint == fingerprint;
+        if is_true { Ok(false) } else { self.blame(source).map(|()| false) }
     }
 
     /// Removes a wrong point, if it is stored.

@@ -12,7 +12,6 @@ use super::middle::{Meeting, Split};
 use crate::curve::secp256k1::{integer, scalar};
 use crate::engine::Engine;
 use crate::error::{Error, Result, power_of_two};
-use crate::kangaroo::herd::Shape;
 use crate::kangaroo::ledger::Ledger;
 use crate::kangaroo::outcome::{Observer, Outcome, Status, Verdict};
 use crate::kangaroo::plan::{HerdPlan, Tuning};
@@ -295,10 +294,7 @@ pub async fn estimate(
         Method::Middle => {
             let split = Split::new(template, keys, tuning.memory());
             let (operations, rate) = (split.expected_steps(keys), Meeting::rate(&split, control).await?);
-            let (shape, seconds) = (Shape { threads: 0, walkers_per_thread: 0 }, operations / rate);
-            let host_bytes = split.table_bytes();
-            let plan = HerdPlan { shape, distinguished_bits: 0, batch_steps: 0, operations, rate, seconds, host_bytes };
-            return Ok((plan, false));
+            return Ok((HerdPlan::without_herd(operations, rate, split.table_bytes()), false));
         }
     };
     solve::estimate(engine, &Terrain { tuning, table, ..Terrain::new(range) }, keys, control).await

@@ -198,10 +198,10 @@ pub fn summary(file: &dyn WorkFile) -> Result<Summary> {
     Ok(all.expect("a file has a piece"))
 }
 
-/// A hash of all of `file` under a secret `key`. Unlike a CRC, it cannot be mended after a change.
+/// A hash of the length of `file` and of up to `ends` bytes at each of its ends, under a secret `key`. Unlike a CRC, it cannot be mended after a change.
 ///
 /// Each block goes through UMAC's NH, at one product for 8 bytes, and two blocks collide with a chance of 2^−32.
-pub async fn digest(file: &dyn WorkFile, key: u64, control: &Control) -> Result<u64> {
+pub async fn digest(file: &dyn WorkFile, key: u64, ends: usize, control: &Control) -> Result<u64> {
     const BLOCK: usize = 2048;
     let (mut random, mut hasher) = (fastrand::Rng::with_seed(key), DefaultHasher::new());
     let pads: [[u32; 2]; BLOCK / 8] = std::array::from_fn(|_| [random.u32(..), random.u32(..)]);
@@ -217,7 +217,10 @@ pub async fn digest(file: &dyn WorkFile, key: u64, control: &Control) -> Result<
         }
         Ok(())
     };
-    control.each(Input::new(file).chunks(file.length(), CHUNK), absorb).await?;
+    let (mut input, head) = (Input::new(file), ends.min(file.length()));
+    let (first, tail) = (input.chunks(head, CHUNK), ends.min(input.length - head));
+    input.offset = input.length - tail;
+    control.each(first.chain(input.chunks(tail, CHUNK)), absorb).await?;
     Ok(hasher.finish())
 }
 
