@@ -22,6 +22,8 @@ const START_SECONDS: f64 = 6e-8;
 const MOST_WASTE: f64 = 0.25;
 /// With a sieve, so may one that would otherwise take this many seconds.
 const NOTICEABLE: f64 = 0.025;
+/// A search of fewer seconds gets a sieve even if that saves no time.
+const SHORT: f64 = 2.0;
 /// The seconds that a slot of a new sieve costs.
 const SLOT_SECONDS: f64 = 3e-10;
 /// No trail takes longer at first, so that even a search without end has points to show, check and merge.
@@ -176,8 +178,8 @@ fn sifted(tuning: &Tuning, demand: &Demand, machine: &Machine, shape: Shape, bit
     let depth =
         ((1.9 * points).log2().ceil() as u32).max(10).min((room.min(machine.max_sieve) / SLOT_BYTES).checked_ilog2()?);
     let (slots, size) = (2f64.powi(depth as i32), distance_size(demand.bits));
-    // A point costs about half a step of all the threads that run in step with its walker.
-    let step_seconds = machine.speed.step_seconds(shape) * (1.0 + 0.5 / trail.max(4.0));
+    // A point costs about a fifth of a step, of all the 32 or so threads that run in step with its walker.
+    let step_seconds = machine.speed.step_seconds(shape) * (1.0 + 6.0 / (trail + 32.0));
 
     // The host's points keep it a quarter busy. Walkers must still reach a few of them in their lives.
     let host_bits = (4.0 * herd / step_seconds / HOST_RATE).log2().ceil().max(f64::from(bits + 2));
@@ -267,6 +269,6 @@ pub fn plan(tuning: &Tuning, demand: &Demand, machine: &Machine) -> Result<HerdP
     let plans = shapes.iter().flat_map(|&shape| choices.clone().map(move |bits| weigh(shape, bits)));
     let plain = plans.filter(|plan| plan.wastes_little(demand)).fold(fallback, HerdPlan::or_quicker);
     // The host's points say more of a long search when it is saved. A short one gains by halting, if by nothing else.
-    let is_better = |plan: &HerdPlan| plan.seconds < 0.95 * plain.seconds + 0.1;
+    let is_better = |plan: &HerdPlan| plain.seconds < SHORT || plan.seconds < 0.95 * plain.seconds;
     Ok(best_sifted(tuning, demand, machine, &shapes).filter(is_better).unwrap_or(plain))
 }

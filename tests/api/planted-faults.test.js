@@ -42,15 +42,17 @@ async function withFault(planted, call) {
 describe("the kangaroo", () => {
   const present = { publicKey: publicKeyOf(0x2345678n), bits: 26 };
   const absent = { publicKey: publicKeyOf(1n << 90n), bits: 26 };
-  const [FINGERPRINT, SOURCE, DISTANCE, REPORT_WORDS] = [0, 2, 3, 9];
+  const [HEAD, FINGERPRINT, SOURCE, DISTANCE, PARTNER, REPORT_WORDS] = [5, 0, 2, 3, 6, 9];
+  const MET_LEVEL = 254;
 
-  /** Alters word `at` of every `nth` report. A batch's output is a count, and then the reports. */
+  /** Alters word `at` of every `nth` report. A batch's output is a head that starts with a count, and the reports. */
   function inReports(at, change, nth = 1) {
     let seen = 0;
     return (words) => {
-      if (words.length % REPORT_WORDS !== 1) return;
-      for (let word = 1 + at; word < Math.min(words.length, 1 + words[0] * REPORT_WORDS); word += REPORT_WORDS) {
-        if (++seen % nth === 0) words[word] = change(words[word]);
+      if (words.length % REPORT_WORDS !== HEAD) return;
+      for (let first = HEAD; first < Math.min(words.length, HEAD + words[0] * REPORT_WORDS); first += REPORT_WORDS) {
+        const isMeeting = words[first + SOURCE] >>> 24 === MET_LEVEL;
+        if (++seen % nth === 0) words[first + at] = change(words[first + at], isMeeting);
       }
     };
   }
@@ -91,6 +93,25 @@ describe("the kangaroo", () => {
       engine.kangaroo.solve({ ...absent, bits: 40, distinguishedBits: 2, onProgress, ...saving(saved) });
     await assertFails(() => withFault(undefined, search), "self-test", /not confirm/);
     assert.ok(cpu.kangaroo.inspect((await cpu.kangaroo.merge([saved.work])).work).points >= good);
+  });
+
+  test("halts at the meetings of its sieve, and goes on to the key when they are false", async () => {
+    let meetings = 0;
+    const spoil = inReports(PARTNER, (word, isMeeting) => (isMeeting && ++meetings ? word ^ 2 : word));
+    // The host's own points may give the key first.
+    for (let tries = 0; meetings < 3; tries++) {
+      assert.ok(tries < 30);
+      assert.equal((await withFault(spoil, () => engine.kangaroo.solve(present))).key, 0x2345678n);
+    }
+  });
+
+  test("refuses a kernel whose sieve shows no meeting", async () => {
+    const blind = (device) => {
+      const compile = device.createShaderModule.bind(device);
+      device.createShaderModule = ({ code }) => compile({ code: code.replace("known == tag", "known == ~tag") });
+    };
+    const { kangaroo } = await openEngine({ gpu: await watchedGpu(blind), limbs: "float" });
+    await assertFails(() => kangaroo.solve(present), "self-test", /wrong kangaroo steps/);
   });
 
   test("outlives one wrong point", async () => {

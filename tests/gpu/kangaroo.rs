@@ -8,6 +8,7 @@ use fieldhop::kangaroo::herd::{CpuHerd, GpuHerd, Herd, SMALL_WORKGROUP, Shape, W
 use fieldhop::kangaroo::outcome::Verdict;
 use fieldhop::kangaroo::position::{LOST_LEVEL, Position, Report, Start};
 use fieldhop::kangaroo::range::KeyRange;
+use fieldhop::kangaroo::scatter::Scatter;
 use fieldhop::kangaroo::solve::{Quarry, Terrain, self_test, solve};
 use fieldhop::kangaroo::walk::Course;
 use fieldhop::run::Control;
@@ -68,6 +69,42 @@ async fn walkers_are_where_k256_says_in_both_layouts() {
         assert!(reports.len() > 150);
         reports.iter().for_each(assert_true_to_k256);
         assert_eq!(BTreeSet::from_iter(reports), BTreeSet::from_iter(expected));
+    }
+}
+
+async fn positions(herd: &impl Herd) -> Vec<Position> {
+    let mut all = Vec::new();
+    herd.positions(&mut |position| all.push(position)).await.unwrap();
+    all
+}
+
+#[wasm_bindgen_test]
+async fn a_herd_is_scattered_as_its_twin_is() {
+    let device = device(&engine(Limbs::Float)).await;
+    let (kernel, course) = (WalkKernel::get(&device, Some(Limbs::Float), 256).await.unwrap(), course(76).await);
+    // This takes two rows of a dispatch.
+    let mut herd = GpuHerd::new(&device, &kernel.pipelines, &course, Shape { threads: 256, walkers_per_thread: 257 });
+    for (radii, tames) in [([5.0, 2f64.powi(47)], 2), ([1e6, 1e15], 3), ([1e30, 1e48], 0), ([2f64.powi(79); 2], 6)] {
+        let scatter = Scatter::new(0x1234_5678_9abc_def0, radii, tames, 1);
+        herd.scatter(&scatter).await.unwrap();
+        let expected = (0..herd.size() as u32).map(|walker| scatter.start(walker).position);
+        assert!(positions(&herd).await.into_iter().eq(expected), "{radii:?}");
+    }
+}
+
+#[wasm_bindgen_test]
+async fn a_herd_walks_on_with_any_kernel_on_any_number_of_threads() {
+    let (device, course) = (device(&engine(Limbs::Float)).await, course(76).await);
+    let kernel = async |size| WalkKernel::get(&device, Some(Limbs::Float), size).await.unwrap();
+    let mut herd = GpuHerd::new(&device, &kernel(256).await.pipelines, &course, SHAPE);
+    let mut twin = CpuHerd::new(&course, SHAPE.size()).unwrap();
+    herd.start(&starts(76, &course)).await.unwrap();
+    twin.place(&starts(76, &course));
+    for (size, threads) in [(256, 512), (SMALL_WORKGROUP, 160), (256, 4096), (SMALL_WORKGROUP, 32)] {
+        herd.switch_to(&kernel(size).await.pipelines, threads);
+        let expected = twin.reports(5, 4, &Control::default()).await.unwrap();
+        assert_eq!(BTreeSet::from_iter(herd.walk_now(5, 4, 4096).await.unwrap()), BTreeSet::from_iter(expected));
+        assert_eq!(positions(&herd).await, positions(&twin).await);
     }
 }
 

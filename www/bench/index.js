@@ -3,7 +3,8 @@
 import { csidhBenchmarks } from "./csidh.js";
 import { engineBenchmarks } from "./engine.js";
 import { fieldBenchmarks } from "./field.js";
-import { kangaroo } from "./kangaroo.js";
+import { kangarooCalls } from "./kangaroo.js";
+import { kangarooRates } from "./kangaroo-rate.js";
 import { nttBenchmarks } from "./ntt.js";
 import { starkBenchmarks } from "./stark.js";
 import { templateBenchmarks } from "./templates.js";
@@ -15,7 +16,8 @@ import { vectorBenchmarks } from "./vectors.js";
 /** @type {import("./harness.js").Benchmark[]} */
 export const benchmarks = [
   // One line a job.
-  kangaroo,
+  kangarooCalls,
+  kangarooRates,
   templateBenchmarks,
   vanityBenchmarks,
   tip5Benchmarks,

@@ -1,6 +1,6 @@
 // What more cores give on the CPU backend: each job's own benchmark, on 1 thread, on 2 and on all.
 import { csidhBatchRate } from "./csidh.js";
-import { kangaroo } from "./kangaroo.js";
+import { kangarooRates } from "./kangaroo-rate.js";
 import { tip5Benchmarks } from "./tip5.js";
 import { vanityBenchmarks } from "./vanity.js";
 
@@ -38,7 +38,8 @@ function scaling(job, benchmark) {
 }
 
 /** @param {string} wanted */
-const named = (wanted) => [...kangaroo, ...vanityBenchmarks, ...tip5Benchmarks].find(({ name }) => name === wanted);
+const named = (wanted) =>
+  [...kangarooRates, ...vanityBenchmarks, ...tip5Benchmarks].find(({ name }) => name === wanted);
 
 export const threadBenchmarks = [
   scaling("kangaroo", named("kangaroo.steps")),

@@ -5,6 +5,7 @@ mod input;
 mod ledger;
 mod planning;
 mod points;
+mod scatter;
 mod walking;
 mod work_files;
 
