@@ -22,8 +22,10 @@ const START_SECONDS: f64 = 6e-8;
 const MOST_WASTE: f64 = 0.25;
 /// With a sieve, so may one that would otherwise take this many seconds.
 const NOTICEABLE: f64 = 0.025;
-/// A search of fewer seconds gets a sieve even if that saves no time.
+/// A search of fewer seconds gets a sieve even if that saves no time. One of more than the second gets none, since most
+/// of what a sieve holds is lost with a stop.
 const SHORT: f64 = 2.0;
+const LONG: f64 = 30.0;
 /// The seconds that a slot of a new sieve costs.
 const SLOT_SECONDS: f64 = 3e-10;
 /// No trail takes longer at first, so that even a search without end has points to show, check and merge.
@@ -73,11 +75,14 @@ pub struct Demand {
 /// What a sieve could hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sifting {
-    /// Nothing: the host wants every point, or has points that a sieve would not know.
+    /// Nothing: the host wants every point, or has a table that is too weak to serve alone.
     Nothing,
     OwnPoints,
-    /// A table of this many points, which is strong enough to need no more.
-    Table(u64),
+    /// A table that is strong enough to need no more tame points.
+    Table {
+        points: u64,
+        bits: u32,
+    },
 }
 
 /// What the backend can do.
@@ -172,7 +177,7 @@ fn sifted(tuning: &Tuning, demand: &Demand, machine: &Machine, shape: Shape, bit
     let (points, room, new_slots) = match demand.sifting {
         Sifting::OwnPoints => (demand.steps / trail, tuning.memory().saturating_sub(herd as u64 * WALKER_BYTES), 1.0),
         // Its depth is the same for every herd, so that it can stay on the device.
-        Sifting::Table(points) if bits == demand.least_bits => (points as f64, tuning.memory() / 2, 0.0),
+        Sifting::Table { points, bits: own } if bits == own => (points as f64, tuning.memory() / 2, 0.0),
         _ => return None,
     };
     let depth =
@@ -183,7 +188,8 @@ fn sifted(tuning: &Tuning, demand: &Demand, machine: &Machine, shape: Shape, bit
 
     // The host's points keep it a quarter busy. Walkers must still reach a few of them in their lives.
     let host_bits = (4.0 * herd / step_seconds / HOST_RATE).log2().ceil().max(f64::from(bits + 2));
-    let distinguished_bits = (host_bits.min((demand.longest_life / 4.0).log2()) as u32).max(bits);
+    let distinguished_bits =
+        (host_bits.min((demand.longest_life / 4.0).log2()) as u32).max(bits).max(demand.least_bits);
     let host_trail = 2f64.powi(distinguished_bits as i32);
     let rate = (herd / step_seconds).min(HOST_RATE * host_trail);
 
@@ -268,7 +274,7 @@ pub fn plan(tuning: &Tuning, demand: &Demand, machine: &Machine) -> Result<HerdP
     let fallback = weigh(smallest, *choices.start());
     let plans = shapes.iter().flat_map(|&shape| choices.clone().map(move |bits| weigh(shape, bits)));
     let plain = plans.filter(|plan| plan.wastes_little(demand)).fold(fallback, HerdPlan::or_quicker);
-    // The host's points say more of a long search when it is saved. A short one gains by halting, if by nothing else.
-    let is_better = |plan: &HerdPlan| plain.seconds < SHORT || plan.seconds < 0.95 * plain.seconds;
+    // A short search gains by halting, if by nothing else.
+    let is_better = |plan: &HerdPlan| plain.seconds < SHORT || plan.seconds < LONG.min(0.95 * plain.seconds);
     Ok(best_sifted(tuning, demand, machine, &shapes).filter(is_better).unwrap_or(plain))
 }

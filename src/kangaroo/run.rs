@@ -7,7 +7,7 @@ use super::choose::{CPU_STEP_SECONDS, Chooser, cpu_plan};
 use super::coach::CoachedHerd;
 use super::herd::{CpuHerd, GpuHerd, Herd, Sieve};
 use super::ledger::Origin;
-use super::plan::{Demand, HerdPlan, Sifting, Tuning};
+use super::plan::{Demand, HerdPlan, Tuning};
 use super::position::Position;
 use super::search::KeySearch;
 use super::walk::Course;
@@ -87,9 +87,7 @@ async fn walk(engine: &Engine, search: &mut KeySearch<'_>, tuning: &Tuning, dema
     };
     let on_device = async |device: &Rc<Device>| {
         let (ledger, least_bits) = (&search.ledger, demand.least_bits.max(search.ledger.working_bits()));
-        let is_fresh = ledger.runs.operations() == 0.0 && ledger.points.total() == 0 && search.walkers.is_empty();
-        let demand =
-            &Demand { least_bits, sifting: if is_fresh { demand.sifting } else { Sifting::Nothing }, ..*demand };
+        let demand = &Demand { least_bits, ..*demand };
         let chooser = Chooser { device, limbs: engine.limbs, tuning, demand, control };
         let choice = chooser.choose(false).await?;
         let (plan, mut herd) =

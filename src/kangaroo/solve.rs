@@ -73,7 +73,9 @@ impl Terrain {
             waste: if table.is_some() { 0.5 } else { WASTE },
             sifting: match table {
                 None => Sifting::OwnPoints,
-                Some(table) if zones.tames_in_six(keys, tame_steps) == 0 => Sifting::Table(table.points.total()),
+                Some(table) if zones.tames_in_six(keys, tame_steps) == 0 => {
+                    Sifting::Table { points: table.points.total(), bits: table.working_bits() }
+                }
                 Some(_) => Sifting::Nothing,
             },
             longest_life: zones.longest_life(),

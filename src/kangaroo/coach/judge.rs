@@ -56,7 +56,7 @@ impl Judge {
             (self.coarsenings_left, self.was_behind) = (self.coarsenings_left - 1, false);
             return Some(Advice::Coarsen);
         }
-        (is_amiss || is_race_due).then(|| self.next(lap.rate))
+        (self.kernels > 1 && (is_amiss || is_race_due)).then(|| self.next(lap.rate))
     }
 
     /// Notes the `rate` of the kernel that was to be tried, which is 0 if it cannot run.

@@ -61,8 +61,9 @@ impl<'a> CoachedHerd<'a> {
     pub(super) async fn new(herd: GpuHerd<'a>, choice: Choice, chooser: &Chooser<'a>) -> Result<CoachedHerd<'a>> {
         let (device, limbs, size) = (chooser.device, choice.kernel.limbs, choice.kernel.pipelines.workgroup_size);
         let mut kernels = vec![(limbs, size)];
-        // A software adapter would spend longer on compiling a kernel than any could save.
-        if !device.is_software() {
+        // A software adapter would spend longer on compiling a kernel than any could save. A small herd says little of
+        // the others that the winner will walk.
+        if !device.is_software() && choice.plan.shape.walkers_per_thread >= 4 {
             let fits = |other: &&u32| **other != size && herd.size().is_multiple_of(**other as usize);
             kernels.extend(WalkKernel::workgroups(device).iter().filter(fits).map(|&other| (limbs, other)));
             kernels.extend(chooser.limbs.is_none().then_some((limbs.other(), size)));

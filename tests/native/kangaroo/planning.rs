@@ -30,7 +30,8 @@ fn large_gpu() -> Speed {
 
 #[test]
 fn a_sieve_serves_short_searches_and_spares_the_host() {
-    let plan_for = |tuning: Tuning, demand: Demand| -> HerdPlan { plan(&tuning, &demand, &machine(large_gpu())).unwrap() };
+    let plan_for =
+        |tuning: Tuning, demand: Demand| -> HerdPlan { plan(&tuning, &demand, &machine(large_gpu())).unwrap() };
     for bits in [48, 56, 64] {
         let sifted = plan_for(Tuning::default(), demand(bits));
         let plain = plan_for(Tuning::default(), Demand { sifting: Sifting::Nothing, ..demand(bits) });
@@ -41,6 +42,8 @@ fn a_sieve_serves_short_searches_and_spares_the_host() {
     assert!(plan_for(Tuning::default(), demand(76)).sieve.is_none());
     assert!(plan_for(Tuning::default(), Demand { bits: 80, ..demand(48) }).sieve.is_none());
     assert!(plan_for(Tuning { distinguished_bits: Some(8), ..Tuning::default() }, demand(48)).sieve.is_none());
+    let resumed = plan_for(Tuning::default(), Demand { least_bits: 16, ..demand(56) });
+    assert!(resumed.distinguished_bits == 16 && resumed.sieve.is_some_and(|sieve| sieve.bits < 10));
     let tight = plan_for(Tuning { memory: Some(1 << 24), ..Tuning::default() }, demand(56));
     assert!(tight.sieve.is_some() && tight.gpu_bytes() <= 1 << 24);
     assert!(plan_for(Tuning::default(), demand(40)).operations < 1.04 * demand(40).steps);
@@ -58,9 +61,7 @@ fn every_width_gets_a_plan_that_fits_the_memory_and_wastes_little() {
     ] {
         for bits in 25..=160 {
             let plan = plan(&Tuning::default(), &demand(bits), &machine(speed)).unwrap();
-            assert!(
-                plan.host_bytes <= DEFAULT_MEMORY as f64 && plan.gpu_bytes() <= DEFAULT_MEMORY
-            );
+            assert!(plan.host_bytes <= DEFAULT_MEMORY as f64 && plan.gpu_bytes() <= DEFAULT_MEMORY);
             let is_least = plan.shape.size() == speed.workgroup_size as usize;
             assert!(plan.operations <= 1.25 * demand(bits).steps || is_least && bits < 28, "{bits} bits: {plan:?}");
             assert!(plan.sieve.is_none_or(|sieve| sieve.bits <= plan.distinguished_bits && sieve.depth <= 23));

@@ -54,7 +54,7 @@ fn a_host_that_cannot_keep_up_gets_fewer_points() {
 #[test]
 fn what_cannot_be_mended_costs_one_race() {
     assert_eq!(simulate(3, NEVER, |_, _, _| at(0.5)), (0, 0, 1));
-    assert_eq!(simulate(1, NEVER, |_, _, _| at(0.5)), (0, 0, 1));
+    assert_eq!(simulate(1, 5, |_, _, _| at(0.5)), (0, 0, 0));
 }
 
 #[test]
