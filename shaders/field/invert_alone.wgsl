@@ -6,3 +6,5 @@ fn fe_inv_together(value: Fe, thread: u32, turn: u32) -> Fe {
 fn agreed(value: u32, thread: u32) -> u32 {
     return value;
 }
+
+fn keep_in_step() {}

@@ -3,7 +3,7 @@
 
 // Threads that run in step pay for an inversion once between them, and the rest of the workgroup waits. More inverters
 // would repeat that cost, and fewer would have longer chains of products.
-const INVERTERS = WORKGROUP_SIZE / 4u;
+const INVERTERS = 128u;
 
 // Word w of thread t is at w * WORKGROUP_SIZE + t, which spreads neighbours over the memory banks.
 var<workgroup> shared_values: array<u32, FE_WORDS * WORKGROUP_SIZE>;
@@ -47,6 +47,10 @@ fn fe_inv_together(value: Fe, thread: u32, turn: u32) -> Fe {
     }
     workgroupBarrier();
     return shared_value(thread);
+}
+
+fn keep_in_step() {
+    workgroupBarrier();
 }
 
 // The first thread's `value`, in a form on which the whole workgroup may branch. No inversion uses this word.

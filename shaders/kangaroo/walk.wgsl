@@ -11,18 +11,44 @@
 // The product of the denominators that come before each walker's.
 @group(0) @binding(6) var<storage, read_write> prefixes: array<vec4u>;
 
-fn join(low: vec4u, high: vec4u) -> Fe {
-    return unpacked(Packed(low, high));
-}
+// A workgroup of this size tends to have a core to itself. Its threads have registers to spare, but are too few to hide
+// each other's waits for memory. So they read further ahead, and put off the product that needs the next jump.
+const ROOMY = WORKGROUP_SIZE == 256u;
 
 // What a step needs first. It is read during the step before, so that a GPU with few threads need not wait for it.
 struct Ahead {
     state: vec4u,
     prefix: Packed,
+    x: Packed,
+    y: Packed,
+}
+
+fn x_of(walker: u32) -> Packed {
+    return Packed(xs[walker], xs[settings.walkers + walker]);
+}
+
+fn y_of(walker: u32) -> Packed {
+    return Packed(ys[walker], ys[settings.walkers + walker]);
 }
 
 fn read_ahead(walker: u32) -> Ahead {
-    return Ahead(states[walker], array(prefixes[walker], prefixes[settings.walkers + walker]));
+    var ahead = Ahead(states[walker], Packed(prefixes[walker], prefixes[settings.walkers + walker]), Packed(), Packed());
+    if ROOMY {
+        ahead.x = x_of(walker);
+        ahead.y = y_of(walker);
+    }
+    return ahead;
+}
+
+fn keep_prefix(walker: u32, product: Fe) {
+    let prefix = packed(product);
+    prefixes[walker] = prefix[0];
+    prefixes[settings.walkers + walker] = prefix[1];
+}
+
+// `product` times the denominator of the jump from `x`.
+fn wound(product: Fe, jump_x: Packed, x: Fe) -> Fe {
+    return fe_mul_lazy(fe_lazy(product), fe_sub(unpacked(jump_x), x));
 }
 
 fn add_high(a: vec4u, b: vec4u, carry_in: u32) -> vec4u {
@@ -71,12 +97,8 @@ fn main(
     var stride = settings.threads;
     var product = FE_ONE;
     for (var i = 0u; i < depth; i++) {
-        let jump = states[walker].w & NEXT_JUMP;
-        let prefix = packed(product);
-        prefixes[walker] = prefix[0];
-        prefixes[herd + walker] = prefix[1];
-        let run = fe_sub(join(jumps[jump].x[0], jumps[jump].x[1]), join(xs[walker], xs[herd + walker]));
-        product = fe_mul_lazy(fe_lazy(product), run);
+        keep_prefix(walker, product);
+        product = wound(product, jumps[states[walker].w & NEXT_JUMP].x, unpacked(x_of(walker)));
         walker += stride;
     }
 
@@ -94,19 +116,31 @@ fn main(
         stride = 0u - stride;
         let kept = select(~0u, ~HEAT, (settings.first_step + step) % COOLING_STEPS == 0u);
         var ahead = read_ahead(walker + stride);
+        // The walker before: the x of its next jump, and its own.
+        var next_x = packed(FE_ONE);
+        var x_words = Packed();
         for (var i = 0u; i < depth; i++) {
+            // Threads that drift apart each have to fetch this long loop for themselves.
+            if !ROOMY && i % 4u == 3u { keep_in_step(); }
             walker += stride;
             let state = ahead.state;
             let jump = state.w & NEXT_JUMP;
-            let run_inverse = fe_mul(inverse, join(ahead.prefix[0], ahead.prefix[1]));
-            let x = join(xs[walker], xs[herd + walker]);
-            let jump_x = join(jumps[jump].x[0], jumps[jump].x[1]);
+            let run_inverse = fe_mul(inverse, unpacked(ahead.prefix));
+            if !ROOMY { ahead.x = x_of(walker); }
+            let x = unpacked(ahead.x);
+            let jump_x = unpacked(jumps[jump].x);
             inverse = fe_mul_lazy(fe_lazy(inverse), fe_sub(jump_x, x));
-            let jump_y = join(jumps[jump].y[0], jumps[jump].y[1]);
-            let slope = fe_mul_lazy(fe_lazy(run_inverse), fe_sub(jump_y, join(ys[walker], ys[herd + walker])));
+            if ROOMY {
+                product = wound(product, next_x, unpacked(x_words));
+                keep_prefix(walker, product);
+            } else {
+                ahead.y = y_of(walker);
+            }
+            let jump_y = unpacked(jumps[jump].y);
+            let slope = fe_mul_lazy(fe_lazy(run_inverse), fe_sub(jump_y, unpacked(ahead.y)));
             var new_x = chord_x(slope, x, jump_x);
             let y_words = packed(chord_y(fe_lazy(slope), fe_sub(jump_x, new_x), jump_y));
-            let x_words = packed(new_x);
+            x_words = packed(new_x);
             ahead = read_ahead(walker + select(stride, 0u, i + 1u == depth));
 
             let hop = jumps[jump].low;
@@ -114,7 +148,7 @@ fn main(
             let low_1 = state.y + hop.y + u32(low_0 < hop.x);
             let carry = u32(low_1 < state.y || (low_1 == state.y && low_0 < state.x));
             var next = choose(walker, vec4u(low_0, low_1, state.z, state.w & kept), x_words[0], y_words[0].x & 1u);
-            var next_x = jumps[next.y & NEXT_JUMP].x;
+            next_x = jumps[next.y & NEXT_JUMP].x;
 
             // Adding a point to itself or its negative would divide by zero, and spoil the walkers around.
             let clash = all(next_x[0].xy == x_words[0].xy);
@@ -139,7 +173,8 @@ fn main(
                 } else {
                     // The reports are full. The walker takes this step again, until the host has made room.
                     next.y = state.w;
-                    new_x = join(xs[walker], xs[herd + walker]);
+                    x_words = x_of(walker);
+                    new_x = unpacked(x_words);
                 }
                 next_x = jumps[next.y & NEXT_JUMP].x;
             }
@@ -151,11 +186,12 @@ fn main(
                 states[walker] = vec4u(low_0, low_1, next);
             }
 
-            let prefix = packed(product);
-            prefixes[walker] = prefix[0];
-            prefixes[herd + walker] = prefix[1];
-            product = fe_mul_lazy(fe_lazy(product), fe_sub(join(next_x[0], next_x[1]), new_x));
+            if !ROOMY {
+                keep_prefix(walker, product);
+                product = wound(product, next_x, new_x);
+            }
         }
+        if ROOMY { product = wound(product, next_x, unpacked(x_words)); }
         walker += stride;
     }
     if thread == 0u { atomicSub(&reports.running, 1u); }

@@ -21,13 +21,13 @@ const START_SECONDS: f64 = 6e-8;
 /// A search of more than a second may leave this share of its steps on unfinished trails, if it then ends sooner.
 const MOST_WASTE: f64 = 0.25;
 /// With a sieve, so may one that would otherwise take this many seconds.
-const NOTICEABLE: f64 = 0.025;
+const NOTICEABLE: f64 = 0.02;
 /// A search of fewer seconds gets a sieve even if that saves no time. One of more than the second gets none, since most
 /// of what a sieve holds is lost with a stop.
 const SHORT: f64 = 2.0;
 const LONG: f64 = 30.0;
 /// The seconds that a slot of a new sieve costs.
-const SLOT_SECONDS: f64 = 3e-10;
+const SLOT_SECONDS: f64 = 1.5e-9;
 /// No trail takes longer at first, so that even a search without end has points to show, check and merge.
 const TRAIL_SECONDS: f64 = 600.0;
 /// A step cannot be cut into batches, so no herd that is chosen takes longer for one.
@@ -227,7 +227,7 @@ fn best_sifted(tuning: &Tuning, demand: &Demand, machine: &Machine, shapes: &[Sh
         plans.filter(is_thrifty).reduce(HerdPlan::or_quicker)
     };
     // A table leaves so few steps that they matter far less than the wait for a trail to end.
-    let (least, most) = if demand.keep_bits { (2.0, 2.0) } else { (1.5 * WASTE, MOST_WASTE) };
+    let (least, most) = if demand.keep_bits { (5.0, 5.0) } else { (1.5 * WASTE, MOST_WASTE) };
     quickest(least).filter(|plan| plan.seconds < NOTICEABLE).or_else(|| quickest(most))
 }
 

@@ -48,6 +48,8 @@ pub struct KeySearch<'a> {
     ahead: (f64, bool),
     /// `None` until there is a herd.
     plan: Option<HerdPlan>,
+    /// Whether a herd with a sieve has been asked for more points.
+    is_late: bool,
     confirmed_at: f64,
     /// The points that are still to come before the next review, and the mean probability at the last.
     review: (usize, f64),
@@ -79,6 +81,7 @@ impl<'a> KeySearch<'a> {
             run: Run { id: random_seed(), ..Run::default() },
             ahead: (0.0, false),
             plan: None,
+            is_late: false,
             confirmed_at: f64::MIN,
             review: (0, 0.0),
             sample: Vec::new(),
@@ -217,6 +220,14 @@ impl<'a> KeySearch<'a> {
                 probability -= if is_decided { 0.0 } else { 1.0 - chances.probability };
                 saturation = chances.saturation.max(saturation);
             }
+        }
+        // A search that the sieve has not ended by now will probably end on the odds, which need more of its points.
+        if let Some(plan) =
+            self.plan.as_mut().filter(|plan| !self.is_late && self.run.operations > 3.0 * plan.operations)
+            && let Some(sieve) = plan.sieve
+        {
+            (plan.distinguished_bits, self.is_late) = (plan.distinguished_bits.saturating_sub(2).max(sieve.bits), true);
+            self.ledger.name_bits(plan.distinguished_bits);
         }
         // Wild points of found keys serve as tame ones all over the range. Only keys that are overdue need true ones.
         let is_early = self.plan.is_some_and(|plan| self.run.operations < 1.5 * plan.operations);

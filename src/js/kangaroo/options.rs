@@ -61,7 +61,7 @@ options!(
         distinguished_bits: Option<Count<0, { MAX_DISTINGUISHED_BITS as u64 }>>,
         /// The most steps of the whole herd in one submission to the GPU.
         batch_steps: Option<Count<1, 65_536>>,
-        /// Bytes for the points on the host, and as many for the herd on the GPU: 1 MiB to 2 GiB, by default 512 MiB.
+        /// Bytes for the points on the host, and as many for the search on the GPU: 1 MiB to 2 GiB, by default 512 MiB.
         memory: Option<Count<MIN_MEMORY, MAX_MEMORY>>,
         /// A table from `makeTable` that is at least as wide as the range.
         table: Option<GivenFile>,

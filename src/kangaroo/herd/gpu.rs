@@ -21,7 +21,8 @@ pub const SMALL_WORKGROUP: u32 = 32;
 pub const WALKER_BYTES: u64 = 128;
 /// The walkers that one row of a dispatch starts. One read brings back four times as many.
 pub(super) const CHUNK: usize = 1 << 16;
-const MAX_REPORTS: u32 = 1 << 18;
+/// Their buffer stays under 4 MiB, since a larger one takes milliseconds to make.
+const MAX_REPORTS: u32 = 100_000;
 /// The reports that the host takes in, and the positions that it looks at, in one step.
 const HEARD: usize = 2048;
 // The words that come before the reports, as in `Reports` of `shaders/kangaroo/reports.wgsl`.

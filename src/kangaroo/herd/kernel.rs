@@ -78,14 +78,14 @@ impl WalkKernel {
         choose::kernel(device, Prime::Secp256k1, limbs.into(), &name, async |layout| {
             let [start, walk] = sources(&layout, workgroup_size)?;
             let shape = Shape { threads: workgroup_size.max(128), walkers_per_thread: 3 };
+            let start = device.pipeline("kangaroo start", &start, "main").await?;
             // The CPU does its part of the test while the driver compiles.
             let meanwhile = async {
-                let start = device.pipeline("kangaroo start", &start, "main").await?;
                 let herds = [ProjectivePoint::IDENTITY, ProjectivePoint::GENERATOR, ProjectivePoint::GENERATOR];
                 let course = Course::new(TEST_BITS, &herds, &Control::default()).await?;
-                Ok((start, Answers::new(&course, shape).await?, course))
+                Ok((Answers::new(&course, shape).await?, course))
             };
-            let (walk, (start, answers, course)) = try_join(device.pipeline(&name, &walk, "main"), meanwhile).await?;
+            let (walk, (answers, course)) = try_join(device.pipeline(&name, &walk, "main"), meanwhile).await?;
             let pipelines = Rc::new(Pipelines { start, walk, workgroup_size });
             answers.test(device, GpuHerd::new(device, &pipelines, &course, shape)).await?;
             Ok(WalkKernel { pipelines, limbs: layout.limbs, course, threads: Cell::new(0), speed: Cell::new(None) })
@@ -108,7 +108,7 @@ impl WalkKernel {
         let mut is_wanted = again || self.threads.get() == 0;
         while is_wanted {
             let peak = self.trial_herd(device, Shape { threads, walkers_per_thread: 1 }).await?.census().await?;
-            self.threads.update(|most| most.max(peak.clamp(1, threads / size) * size));
+            self.threads.update(|most| most.max(peak.max(2).min(threads / size) * size));
             is_wanted = 2 * self.threads.get() > threads && threads < MAX_THREADS;
             threads = MAX_THREADS.min(8 * threads);
         }
