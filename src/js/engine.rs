@@ -1,6 +1,5 @@
 //! The engine, which holds the class of each job.
 
-use std::cell::Cell;
 use std::rc::Rc;
 
 use futures_util::future::LocalBoxFuture;
@@ -28,7 +27,7 @@ results!(
     /// A job whose kernels gave their known answers.
     pub struct SelfTestResult {
         name: &'static str,
-        /// From the start of the call. The jobs are tested side by side, so these do not add up.
+        /// Since the result before it. A GPU tests the jobs side by side, so the first gets most of the time.
         seconds: f64,
     }
 );
@@ -134,19 +133,23 @@ class!(
             let (tests, control) = (self_tests(&self.engine, &call.control), &call.control);
             control.step(|| ()).await?;
             self.engine.measure_alone(control).await?;
-            let passed: Vec<_> = tests.iter().map(|test| (test.0, Cell::new(0.0))).collect();
-            let (mut together, mut results) = (Together::default(), Vec::new());
-            for ((_, test), (_, seconds)) in tests.into_iter().zip(&passed) {
-                together.add(async move {
-                    test.await?;
-                    // Some tests take no step of their own, so this is where they stop and pause.
-                    control.step(|| seconds.set(control.seconds())).await
-                });
-            }
-            for &(name, ref seconds) in &passed {
+            let names: Vec<_> = tests.iter().map(|test| test.0).collect();
+            // A GPU's compiler works on many kernels at once. On the CPU the jobs would only hold each other up.
+            let side_by_side = if self.engine.gpu.is_some() { names.len() } else { 1 };
+            let (mut tests, mut together, mut results) = (tests.into_iter(), Together::default(), Vec::new());
+            let mut told = 0.0;
+            for &name in &names {
+                for (_, test) in tests.by_ref().take(side_by_side) {
+                    together.add(async move {
+                        test.await?;
+                        // Some tests take no step of their own, so this is where they stop and pause.
+                        control.step(|| ()).await
+                    });
+                }
                 together.next().await.transpose()?;
-                let seconds = seconds.get();
-                call.tell_with(&options.on_result, SelfTestResult { name, seconds }, [passed.len().into()]);
+                let now = control.seconds();
+                let seconds = now - std::mem::replace(&mut told, now);
+                call.tell_with(&options.on_result, SelfTestResult { name, seconds }, [names.len().into()]);
                 results.push(SelfTestResult { name, seconds });
             }
             Ok(results)

@@ -57,8 +57,8 @@ export const engineBenchmarks = [
     async run(_, { open, signal }) {
       const [engine, from] = [await open(), performance.now()];
       const results = await engine.selfTest({ signal }).finally(() => engine.close());
-      const ends = results.map(({ name, seconds }) => `${name} ${seconds.toFixed(1)}`).join(", ");
-      return { value: (performance.now() - from) / 1000, detail: `on a new engine, with the jobs done at: ${ends}` };
+      const waits = results.map(({ name, seconds }) => `${name} ${seconds.toFixed(1)}`).join(", ");
+      return { value: (performance.now() - from) / 1000, detail: `on a new engine, waiting for ${waits}` };
     },
   },
   {

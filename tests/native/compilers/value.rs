@@ -83,6 +83,7 @@ impl Compiler {
             Op::Equal => Bool(a == b),
             Op::NotEqual => Bool(a != b),
             Op::Less => Bool(a < b),
+            Op::LessEqual => Bool(a <= b),
             _ => panic!("{a} {op:?} {b} is undefined, or unknown here"),
         }
     }

@@ -71,6 +71,22 @@ export async function inParts() {
   return [await zk.stark.merkleRoot(v), keys.vanity.createKey().publicKey];
 }
 
+export async function addresses() {
+  const [{ vanity }, worker] = [await openKeys(), await openWorker()];
+  const code = { kind: "create2", deployer: "", initCode: bytes } as const;
+  const salts: string[] = [
+    (await vanity.search({ ...code, prefix: "0x??c0de", mask: 0x3fffn, target: 0n })).salt,
+    (await worker.vanity.search({ kind: "create3", factory: "createx", sender: "", suffix: "00" })).salt,
+    (await vanity.best({ ...code, score: "zeroBytes", seconds: 1, onResult: ({ score }) => score + 1 })).salt,
+  ];
+  const { account, privateKey } = await vanity.search({ kind: "create", nonce: 1, prefix: "0x00" });
+  const { keypairFile, secretKey } = await worker.vanity.search({ kind: "solana", suffix: "hop" });
+  const { wif } = vanity.derive({ kind: "p2wpkh", network: "litecoin", privateKey });
+  // @ts-expect-error A salt has no key.
+  (await vanity.search({ ...code, prefix: "0x00" })).privateKey.length;
+  return [salts, account, new Blob([keypairFile, secretKey]), wif];
+}
+
 export async function proving() {
   const { field, stark, tip5 } = await openZk();
   const f = field("goldilocks");
