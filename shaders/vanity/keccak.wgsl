@@ -8,8 +8,8 @@ fn rotated(lane: vec2u, bits: u32) -> vec2u {
     return (lane << vec2u(bits)) | (lane.yx >> vec2u(32u - bits));
 }
 
-fn xor(a: Plane, b: Plane) -> Plane {
-    return Plane(a[0] ^ b[0], a[1] ^ b[1], a[2] ^ b[2], a[3] ^ b[3], a[4] ^ b[4]);
+fn xor(a: Plane, b: Plane, c: Plane) -> Plane {
+    return Plane(a[0] ^ b[0] ^ c[0], a[1] ^ b[1] ^ c[1], a[2] ^ b[2] ^ c[2], a[3] ^ b[3] ^ c[3], a[4] ^ b[4] ^ c[4]);
 }
 
 fn chi(a: vec2u, b: vec2u, c: vec2u, d: vec2u, e: vec2u) -> Plane {
@@ -17,16 +17,17 @@ fn chi(a: vec2u, b: vec2u, c: vec2u, d: vec2u, e: vec2u) -> Plane {
 }
 
 fn keccak_round(state: State, iota: vec2u) -> State {
-    let parity = xor(xor(xor(xor(state[0], state[1]), state[2]), state[3]), state[4]);
-    let theta = Plane(
-        parity[4] ^ rotated(parity[1], 1u), parity[0] ^ rotated(parity[2], 1u), parity[1] ^ rotated(parity[3], 1u),
-        parity[2] ^ rotated(parity[4], 1u), parity[3] ^ rotated(parity[0], 1u),
+    let parity = xor(xor(state[0], state[1], state[2]), state[3], state[4]);
+    // Theta's two terms stay apart, since many GPUs take three inputs in one instruction.
+    let before = Plane(parity[4], parity[0], parity[1], parity[2], parity[3]);
+    let after = Plane(
+        rotated(parity[1], 1u), rotated(parity[2], 1u), rotated(parity[3], 1u), rotated(parity[4], 1u), rotated(parity[0], 1u),
     );
-    let a = xor(state[0], theta);
-    let b = xor(state[1], theta);
-    let c = xor(state[2], theta);
-    let d = xor(state[3], theta);
-    let e = xor(state[4], theta);
+    let a = xor(state[0], before, after);
+    let b = xor(state[1], before, after);
+    let c = xor(state[2], before, after);
+    let d = xor(state[3], before, after);
+    let e = xor(state[4], before, after);
     var first = chi(a[0], rotated(b[1].yx, 12u), rotated(c[2].yx, 11u), rotated(d[3], 21u), rotated(e[4], 14u));
     first[0] ^= iota;
     return State(
