@@ -97,7 +97,10 @@ impl<'a> Machine<'a> {
                 }
                 Statement::Call { function, arguments, result } => {
                     let arguments = arguments.iter().map(|&argument| self.value(frame, argument)).collect();
-                    frame.values[result.unwrap().index()] = self.call(&self.module.functions[*function], arguments);
+                    let value = self.call(&self.module.functions[*function], arguments);
+                    if let Some(result) = result {
+                        frame.values[result.index()] = value;
+                    }
                 }
                 other => panic!("{other:?} is unknown here"),
             }
