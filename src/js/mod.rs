@@ -1,5 +1,5 @@
-//! The border: the only Rust that knows `JsValue`. Each job has a class here that declares its calls, options and
-//! results by the means of `border`.
+//! The border with the JS module: all that users pass or get goes through here. Each job has a class that declares its
+//! calls, options and results by the means of `border`.
 
 // A small entry does not use all of it.
 #[cfg_attr(not(all(feature = "keys", feature = "zk")), allow(unused))]
