@@ -1,6 +1,6 @@
 // A GPU that computes wrongly, from the start or only once it has passed its tests. Every job must notice.
 import assert from "node:assert/strict";
-import { describe, test } from "node:test";
+import { before, describe, test } from "node:test";
 import { assertFails, openEngine, watchedGpu } from "../support/engine.js";
 import { publicKeyOf, saving } from "../support/work-files.js";
 
@@ -56,6 +56,9 @@ describe("the kangaroo", () => {
       }
     };
   }
+
+  // The faults below come after the kernel has passed its test.
+  before(() => engine.kangaroo.solve(present));
 
   test("selfTest() finds a fault in a kernel that only long searches choose", async () => {
     // Only to save time, it compiles no kernel of another job. Their errors come after the kangaroo's.
