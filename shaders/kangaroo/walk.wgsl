@@ -2,6 +2,8 @@
 //
 // Each thread goes back and forth over its walkers. On one pass it unwinds the products of this step's denominators
 // and winds up those of the next step's, so a walker is read and written once a step.
+//
+// With ROOMY, threads read further ahead, and put off the product that needs the next jump. That takes more registers.
 
 #import curve/chord
 #import curve/packed
@@ -10,10 +12,6 @@
 
 // The product of the denominators that come before each walker's.
 @group(0) @binding(6) var<storage, read_write> prefixes: array<vec4u>;
-
-// A workgroup of this size tends to have a core to itself. Its threads have registers to spare, but are too few to hide
-// each other's waits for memory. So they read further ahead, and put off the product that needs the next jump.
-const ROOMY = WORKGROUP_SIZE == 256u;
 
 // What a step needs first. It is read during the step before, so that a GPU with few threads need not wait for it.
 struct Ahead {

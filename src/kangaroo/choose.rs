@@ -7,7 +7,7 @@ use k256::ProjectivePoint;
 use web_time::Instant;
 
 use super::coach::Stable;
-use super::herd::{CpuHerd, GROUP, SMALL_WORKGROUP, Speed, WalkKernel};
+use super::herd::{CpuHerd, GROUP, Gait, Speed, WalkKernel};
 use super::plan::{Demand, HerdPlan, Machine, Tuning, plan};
 use super::position::{Position, Start, TAME};
 use super::walk::Course;
@@ -50,13 +50,13 @@ impl Chooser<'_> {
             return Ok(winner.clone());
         }
         // Sharing an inversion pays only where threads run in step, and a software adapter takes long to compile it.
-        for &size in WalkKernel::workgroups(self.device).iter().filter(|_| !self.device.is_software()) {
-            match WalkKernel::get(self.device, self.limbs, size).await {
+        for &gait in Gait::all_on(self.device).iter().filter(|_| !self.device.is_software()) {
+            match WalkKernel::get(self.device, self.limbs, gait).await {
                 Err(error) if matches!(error.code, Code::SelfTest | Code::Limit) => {}
                 kernel => return kernel,
             }
         }
-        WalkKernel::get(self.device, self.limbs, SMALL_WORKGROUP).await
+        WalkKernel::get(self.device, self.limbs, Gait::SMALL).await
     }
 
     /// With `measure`, even a short search gets a measured speed.

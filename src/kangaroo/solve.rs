@@ -6,7 +6,7 @@ use k256::{ProjectivePoint, PublicKey, Scalar};
 use num_bigint::BigUint;
 
 use super::choose::{Chooser, cpu_plan, time_cpu_step};
-use super::herd::WalkKernel;
+use super::herd::{Gait, WalkKernel};
 use super::ledger::Ledger;
 use super::outcome::{Observer, Outcome, Outcomes, Verdict};
 use super::plan::{Demand, HerdPlan, MAX_MEMORY, Sifting, Tuning, WASTE};
@@ -195,8 +195,8 @@ pub async fn self_test(engine: &Engine, control: &Control) -> Result<()> {
     let test_kernels = async |device: &Rc<Device>| {
         let mut together = crate::run::Together::default();
         for limbs in [Limbs::Float, Limbs::Integer].into_iter().filter(|&limbs| engine.limbs != Some(limbs.other())) {
-            for &size in WalkKernel::workgroups(device) {
-                together.add(async move { WalkKernel::get(device, Some(limbs), size).await.map(drop) });
+            for &gait in Gait::all_on(device) {
+                together.add(async move { WalkKernel::get(device, Some(limbs), gait).await.map(drop) });
             }
         }
         together.all().await

@@ -51,9 +51,10 @@ if (process.platform === "linux") {
     const kept = /kangaroo walk|vanity sweep, (X|KeyHash|Keccak|Taproot) Added|stark252 NTT/;
     const rows = registers(writeShaders("float", compiled.float).filter((file) => HOT.test(file) && kept.test(file)));
     console.table(rows);
-    for (const name of ["kangaroo", "vanity", "NTT"]) assert.ok(rows.some(({ kernel }) => kernel.includes(name)));
-    // These two need more registers than Mesa 22.3 gives any kernel on RDNA 3.
-    for (const row of rows.filter(({ kernel, card }) => card === "RDNA 2" || !/Keccak|Taproot/.test(kernel))) {
+    for (const name of ["kangaroo walk, 256 threads", "vanity", "NTT"])
+      assert.ok(rows.some(({ kernel }) => kernel.includes(name)));
+    // These need more registers than Mesa 22.3 gives any kernel on RDNA 3. The roomy walk races with one that fits.
+    for (const row of rows.filter(({ kernel, card }) => card === "RDNA 2" || !/Keccak|Taproot|roomy/.test(kernel))) {
       assert.ok(row.vector > 0, row.kernel);
       assert.deepEqual([row["vector spills"], row["scalar spills"]], [0, 0], `${row.kernel} on ${row.card}`);
     }

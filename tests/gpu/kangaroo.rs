@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use fieldhop::curve::secp256k1::words;
 use fieldhop::field::limbs::Limbs;
-use fieldhop::kangaroo::herd::{CpuHerd, GpuHerd, Herd, SMALL_WORKGROUP, Shape, WalkKernel};
+use fieldhop::kangaroo::herd::{CpuHerd, Gait, GpuHerd, Herd, Shape, WalkKernel};
 use fieldhop::kangaroo::outcome::Verdict;
 use fieldhop::kangaroo::position::{LOST_LEVEL, Position, Report, Start};
 use fieldhop::kangaroo::range::KeyRange;
@@ -51,11 +51,11 @@ fn assert_true_to_k256(report: &Report) {
 
 #[wasm_bindgen_test]
 async fn walkers_are_where_k256_says_in_both_layouts() {
-    for (limbs, workgroup, bits) in
-        [(Limbs::Float, SMALL_WORKGROUP, 40), (Limbs::Float, 256, 76), (Limbs::Integer, SMALL_WORKGROUP, 160)]
+    for (limbs, gait, bits) in
+        [(Limbs::Float, Gait::SMALL, 40), (Limbs::Float, Gait::ROOMY, 76), (Limbs::Integer, Gait::SMALL, 160)]
     {
         let device = device(&engine(limbs)).await;
-        let kernel = WalkKernel::get(&device, Some(limbs), workgroup).await.unwrap();
+        let kernel = WalkKernel::get(&device, Some(limbs), gait).await.unwrap();
         let course = course(bits).await;
         let (mut herd, mut twin) =
             (GpuHerd::new(&device, &kernel.pipelines, &course, SHAPE), CpuHerd::new(&course, SHAPE.size()).unwrap());
@@ -81,7 +81,7 @@ async fn positions(herd: &impl Herd) -> Vec<Position> {
 #[wasm_bindgen_test]
 async fn a_herd_is_scattered_as_its_twin_is() {
     let device = device(&engine(Limbs::Float)).await;
-    let (kernel, course) = (WalkKernel::get(&device, Some(Limbs::Float), 256).await.unwrap(), course(76).await);
+    let (kernel, course) = (WalkKernel::get(&device, Some(Limbs::Float), Gait::ROOMY).await.unwrap(), course(76).await);
     // This takes two rows of a dispatch.
     let mut herd = GpuHerd::new(&device, &kernel.pipelines, &course, Shape { threads: 256, walkers_per_thread: 257 });
     for (radii, tames) in [([5.0, 2f64.powi(47)], 2), ([1e6, 1e15], 3), ([1e30, 1e48], 0), ([2f64.powi(79); 2], 6)] {
@@ -95,13 +95,15 @@ async fn a_herd_is_scattered_as_its_twin_is() {
 #[wasm_bindgen_test]
 async fn a_herd_walks_on_with_any_kernel_on_any_number_of_threads() {
     let (device, course) = (device(&engine(Limbs::Float)).await, course(76).await);
-    let kernel = async |size| WalkKernel::get(&device, Some(Limbs::Float), size).await.unwrap();
-    let mut herd = GpuHerd::new(&device, &kernel(256).await.pipelines, &course, SHAPE);
+    let kernel = async |gait| WalkKernel::get(&device, Some(Limbs::Float), gait).await.unwrap();
+    let mut herd = GpuHerd::new(&device, &kernel(Gait::ROOMY).await.pipelines, &course, SHAPE);
     let mut twin = CpuHerd::new(&course, SHAPE.size()).unwrap();
     herd.start(&starts(76, &course)).await.unwrap();
     twin.place(&starts(76, &course));
-    for (size, threads) in [(256, 512), (SMALL_WORKGROUP, 160), (256, 4096), (SMALL_WORKGROUP, 32)] {
-        herd.switch_to(&kernel(size).await.pipelines, threads);
+    for (gait, threads) in
+        [(Gait::ROOMY, 512), (Gait::SMALL, 160), (Gait::LEAN, 768), (Gait::ROOMY, 4096), (Gait::SMALL, 32)]
+    {
+        herd.switch_to(&kernel(gait).await.pipelines, threads);
         let expected = twin.reports(5, 4, &Control::default()).await.unwrap();
         assert_eq!(BTreeSet::from_iter(herd.walk_now(5, 4, 4096).await.unwrap()), BTreeSet::from_iter(expected));
         assert_eq!(positions(&herd).await, positions(&twin).await);
@@ -111,7 +113,7 @@ async fn a_herd_walks_on_with_any_kernel_on_any_number_of_threads() {
 #[wasm_bindgen_test]
 async fn no_point_is_dropped_when_the_reports_are_full() {
     let device = device(&engine(Limbs::Float)).await;
-    let kernel = WalkKernel::get(&device, Some(Limbs::Float), 256).await.unwrap();
+    let kernel = WalkKernel::get(&device, Some(Limbs::Float), Gait::ROOMY).await.unwrap();
     let course = course(76).await;
     let (mut herd, mut twin) =
         (GpuHerd::new(&device, &kernel.pipelines, &course, SHAPE), CpuHerd::new(&course, SHAPE.size()).unwrap());
@@ -130,7 +132,7 @@ async fn no_point_is_dropped_when_the_reports_are_full() {
 #[wasm_bindgen_test]
 async fn a_walker_that_lands_on_infinity_is_lost_alone() {
     let device = device(&engine(Limbs::Float)).await;
-    let kernel = WalkKernel::get(&device, Some(Limbs::Float), 256).await.unwrap();
+    let kernel = WalkKernel::get(&device, Some(Limbs::Float), Gait::ROOMY).await.unwrap();
     let course = course(40).await;
     let mut starts = starts(40, &course);
     starts[7].position = Position::new(0, &[0]);

@@ -13,7 +13,7 @@ pub use judge::{Advice, Judge, Lap, MOST_COARSENINGS};
 use laps::Laps;
 
 use super::choose::{Choice, Chooser};
-use super::herd::{GpuHerd, Herd, Shepherd, WalkKernel};
+use super::herd::{Gait, GpuHerd, Herd, Shepherd, WalkKernel};
 use super::position::{Position, Start};
 use super::scatter::Scatter;
 use crate::error::{Code, Result};
@@ -51,7 +51,7 @@ pub struct CoachedHerd<'a> {
     stable: Rc<Stable>,
     judge: Judge,
     /// The kernels that could walk this herd. The first holds the place.
-    kernels: Vec<(Limbs, u32)>,
+    kernels: Vec<(Limbs, Gait)>,
     lap_seconds: f64,
     /// The judge's advice, until it has been followed.
     pending: Option<Advice>,
@@ -59,14 +59,14 @@ pub struct CoachedHerd<'a> {
 
 impl<'a> CoachedHerd<'a> {
     pub(super) async fn new(herd: GpuHerd<'a>, choice: Choice, chooser: &Chooser<'a>) -> Result<CoachedHerd<'a>> {
-        let (device, limbs, size) = (chooser.device, choice.kernel.limbs, choice.kernel.pipelines.workgroup_size);
-        let mut kernels = vec![(limbs, size)];
+        let (device, limbs, gait) = (chooser.device, choice.kernel.limbs, choice.kernel.gait);
+        let mut kernels = vec![(limbs, gait)];
         // A software adapter would spend longer on compiling a kernel than any could save. A small herd says little of
         // the others that the winner will walk.
         if !device.is_software() && choice.plan.shape.walkers_per_thread >= 4 {
-            let fits = |other: &&u32| **other != size && herd.size().is_multiple_of(**other as usize);
-            kernels.extend(WalkKernel::workgroups(device).iter().filter(fits).map(|&other| (limbs, other)));
-            kernels.extend(chooser.limbs.is_none().then_some((limbs.other(), size)));
+            let fits = |other: &&Gait| **other != gait && herd.size().is_multiple_of(other.workgroup_size as usize);
+            kernels.extend(Gait::all_on(device).iter().filter(fits).map(|&other| (limbs, other)));
+            kernels.extend(chooser.limbs.is_none().then_some((limbs.other(), gait)));
         }
         let is_free = chooser.tuning.distinguished_bits.is_none() && !chooser.demand.keep_bits;
         let forecast = if choice.is_measured { choice.plan.rate } else { 0.0 };
@@ -100,8 +100,8 @@ impl Herd for CoachedHerd<'_> {
             let mut laps = Laps { shepherd, judge, stable, control, walkers, length, change, is_done: false, clock };
             let prepare = async {
                 if let Some(Advice::Try(index) | Advice::Keep(index)) = pending {
-                    let (limbs, size) = self.kernels[index];
-                    ready.set(Some((index, device.aside(WalkKernel::get(device, Some(limbs), size)).await)));
+                    let (limbs, gait) = self.kernels[index];
+                    ready.set(Some((index, device.aside(WalkKernel::get(device, Some(limbs), gait)).await)));
                     change.set(pending);
                 }
                 std::future::pending::<()>().await;

@@ -7,6 +7,7 @@ use futures_util::future::try_join;
 use k256::ProjectivePoint;
 
 use super::cpu::CpuHerd;
+use super::gait::Gait;
 use super::gpu::{CHUNK, GpuHerd, HerdSettings, Pipelines, SMALL_WORKGROUP, Shape};
 use super::shepherd::Herd;
 use super::sieve::{Sieve, SievePlan};
@@ -31,7 +32,7 @@ const TEST_SIEVE: SievePlan = SievePlan { bits: 2, depth: 16, halts: false };
 const MAX_THREADS: u32 = 1 << 18;
 
 /// The WGSL of the start and walk kernels.
-pub fn sources(layout: &Layout, workgroup_size: u32) -> Result<[String; 2]> {
+pub fn sources(layout: &Layout, Gait { workgroup_size, is_roomy }: Gait) -> Result<[String; 2]> {
     let common = Wgsl::default()
         .constant("JUMPS", JUMPS)
         .constant("ESCAPES", ESCAPES)
@@ -46,7 +47,8 @@ pub fn sources(layout: &Layout, workgroup_size: u32) -> Result<[String; 2]> {
     let start = common.clone().uniform::<Start>().uniform::<Scatter>().file(&files::KANGAROO_START);
     let invert =
         if workgroup_size == SMALL_WORKGROUP { &files::FIELD_INVERT_ALONE } else { &files::FIELD_INVERT_TOGETHER };
-    let walk = common.constant("WORKGROUP_SIZE", workgroup_size).uniform::<Report>().file(invert);
+    let walk = common.constant("WORKGROUP_SIZE", workgroup_size).constant("ROOMY", is_roomy);
+    let walk = walk.uniform::<Report>().file(invert);
     Ok([start.to_string(), layout.link(&walk.file(&files::KANGAROO_WALK))?])
 }
 
@@ -54,6 +56,7 @@ pub fn sources(layout: &Layout, workgroup_size: u32) -> Result<[String; 2]> {
 pub struct WalkKernel {
     pub pipelines: Rc<Pipelines>,
     pub limbs: Limbs,
+    pub gait: Gait,
     course: Course,
     /// The most threads of it that the device has been seen to run at once.
     threads: Cell<u32>,
@@ -62,21 +65,11 @@ pub struct WalkKernel {
 }
 
 impl WalkKernel {
-    /// The sizes of workgroups that `device` allows, the likeliest to be quickest first.
-    ///
-    /// A large workgroup shares one inversion among more walkers. One of 512 also makes the compiler keep to 128
-    /// registers, so that more threads run at once.
-    pub fn workgroups(device: &Device) -> &'static [u32] {
-        let limits = device.limits();
-        let threads = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
-        let has_512 = threads.min(limits.max_compute_workgroup_storage_size / 64) >= 512;
-        &[512, 256, SMALL_WORKGROUP][usize::from(!has_512)..]
-    }
-
-    pub async fn get(device: &Device, limbs: Option<Limbs>, workgroup_size: u32) -> Result<Rc<WalkKernel>> {
-        let name = format!("kangaroo walk, {workgroup_size} threads");
+    pub async fn get(device: &Device, limbs: Option<Limbs>, gait: Gait) -> Result<Rc<WalkKernel>> {
+        let workgroup_size = gait.workgroup_size;
+        let name = format!("kangaroo walk, {workgroup_size} {}threads", if gait.is_roomy { "roomy " } else { "" });
         choose::kernel(device, Prime::Secp256k1, limbs.into(), &name, async |layout| {
-            let [start, walk] = sources(&layout, workgroup_size)?;
+            let [start, walk] = sources(&layout, gait)?;
             let shape = Shape { threads: workgroup_size.max(128), walkers_per_thread: 3 };
             let start = device.pipeline("kangaroo start", &start, "main").await?;
             // The CPU does its part of the test while the driver compiles.
@@ -88,7 +81,14 @@ impl WalkKernel {
             let (walk, (answers, course)) = try_join(device.pipeline(&name, &walk, "main"), meanwhile).await?;
             let pipelines = Rc::new(Pipelines { start, walk, workgroup_size });
             answers.test(device, GpuHerd::new(device, &pipelines, &course, shape)).await?;
-            Ok(WalkKernel { pipelines, limbs: layout.limbs, course, threads: Cell::new(0), speed: Cell::new(None) })
+            Ok(WalkKernel {
+                pipelines,
+                limbs: layout.limbs,
+                gait,
+                course,
+                threads: Cell::new(0),
+                speed: Cell::new(None),
+            })
         })
         .await
     }

@@ -1,6 +1,7 @@
 //! The half of a search that walks and gives points: on the GPU, or as its twin on the CPU.
 
 mod cpu;
+mod gait;
 mod gpu;
 mod kernel;
 mod relay;
@@ -9,6 +10,7 @@ mod sieve;
 mod speed;
 
 pub use cpu::{CpuHerd, GROUP};
+pub use gait::Gait;
 pub use gpu::{GpuHerd, SMALL_WORKGROUP, Shape, WALKER_BYTES};
 pub use kernel::{WalkKernel, sources};
 pub use shepherd::{Herd, Orders, Shepherd};

@@ -7,7 +7,7 @@ use fieldhop::curve::secp256k1::order;
 use fieldhop::engine::Engine;
 use fieldhop::field::Prime;
 use fieldhop::field::limbs::{Layout, Limbs};
-use fieldhop::kangaroo::herd::{CpuHerd, SMALL_WORKGROUP, sources};
+use fieldhop::kangaroo::herd::{CpuHerd, Gait, sources};
 use fieldhop::kangaroo::outcome::Verdict;
 use fieldhop::kangaroo::position::{Position, Start};
 use fieldhop::kangaroo::range::KeyRange;
@@ -44,11 +44,8 @@ fn random_keys(bits: u32, count: usize) -> Vec<BigUint> {
 
 #[test]
 fn naga_accepts_the_kernels() {
-    for (limbs, workgroup) in [(Limbs::Float, SMALL_WORKGROUP), (Limbs::Float, 512), (Limbs::Integer, 256)] {
-        sources(&Layout::new(Prime::Secp256k1, limbs), workgroup)
-            .unwrap()
-            .iter()
-            .for_each(|source| validate_wgsl(source));
+    for (limbs, gait) in [(Limbs::Float, Gait::SMALL), (Limbs::Float, Gait::LARGE), (Limbs::Integer, Gait::ROOMY)] {
+        sources(&Layout::new(Prime::Secp256k1, limbs), gait).unwrap().iter().for_each(|source| validate_wgsl(source));
     }
 }
 
