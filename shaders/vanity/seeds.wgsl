@@ -38,21 +38,24 @@ fn remainder(digest: Digest, modulus: u32) -> u32 {
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: vec3u) {
     if id.x >= tile.rows { return; }
     let row = tile.first_row + id.x;
-    // x, y and z of each key, and the product of the z before it.
-    var points: array<array<Packed, 4>, 16>;
+    // x, y and z of each key, and the product of the z before it. RADV would try to hold nested arrays in registers.
+    var points: array<Packed, 64>;
     var product = FE_ONE;
     for (var image = 0u; image < 16u; image++) {
         let p = public_point(counted(group.y, row, image));
-        points[image] = array(packed(p.x), packed(p.y), packed(p.z), packed(product));
+        points[4u * image] = packed(p.x);
+        points[4u * image + 1u] = packed(p.y);
+        points[4u * image + 2u] = packed(p.z);
+        points[4u * image + 3u] = packed(product);
         product = fe_mul(product, p.z);
     }
     var inverse = fe_inv(product);
     for (var done = 0u; done < 16u; done++) {
         let image = 15u - done;
-        let scale = fe_mul(inverse, unpacked(points[image][3]));
-        inverse = fe_mul(inverse, unpacked(points[image][2]));
-        var y = fe_pack_random(fe_mul(unpacked(points[image][1]), scale));
-        y[7] |= fe_pack_random(fe_mul(unpacked(points[image][0]), scale))[0] << 31u;
+        let scale = fe_mul(inverse, unpacked(points[4u * image + 3u]));
+        inverse = fe_mul(inverse, unpacked(points[4u * image + 2u]));
+        var y = fe_pack_random(fe_mul(unpacked(points[4u * image + 1u]), scale));
+        y[7] |= fe_pack_random(fe_mul(unpacked(points[4u * image]), scale))[0] << 31u;
         for (var i = 0u; i < 8u; i++) { y[i] = swap_bytes(y[i]); }
         if tile.demands.modulus > 0u { y[7] = remainder(y, tile.demands.modulus); }
         test(y, hit_of(group.y, row, image));

@@ -48,13 +48,15 @@ test("naga writes every production shader as MSL and as HLSL", () => {
 
 if (process.platform === "linux") {
   test("RADV compiles the kangaroo, vanity and NTT kernels for RDNA 2 and 3 without spills", () => {
-    const kept = /kangaroo walk|vanity sweep, (X|KeyHash|Keccak|Taproot) Added|stark252 NTT/;
+    const kept = /kangaroo walk|vanity sweep, (X|KeyHash|Keccak|Taproot|Salt|Seed) Added|stark252 NTT/;
     const rows = registers(writeShaders("float", compiled.float).filter((file) => HOT.test(file) && kept.test(file)));
     console.table(rows);
-    for (const name of ["kangaroo walk, 256 threads", "vanity", "NTT"])
+    for (const name of ["kangaroo walk, 256 threads", "Salt", "Seed", "KeyHash", "NTT"])
       assert.ok(rows.some(({ kernel }) => kernel.includes(name)));
     // These need more registers than Mesa 22.3 gives any kernel on RDNA 3. The roomy walk races with one that fits.
-    for (const row of rows.filter(({ kernel, card }) => card === "RDNA 2" || !/Keccak|Taproot|roomy/.test(kernel))) {
+    for (const row of rows.filter(
+      ({ kernel, card }) => card === "RDNA 2" || !/Keccak|Taproot|Seed|roomy/.test(kernel),
+    )) {
       assert.ok(row.vector > 0, row.kernel);
       assert.deepEqual([row["vector spills"], row["scalar spills"]], [0, 0], `${row.kernel} on ${row.card}`);
     }
