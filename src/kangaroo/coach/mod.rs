@@ -59,7 +59,7 @@ pub struct CoachedHerd<'a> {
 
 impl<'a> CoachedHerd<'a> {
     pub(super) async fn new(herd: GpuHerd<'a>, choice: Choice, chooser: &Chooser<'a>) -> Result<CoachedHerd<'a>> {
-        let (device, limbs, gait) = (chooser.device, choice.kernel.limbs, choice.kernel.gait);
+        let (device, limbs, gait) = (chooser.device, choice.kernel.limbs, choice.kernel.pipelines.gait);
         let mut kernels = vec![(limbs, gait)];
         // A software adapter would spend longer on compiling a kernel than any could save. A small herd says little of
         // the others that the winner will walk.

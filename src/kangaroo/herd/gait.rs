@@ -1,6 +1,5 @@
 //! The forms of the walk kernel. All take the same steps, and which is quickest depends on the GPU.
 
-use super::gpu::SMALL_WORKGROUP;
 use crate::gpu::Device;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,8 +18,8 @@ impl Gait {
     pub const ROOMY: Gait = Gait { workgroup_size: 256, is_roomy: true };
     /// For a GPU on which `ROOMY` spills registers.
     pub const LEAN: Gait = Gait { workgroup_size: 256, is_roomy: false };
-    /// Each thread inverts by itself.
-    pub const SMALL: Gait = Gait { workgroup_size: SMALL_WORKGROUP, is_roomy: false };
+    /// Each thread inverts for itself, which compiles soonest and has the shortest steps. The others share inversions.
+    pub const SMALL: Gait = Gait { workgroup_size: 32, is_roomy: false };
 
     /// Those that `device` allows, the likeliest to be quickest first.
     pub fn all_on(device: &Device) -> &'static [Gait] {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use bytemuck::Zeroable;
 
+use super::gait::Gait;
 use super::shepherd::{Herd, Orders, Shepherd};
 use super::sieve::{SLOT_BYTES, Sieve};
 use crate::error::Result;
@@ -14,9 +15,6 @@ use crate::kangaroo::walk::Course;
 use crate::run::{Control, memory};
 use crate::uniform;
 
-/// In workgroups of this size each thread inverts for itself, which compiles soonest and has the shortest steps.
-/// Larger ones share their inversions.
-pub const SMALL_WORKGROUP: u32 = 32;
 /// Two coordinates, a prefix product, and a position with its flags.
 pub const WALKER_BYTES: u64 = 128;
 /// The walkers that one row of a dispatch starts. One read brings back four times as many.
@@ -69,7 +67,7 @@ uniform! {
 pub struct Pipelines {
     pub(super) start: Pipeline,
     pub(super) walk: Pipeline,
-    pub workgroup_size: u32,
+    pub gait: Gait,
 }
 
 pub struct GpuHerd<'a> {
@@ -162,7 +160,7 @@ impl<'a> GpuHerd<'a> {
         commands.clear(&self.buffers[7], 4 * HALTED as u64);
         let slots = self.sieve.as_ref().map_or(&self.no_slots, |sieve| &sieve.slots);
         let bindings = self.device.bind(&self.pipelines.walk, &self.buffers.iter().chain([slots]).collect::<Vec<_>>());
-        commands.dispatch(&self.pipelines.walk, &bindings, self.settings.threads / self.pipelines.workgroup_size);
+        commands.dispatch(&self.pipelines.walk, &bindings, self.settings.threads / self.pipelines.gait.workgroup_size);
         (&self.buffers[7], report_bytes(report_capacity))
     }
 

@@ -8,7 +8,7 @@ use k256::ProjectivePoint;
 
 use super::cpu::CpuHerd;
 use super::gait::Gait;
-use super::gpu::{CHUNK, GpuHerd, HerdSettings, Pipelines, SMALL_WORKGROUP, Shape};
+use super::gpu::{CHUNK, GpuHerd, HerdSettings, Pipelines, Shape};
 use super::shepherd::Herd;
 use super::sieve::{Sieve, SievePlan};
 use super::speed::Speed;
@@ -32,7 +32,7 @@ const TEST_SIEVE: SievePlan = SievePlan { bits: 2, depth: 16, halts: false };
 const MAX_THREADS: u32 = 1 << 18;
 
 /// The WGSL of the start and walk kernels.
-pub fn sources(layout: &Layout, Gait { workgroup_size, is_roomy }: Gait) -> Result<[String; 2]> {
+pub fn sources(layout: &Layout, gait: Gait) -> Result<[String; 2]> {
     let common = Wgsl::default()
         .constant("JUMPS", JUMPS)
         .constant("ESCAPES", ESCAPES)
@@ -40,14 +40,13 @@ pub fn sources(layout: &Layout, Gait { workgroup_size, is_roomy }: Gait) -> Resu
         .constant("COOLING_STEPS", COOLING_STEPS)
         .constant("LOST_LEVEL", LOST_LEVEL)
         .constant("MET_LEVEL", MET_LEVEL)
-        .constant("SMALL_WORKGROUP", SMALL_WORKGROUP)
+        .constant("SMALL_WORKGROUP", Gait::SMALL.workgroup_size)
         .constant("ROW", CHUNK)
         .uniform::<HerdSettings>()
         .uniform::<Jump>();
     let start = common.clone().uniform::<Start>().uniform::<Scatter>().file(&files::KANGAROO_START);
-    let invert =
-        if workgroup_size == SMALL_WORKGROUP { &files::FIELD_INVERT_ALONE } else { &files::FIELD_INVERT_TOGETHER };
-    let walk = common.constant("WORKGROUP_SIZE", workgroup_size).constant("ROOMY", is_roomy);
+    let invert = if gait == Gait::SMALL { &files::FIELD_INVERT_ALONE } else { &files::FIELD_INVERT_TOGETHER };
+    let walk = common.constant("WORKGROUP_SIZE", gait.workgroup_size).constant("ROOMY", gait.is_roomy);
     let walk = walk.uniform::<Report>().file(invert);
     Ok([start.to_string(), layout.link(&walk.file(&files::KANGAROO_WALK))?])
 }
@@ -56,7 +55,6 @@ pub fn sources(layout: &Layout, Gait { workgroup_size, is_roomy }: Gait) -> Resu
 pub struct WalkKernel {
     pub pipelines: Rc<Pipelines>,
     pub limbs: Limbs,
-    pub gait: Gait,
     course: Course,
     /// The most threads of it that the device has been seen to run at once.
     threads: Cell<u32>,
@@ -79,16 +77,9 @@ impl WalkKernel {
                 Ok((Answers::new(&course, shape).await?, course))
             };
             let (walk, (answers, course)) = try_join(device.pipeline(&name, &walk, "main"), meanwhile).await?;
-            let pipelines = Rc::new(Pipelines { start, walk, workgroup_size });
+            let pipelines = Rc::new(Pipelines { start, walk, gait });
             answers.test(device, GpuHerd::new(device, &pipelines, &course, shape)).await?;
-            Ok(WalkKernel {
-                pipelines,
-                limbs: layout.limbs,
-                gait,
-                course,
-                threads: Cell::new(0),
-                speed: Cell::new(None),
-            })
+            Ok(WalkKernel { pipelines, limbs: layout.limbs, course, threads: Cell::new(0), speed: Cell::new(None) })
         })
         .await
     }
@@ -103,7 +94,7 @@ impl WalkKernel {
     ///
     /// Other work on the device can only make the count too low, so the highest stands if it is taken `again`.
     pub async fn threads(&self, device: &Device, again: bool) -> Result<u32> {
-        let size = self.pipelines.workgroup_size;
+        let size = self.pipelines.gait.workgroup_size;
         let mut threads = if device.is_software() { size.max(128) } else { 4096 };
         let mut is_wanted = again || self.threads.get() == 0;
         while is_wanted {

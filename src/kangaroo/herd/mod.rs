@@ -11,7 +11,7 @@ mod speed;
 
 pub use cpu::{CpuHerd, GROUP};
 pub use gait::Gait;
-pub use gpu::{GpuHerd, SMALL_WORKGROUP, Shape, WALKER_BYTES};
+pub use gpu::{GpuHerd, Shape, WALKER_BYTES};
 pub use kernel::{WalkKernel, sources};
 pub use shepherd::{Herd, Orders, Shepherd};
 pub use sieve::{SLOT_BYTES, Sieve, SievePlan};

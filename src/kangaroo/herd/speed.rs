@@ -1,6 +1,7 @@
 //! A short measurement of how fast a kernel walks herds of different shapes.
 
-use super::gpu::{SMALL_WORKGROUP, Shape};
+use super::gait::Gait;
+use super::gpu::Shape;
 use super::kernel::WalkKernel;
 use crate::error::Result;
 use crate::gpu::{Device, Stopwatch};
@@ -23,10 +24,12 @@ pub struct Speed {
 impl Speed {
     /// A guess, for searches that are over about as soon as a measurement. GPUs differ far more in their threads than
     /// in the speed of one.
-    pub const TYPICAL: Speed = Speed { workgroup_size: SMALL_WORKGROUP, threads: 8192, fixed: 20e-6, each: 8e-6 };
+    pub const TYPICAL: Speed =
+        Speed { workgroup_size: Gait::SMALL.workgroup_size, threads: 8192, fixed: 20e-6, each: 8e-6 };
 
     /// The same for a software adapter.
-    pub const SOFTWARE: Speed = Speed { workgroup_size: SMALL_WORKGROUP, threads: 64, fixed: 1.5e-3, each: 3e-4 };
+    pub const SOFTWARE: Speed =
+        Speed { workgroup_size: Gait::SMALL.workgroup_size, threads: 64, fixed: 1.5e-3, each: 3e-4 };
 
     /// A CPU whose every core walks `groups` of its `cores × groups` groups in turn. A walker's step takes `seconds`,
     /// and a group's inversion as long as 40.
@@ -41,7 +44,10 @@ impl Speed {
 
     pub(in crate::kangaroo) async fn guess(device: &Device, kernel: &WalkKernel) -> Result<Speed> {
         let speed = if device.is_software() { Speed::SOFTWARE } else { Speed::TYPICAL };
-        Ok(Speed { workgroup_size: kernel.pipelines.workgroup_size, ..speed.on(kernel.threads(device, false).await?) })
+        Ok(Speed {
+            workgroup_size: kernel.pipelines.gait.workgroup_size,
+            ..speed.on(kernel.threads(device, false).await?)
+        })
     }
 
     pub fn step_seconds(&self, shape: Shape) -> f64 {
@@ -69,6 +75,6 @@ impl Speed {
         }
         let ([deep, shallow], depth) = (least, f64::from(PROBE_DEPTH));
         let each = ((deep - shallow) / (depth - 1.0)).max(deep / depth / 4.0).min(deep / depth);
-        Ok(Speed { workgroup_size: kernel.pipelines.workgroup_size, threads, fixed: deep - each * depth, each })
+        Ok(Speed { workgroup_size: kernel.pipelines.gait.workgroup_size, threads, fixed: deep - each * depth, each })
     }
 }
