@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use futures_util::FutureExt;
+use futures_util::future::join;
 
 use super::Prime;
 use super::check::Products;
@@ -48,8 +49,9 @@ pub async fn kernel<T: 'static>(
     let mut outcome = Err(Error::self_test("no limb layout was tried"));
     for limbs in [first, first.other()] {
         let tested = async {
-            Products::tested(device, prime, limbs).await?;
-            build(Layout::new(prime, limbs)).await
+            let (products, built) =
+                join(Products::tested(device, prime, limbs), build(Layout::new(prime, limbs))).await;
+            products.and(built)
         };
         outcome = device.kernel(&format!("{name} in {} limbs", limbs.name()), tested).await;
         if matches!(choice, Choice::Only(_)) || !outcome.as_ref().is_err_and(|error| error.code == Code::SelfTest) {
@@ -61,6 +63,7 @@ pub async fn kernel<T: 'static>(
 
 /// Makes the choice of [`Choice::Quickest`] for each of `primes` now, and times the device's round trip.
 pub async fn settle(device: &Device, primes: &[Prime]) -> Result<()> {
+    device.round_trip().await?;
     // What will be timed is compiled side by side. A layout that fails its test is remembered, and loses below.
     let mut together = Together::default();
     for &prime in primes.iter().filter(|prime| !device.is_software() && (2..=8).contains(&prime.words())) {
@@ -69,7 +72,6 @@ pub async fn settle(device: &Device, primes: &[Prime]) -> Result<()> {
         }
     }
     together.all().await?;
-    device.round_trip().await?;
     for &prime in primes {
         quickest(device, prime).await?;
     }
@@ -77,7 +79,7 @@ pub async fn settle(device: &Device, primes: &[Prime]) -> Result<()> {
 }
 
 /// The layout that is the quicker on most devices.
-fn likeliest(prime: Prime) -> Limbs {
+pub fn likeliest(prime: Prime) -> Limbs {
     if cfg!(feature = "zk") && prime == Prime::Goldilocks { Limbs::Integer } else { Limbs::Float }
 }
 

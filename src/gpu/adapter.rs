@@ -112,7 +112,8 @@ impl Gpu {
         let adapter: GpuAdapter = adapter.unchecked_into();
         let limits = if self.default_limits { Descriptor::empty() } else { Limits::wish(&adapter.limits()) };
         let device = JsFuture::from(adapter.request_device(Descriptor::empty().with("requiredLimits", limits))).await;
-        Ok(Device::new(device.map_err(|error| refused(&message_of(&error)))?.unchecked_into(), self.is_software))
+        let device = device.map_err(|error| refused(&message_of(&error)))?;
+        Ok(Device::new(device.unchecked_into(), self.is_software, self.source.cores().unwrap_or(1)))
     }
 
     /// The working device, if it needs no request.

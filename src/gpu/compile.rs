@@ -16,11 +16,13 @@ impl Device {
     pub async fn pipeline(&self, label: &str, source: &str, entry_point: &str) -> Result<Pipeline> {
         let _compiler = select_all(self.compilers.iter().map(Mutex::lock)).await.0;
         let labelled = || Descriptor::empty().with("label", label);
-        let module = self.checked(|| self.raw.create_shader_module(labelled().with("code", source))).await?;
-        let stage = Descriptor::empty().with("module", module).with("entryPoint", entry_point);
-        let descriptor = labelled().with("layout", "auto").with("compute", stage);
-        let compiling = self.checked(|| JsFuture::from(self.raw.create_pipeline(descriptor))).await?;
-        let pipeline: GpuPipeline = match compiling.await {
+        // A browser parses modules one by one, so a pipeline that waited for its module's verdict would wait for others too.
+        let compile = || {
+            let module = self.raw.create_shader_module(labelled().with("code", source));
+            let stage = Descriptor::empty().with("module", module).with("entryPoint", entry_point);
+            JsFuture::from(self.raw.create_pipeline(labelled().with("layout", "auto").with("compute", stage)))
+        };
+        let pipeline: GpuPipeline = match self.checked(compile).await?.await {
             _ if self.is_lost() => return Err(self.lose()),
             Ok(compiled) => compiled.unchecked_into(),
             Err(error) => return Err(Error::self_test(format!("WebGPU refused a kernel ({})", message_of(&error)))),

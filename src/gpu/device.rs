@@ -33,7 +33,7 @@ pub struct Device {
     stray: Rc<Cell<Option<Error>>>,
     kernels: RefCell<Vec<(String, Slot)>>,
     /// One is held for each pipeline that is compiling. WebGPU cannot drop those of a call that has been stopped.
-    pub(super) compilers: [Mutex<()>; 8],
+    pub(super) compilers: Vec<Mutex<()>>,
     /// Set by a future that has to wait for a kernel, for whoever has just polled it.
     pub(super) awaits_kernel: Cell<bool>,
     /// When the latest batch of any job ended.
@@ -62,7 +62,7 @@ fn listener(action: impl FnMut(JsValue) + 'static) -> JsValue {
 }
 
 impl Device {
-    pub(super) fn new(raw: GpuDevice, is_software: bool) -> Device {
+    pub(super) fn new(raw: GpuDevice, is_software: bool, cores: u32) -> Device {
         let device = Device {
             queue: raw.queue(),
             limits: Limits::read(&raw.limits()),
@@ -71,7 +71,7 @@ impl Device {
             lost: Rc::default(),
             stray: Rc::default(),
             kernels: RefCell::default(),
-            compilers: Default::default(),
+            compilers: (0..cores.clamp(8, 32)).map(|_| Mutex::default()).collect(),
             awaits_kernel: Cell::default(),
             idle_since: Cell::new(Instant::now()),
             readbacks: Cell::default(),

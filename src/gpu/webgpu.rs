@@ -23,6 +23,9 @@ extern "C" {
     pub static PLATFORM: Option<AdapterSource>;
     #[wasm_bindgen(method, js_name = requestAdapter)]
     pub fn request_adapter(this: &AdapterSource, options: Descriptor) -> Promise;
+    /// Those of the processor that compiles its shaders, if it says.
+    #[wasm_bindgen(method, getter)]
+    pub fn cores(this: &AdapterSource) -> Option<u32>;
 
     pub type GpuAdapter;
     #[wasm_bindgen(method, getter)]

@@ -7,6 +7,11 @@ export function importInNode<T>(name: string): Promise<T> {
   return import(/* @vite-ignore */ /* webpackIgnore: true */ name) as Promise<T>;
 }
 
+export async function cores(): Promise<number> {
+  const own = globalThis.navigator?.hardwareConcurrency;
+  return own ?? (await importInNode<{ availableParallelism(): number }>("node:os")).availableParallelism();
+}
+
 /** The little of `worker_threads` that is needed, without Node's types. */
 interface NodePort {
   on(event: string, listener: (value: never) => void): void;

@@ -1,5 +1,5 @@
 // The CPU's workers, in a browser or in Node. They know no job: src/threads.rs says what a task is.
-import { importInNode, importThreads } from "./node.js";
+import { cores, importThreads } from "./node.js";
 
 /**
  * A worker's whole script. It gets the compiled module by message and loads nothing, so no bundler has to find it, and
@@ -188,11 +188,6 @@ class Pool {
     this.#hands.clear();
     this.#waiting = [];
   }
-}
-
-async function cores(): Promise<number> {
-  const own = globalThis.navigator?.hardwareConcurrency;
-  return own ?? (await importInNode<{ availableParallelism(): number }>("node:os")).availableParallelism();
 }
 
 /**

@@ -1,5 +1,5 @@
 // Finds WebGPU's adapter in a window, a worker or Node.
-import { importInNode, isNode } from "./node.js";
+import { cores, importInNode, isNode } from "./node.js";
 
 /** The part of an adapter that Fieldhop reads. */
 export interface GpuAdapter {
@@ -68,5 +68,5 @@ export async function findAdapter(
   // An adapter gives one device, so the next after a loss needs a new one.
   const unused = [first];
   const requestAdapter = async () => unused.pop() ?? request();
-  return { name, isSoftware, requestAdapter };
+  return { name, isSoftware, requestAdapter, cores: await cores() };
 }
