@@ -1,17 +1,5 @@
 // Inversion by divsteps. The limb generator writes the gcd_ functions and the GCD_ constants.
 
-// One divstep, if `left` is positive. `rows` holds the rows of f and g.
-fn gcd_step(state: ptr<function, vec3i>, rows: ptr<function, vec2i>, left: i32) {
-    if left <= 0 { return; }
-    let f = (*state).x;
-    let g = (*state).y;
-    let zeta = (*state).z;
-    let sign = (g & 1) * ((zeta >> 31u) | 1);
-    let swap = sign < 0;
-    *state = vec3i(select(f, g, swap), (g + sign * f) >> 1u, select(zeta, ~zeta, swap) - 1);
-    *rows = vec2i(select((*rows).x, (*rows).y, swap) * 2, (*rows).y + sign * (*rows).x);
-}
-
 fn gcd_four_steps(state: ptr<function, vec3i>, rows: ptr<function, vec2i>, left: i32) {
     gcd_step(state, rows, left);
     gcd_step(state, rows, left - 1);
@@ -19,8 +7,7 @@ fn gcd_four_steps(state: ptr<function, vec3i>, rows: ptr<function, vec2i>, left:
     gcd_step(state, rows, left - 3);
 }
 
-// Runs `count` divsteps, at most 14, on the low words of f and g. `state` is (f, g, -delta - 1/2).
-// Returns the rows of their matrix, times 2^count, with two 16-bit entries in each word.
+// Runs `count` divsteps, at most 14, and returns the rows of their matrix, times 2^count.
 // A loop in place of these calls would be a third of an inversion's time.
 fn divsteps(state: ptr<function, vec3i>, count: u32) -> vec4i {
     var rows = vec2i(1, 0x10000);
@@ -28,9 +15,7 @@ fn divsteps(state: ptr<function, vec3i>, count: u32) -> vec4i {
     gcd_four_steps(state, &rows, i32(count) - 4);
     gcd_four_steps(state, &rows, i32(count) - 8);
     gcd_four_steps(state, &rows, i32(count) - 12);
-    let first = vec2i(vec2u(rows) << vec2u(16u)) >> vec2u(16u);
-    let second = (rows - first) >> vec2u(16u);
-    return vec4i(first.x, second.x, first.y, second.y);
+    return gcd_matrix(rows);
 }
 
 // 1/a, or 0 for 0. It costs about 35 products of 256 bits, and its time depends on a.

@@ -2,7 +2,7 @@
 // structs that are not here, and `Walker` in src/kangaroo/herd/cpu.rs is the plain twin of all this.
 
 @group(0) @binding(0) var<uniform> settings: HerdSettings;
-@group(0) @binding(1) var<storage, read> jumps: array<Jump>;
+@group(0) @binding(1) var<storage, read> jumps: array<vec4u>;
 // The halves of a coordinate lie a herd apart, so that neighbouring threads read neighbouring bytes.
 @group(0) @binding(2) var<storage, read_write> xs: array<vec4u>;
 @group(0) @binding(3) var<storage, read_write> ys: array<vec4u>;

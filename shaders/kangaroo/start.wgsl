@@ -46,10 +46,10 @@ fn place(start: Start) {
     let words = start.position;
     let low = vec2u(words[0], words[1]);
     let high = vec4u(words[2], words[3], words[4], words[5]);
-    let base = FIRST_START_JUMP + 256u * settings.windows + (high.w >> 16u);
+    let base = BASES + 4u * (high.w >> 16u);
     for (var half = 0u; half < 2u; half++) {
-        xs[half * settings.walkers + walker] = jumps[base].x[half];
-        ys[half * settings.walkers + walker] = jumps[base].y[half];
+        xs[half * settings.walkers + walker] = jumps[base + half];
+        ys[half * settings.walkers + walker] = jumps[base + 2u + half];
     }
     let left = settings.windows - 1u;
     states[walker] = vec4u(low, 0u, OLDEST | (left << WINDOW_SHIFT) | start_jump(low, high, left));

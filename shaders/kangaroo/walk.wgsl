@@ -29,6 +29,16 @@ fn y_of(walker: u32) -> Packed {
     return Packed(ys[walker], ys[settings.walkers + walker]);
 }
 
+// The table of jumps is laid out by src/kangaroo/herd/jumps.rs.
+fn x_of_jump(jump: u32) -> Packed {
+    let at = JUMP_XS + u32(max(i32(jump & ~1u), i32(2u * jump) - i32(FIRST_START_JUMP)));
+    return Packed(jumps[at], jumps[at + 1u]);
+}
+
+fn y_of_jump(jump: u32) -> Packed {
+    return Packed(jumps[JUMP_YS + 2u * jump], jumps[JUMP_YS + 2u * jump + 1u]);
+}
+
 fn read_ahead(walker: u32) -> Ahead {
     var ahead = Ahead(states[walker], Packed(prefixes[walker], prefixes[settings.walkers + walker]), Packed(), Packed());
     if ROOMY {
@@ -89,6 +99,7 @@ fn main(
     @builtin(workgroup_id) group: vec3u,
 ) {
     if thread == 0u { atomicMax(&reports.peak, atomicAdd(&reports.running, 1u) + 1u); }
+    prepare_inversions(thread);
     let herd = settings.walkers;
     let depth = (herd - group.x * WORKGROUP_SIZE + settings.threads - 1u) / settings.threads;
     var walker = id.x;
@@ -96,7 +107,7 @@ fn main(
     var product = FE_ONE;
     for (var i = 0u; i < depth; i++) {
         keep_prefix(walker, product);
-        product = wound(product, jumps[states[walker].w & NEXT_JUMP].x, unpacked(x_of(walker)));
+        product = wound(product, x_of_jump(states[walker].w & NEXT_JUMP), unpacked(x_of(walker)));
         walker += stride;
     }
 
@@ -126,7 +137,7 @@ fn main(
             let run_inverse = fe_mul(inverse, unpacked(ahead.prefix));
             if !ROOMY { ahead.x = x_of(walker); }
             let x = unpacked(ahead.x);
-            let jump_x = unpacked(jumps[jump].x);
+            let jump_x = unpacked(x_of_jump(jump));
             inverse = fe_mul_lazy(fe_lazy(inverse), fe_sub(jump_x, x));
             if ROOMY {
                 product = wound(product, next_x, unpacked(x_words));
@@ -134,26 +145,26 @@ fn main(
             } else {
                 ahead.y = y_of(walker);
             }
-            let jump_y = unpacked(jumps[jump].y);
+            let jump_y = unpacked(y_of_jump(jump));
             let slope = fe_mul_lazy(fe_lazy(run_inverse), fe_sub(jump_y, unpacked(ahead.y)));
             var new_x = chord_x(slope, x, jump_x);
             let y_words = packed(chord_y(fe_lazy(slope), fe_sub(jump_x, new_x), jump_y));
             x_words = packed(new_x);
             ahead = read_ahead(walker + select(stride, 0u, i + 1u == depth));
 
-            let hop = jumps[jump].low;
+            let hop = jumps[JUMP_LOWS + jump];
             let low_0 = state.x + hop.x;
             let low_1 = state.y + hop.y + u32(low_0 < hop.x);
             let carry = u32(low_1 < state.y || (low_1 == state.y && low_0 < state.x));
             var next = choose(walker, vec4u(low_0, low_1, state.z, state.w & kept), x_words[0], y_words[0].x & 1u);
-            next_x = jumps[next.y & NEXT_JUMP].x;
+            next_x = x_of_jump(next.y & NEXT_JUMP);
 
             // Adding a point to itself or its negative would divide by zero, and spoil the walkers around.
             let clash = all(next_x[0].xy == x_words[0].xy);
             let is_fine = all((x_words[0].zw & settings.fine_mask) == vec2u());
             var moved = true;
             if clash || is_fine || carry != hop.z || (next.y & TOO_HOT) != 0u {
-                let high = add_high(highs[walker], jumps[jump].high, carry);
+                let high = add_high(highs[walker], jumps[JUMP_HIGHS + jump], carry);
                 let lost = clash || (next.y & TOO_HOT) != 0u;
                 if (state.w & LOST) == 0u && (lost || (is_fine && (state.w & WINDOWS_LEFT) == 0u)) {
                     let zeros = countTrailingZeros(x_words[0].zw);
@@ -174,7 +185,7 @@ fn main(
                     x_words = x_of(walker);
                     new_x = unpacked(x_words);
                 }
-                next_x = jumps[next.y & NEXT_JUMP].x;
+                next_x = x_of_jump(next.y & NEXT_JUMP);
             }
             if moved {
                 xs[walker] = x_words[0];

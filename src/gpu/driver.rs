@@ -38,6 +38,11 @@ pub struct Batch<'a, T> {
 pub trait Job {
     type Ticket;
 
+    /// The units of its first batches. Growing from one takes several round trips, which a short job notices.
+    fn first_units(&self) -> u64 {
+        1
+    }
+
     /// Records up to `units` of work. `None` means that there is none for now; the loop ends once that is so with
     /// nothing in flight.
     fn encode(&mut self, commands: &mut Commands, units: u64) -> Result<Option<Batch<'_, Self::Ticket>>>;
@@ -55,7 +60,7 @@ impl Device {
     /// Runs `job` until it stops or has no more work. Jobs on one device take turns of equal length.
     pub async fn drive(&self, control: &Control, job: &mut impl Job) -> Result<()> {
         let (scheduler, _seat) = (&control.scheduler, control.take_seat());
-        let mut pace = Pace::default();
+        let mut pace = Pace::starting_at(job.first_units());
         let mut flying = VecDeque::new();
         let mut spare = self.readbacks.take();
         let mut throttled = None;

@@ -16,6 +16,11 @@ pub struct Pace {
 }
 
 impl Pace {
+    /// One whose first batch has this many `units`.
+    pub fn starting_at(units: u64) -> Pace {
+        Pace { last_units: units as f64, ..Pace::default() }
+    }
+
     pub fn record(&mut self, units: u64, seconds: f64) {
         (self.last_units, self.last_seconds) = (units as f64, seconds);
         self.units = self.units * MEMORY + self.last_units;
@@ -23,10 +28,10 @@ impl Pace {
         self.batches = self.batches * MEMORY + 1.0;
     }
 
-    /// The units for the next batch: one at first, and then at most eight times what was last seen to work.
+    /// The units for the next batch: at least one, and at most eight times what was last seen to work.
     pub fn units(&self) -> u64 {
         if self.batches == 0.0 {
-            return 1;
+            return self.last_units.max(1.0) as u64;
         }
         let mut units = self.units / self.seconds.max(1e-6) * TARGET_SECONDS;
         // Short batches may be all latency, which hides the true rate. Only a larger one can tell.

@@ -45,10 +45,12 @@ pub struct Choice {
 
 impl Chooser<'_> {
     /// The winner of the device's latest race, or else the first kernel that passes its test.
-    async fn kernel(&self) -> Result<Rc<WalkKernel>> {
+    pub async fn kernel(&self) -> Result<Rc<WalkKernel>> {
         if let Some(winner) = &*Stable::of(self.device).await?.winner.borrow() {
             return Ok(winner.clone());
         }
+        // It is timed before a browser is busy with parsing the kernel.
+        self.device.round_trip().await?;
         // Sharing an inversion pays only where threads run in step, and a software adapter takes long to compile it.
         for &gait in Gait::all_on(self.device).iter().filter(|_| !self.device.is_software()) {
             match WalkKernel::get(self.device, self.limbs, gait).await {
@@ -60,8 +62,8 @@ impl Chooser<'_> {
     }
 
     /// With `measure`, even a short search gets a measured speed.
-    pub async fn choose(&self, measure: bool) -> Result<Choice> {
-        let (device, kernel) = (self.device, self.kernel().await?);
+    pub async fn choose(&self, kernel: Rc<WalkKernel>, measure: bool) -> Result<Choice> {
+        let device = self.device;
         let (round_trip, binding) = (device.round_trip().await?, device.binding_limit());
         let (max_herd, shares_host) = (binding / 32, device.is_software());
         let plan_at = |speed| {

@@ -3,16 +3,20 @@
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
+use futures_util::future::try_join;
+
 use super::choose::{CPU_STEP_SECONDS, Chooser, cpu_plan};
 use super::coach::CoachedHerd;
 use super::herd::{CpuHerd, GpuHerd, Herd, Sieve};
-use super::ledger::Origin;
+use super::ledger::{Ledger, Origin};
 use super::plan::{Demand, HerdPlan, Tuning};
 use super::position::Position;
 use super::search::KeySearch;
 use super::walk::Course;
 use crate::engine::Engine;
 use crate::error::{Code, Result};
+use crate::field::Prime;
+use crate::field::choose::settle;
 use crate::gpu::Device;
 use crate::run::{Control, memory};
 
@@ -80,8 +84,9 @@ async fn walk(engine: &Engine, search: &mut KeySearch<'_>, tuning: &Tuning, dema
     if search.is_over() {
         return Ok(());
     }
-    let course = Course::new(search.ledger.subject.bits, search.ledger.keys.herds(), control).await?;
+    let course = async |ledger: &Ledger| Course::new(ledger.subject.bits, ledger.keys.herds(), control).await;
     let Some(gpu) = &engine.gpu else {
+        let course = course(&search.ledger).await?;
         let (plan, threads) = cpu_plan(engine, tuning, demand, CPU_STEP_SECONDS)?;
         return lead(search, CpuHerd::new(&course, plan.shape.size())?.on(threads), &plan).await;
     };
@@ -89,9 +94,16 @@ async fn walk(engine: &Engine, search: &mut KeySearch<'_>, tuning: &Tuning, dema
         let (ledger, least_bits) = (&search.ledger, demand.least_bits.max(search.ledger.working_bits()));
         let demand = &Demand { least_bits, ..*demand };
         let chooser = Chooser { device, limbs: engine.limbs, tuning, demand, control };
-        let choice = chooser.choose(false).await?;
+        // The CPU draws the jumps while the kernel compiles, but not while that would spoil a timing.
+        let drawn = async {
+            settle(device, if engine.limbs.is_none() { &[Prime::Secp256k1] } else { &[] }).await?;
+            course(ledger).await
+        };
+        let (kernel, course) = try_join(chooser.kernel(), drawn).await?;
+        let choice = chooser.choose(kernel, false).await?;
         let (plan, mut herd) =
             (choice.plan, GpuHerd::new(device, &choice.kernel.pipelines, &course, choice.plan.shape));
+        herd.forecast = plan.rate;
         match (plan.sieve, ledger.table()) {
             (Some(sieve), Some(table)) => herd.sift_with(Sieve::of_table(device, sieve, table, control).await?),
             (Some(sieve), None) => herd.sift_with(Sieve::empty(device, sieve)),

@@ -144,8 +144,10 @@ pub async fn estimate(engine: &Engine, terrain: &Terrain, keys: usize, control: 
         return Ok((HerdPlan::without_herd(operations, rate, 32.0 * operations), false));
     }
     let (tuning, demand) = (&terrain.tuning, &terrain.demand(&subject, keys, 0));
-    let on_gpu =
-        async |device: &Rc<Device>| Chooser { device, limbs: engine.limbs, tuning, demand, control }.choose(true).await;
+    let on_gpu = async |device: &Rc<Device>| {
+        let chooser = Chooser { device, limbs: engine.limbs, tuning, demand, control };
+        chooser.choose(chooser.kernel().await?, true).await
+    };
     Ok(match &engine.gpu {
         Some(gpu) => (gpu.run(control, on_gpu).await?.plan, true),
         None => (cpu_plan(engine, tuning, demand, time_cpu_step(subject.bits, control).await?)?.0, false),

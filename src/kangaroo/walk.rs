@@ -14,8 +14,6 @@ use crate::curve::secp256k1::{Words, coordinates, scalar};
 use crate::error::Result;
 use crate::field::to_words;
 use crate::run::{Control, memory};
-use crate::uniform;
-use crate::wgsl::Vec4;
 
 /// A walker falls into a cycle of two about once in twice this many steps.
 pub const JUMPS: u32 = 1024;
@@ -29,30 +27,19 @@ pub const COOLING_STEPS: u32 = 256;
 /// The points that are made in one step, with one inversion.
 const CHUNK: usize = 128;
 
-uniform! {
-    pub struct Jump {
-        x: [Vec4; 2],
-        y: [Vec4; 2],
-        /// The low two words of the distance, and then the carry out of them that leaves the high words as they are.
-        low: Vec4,
-        high: Vec4,
-    }
+/// A jump of the walk has its negative beside it.
+pub struct Jump {
+    pub point: [Words; 2],
+    pub distance: [u32; 6],
 }
 
 impl Jump {
     fn new(point: [Words; 2], distance: &[u32]) -> Jump {
-        let ([x, y], high) = (bytemuck::cast(point), [distance[2], distance[3], distance[4], distance[5]]);
-        let idle_carry = [[0; 4], [u32::MAX; 4]].iter().position(|idle| *idle == high).unwrap_or(2);
-        Jump { x, y, low: Vec4([distance[0], distance[1], idle_carry as u32, 0]), high: Vec4(high) }
+        Jump { point, distance: distance.try_into().expect("six words") }
     }
 
-    pub fn point(&self) -> [Words; 2] {
-        bytemuck::cast([self.x, self.y])
-    }
-
-    pub fn hop(&self) -> Hop {
-        let (Vec4([a, b, ..]), Vec4([c, d, e, f])) = (self.low, self.high);
-        Hop { point: Affine::new(self.point()), distance: [a, b, c, d, e, f] }
+    fn hop(&self) -> Hop {
+        Hop { point: Affine::new(self.point), distance: self.distance }
     }
 }
 
@@ -73,7 +60,7 @@ pub fn least_jump_bits(bits: u32) -> u32 {
 }
 
 /// The bytes that hold any distance in a range of up to 2^`bits` candidates, with its sign.
-pub fn distance_size(bits: u32) -> usize {
+pub const fn distance_size(bits: u32) -> usize {
     bits as usize / 8 + 1
 }
 
@@ -82,26 +69,18 @@ fn hash(bits: u32, index: u32) -> BigUint {
     BigUint::from_bytes_le(&Sha256::digest(seed))
 }
 
-/// Appends a jump for each of `points` that leaves the distance as it is.
-async fn add_points(
-    jumps: &mut Vec<Jump>,
-    points: impl Iterator<Item = ProjectivePoint>,
-    control: &Control,
-) -> Result<()> {
-    let mut points = points;
+async fn affine(mut points: impl Iterator<Item = ProjectivePoint>, control: &Control) -> Result<Vec<[Words; 2]>> {
     let chunks =
         std::iter::from_fn(|| Some(points.by_ref().take(CHUNK).collect::<Vec<_>>()).filter(|chunk| !chunk.is_empty()));
-    let add = |chunk: Vec<_>| {
-        memory::grow(jumps, chunk.len())?;
-        jumps.extend(coordinates(&chunk).into_iter().map(|point| Jump::new(point, &[0; 6])));
-        Ok(())
-    };
-    control.each(chunks, add).await
+    let mut all = Vec::new();
+    let add = |chunk: Vec<_>| memory::grow(&mut all, chunk.len()).map(|()| all.extend(coordinates(&chunk)));
+    control.each(chunks, add).await?;
+    Ok(all)
 }
 
 struct Walk {
     bits: u32,
-    jumps: Vec<Jump>,
+    jumps: Rc<[Jump]>,
     hops: Rc<[Hop]>,
     /// What the start jumps add besides the distance. It keeps them away from the point at infinity.
     start_offset: ProjectivePoint,
@@ -139,11 +118,12 @@ impl Walk {
         let offset = ProjectivePoint::GENERATOR * scalar(&hash(bits, u32::MAX));
         let shifts = [offset, offset - multiples.entry(size - 1, 256)];
         let start = |at: usize| shifts[usize::from(at >= 256 * size - 128)] + multiples.entry(at / 256, at % 256);
-        add_points(&mut jumps, (0..256 * size).map(start), control).await?;
+        let starts = affine((0..256 * size).map(start), control).await?;
+        jumps.extend(starts.into_iter().map(|point| Jump { point, distance: [0; 6] }));
         let hops =
             control.collect(jumps.chunks(8 * CHUNK).map(|jumps| jumps.iter().map(Jump::hop).collect::<Vec<_>>()));
         let hops = hops.await?.concat().into();
-        Ok(Walk { bits, jumps, hops, start_offset: std::iter::repeat_n(offset, size).sum() })
+        Ok(Walk { bits, jumps: jumps.into(), hops, start_offset: std::iter::repeat_n(offset, size).sum() })
     }
 }
 
@@ -151,13 +131,14 @@ impl Walk {
 pub struct Course {
     /// The bytes of a distance. Starting takes a step for each.
     pub size: usize,
-    pub jumps: Vec<Jump>,
-    /// The jumps before the base points.
+    pub jumps: Rc<[Jump]>,
     pub hops: Rc<[Hop]>,
+    /// Where each herd's walkers are before they add their distance.
+    pub bases: Vec<[Words; 2]>,
 }
 
 impl Course {
-    /// The jumps for `bits`, followed by the base points of herds whose keys are `herds`. The last jumps are kept, since
+    /// The jumps for `bits`, and the base points of herds whose keys are `herds`. The last jumps are kept, since
     /// searches often come in series.
     pub async fn new(bits: u32, herds: &[ProjectivePoint], control: &Control) -> Result<Course> {
         thread_local!(static LAST: RefCell<Option<Rc<Walk>>> = RefCell::default());
@@ -166,13 +147,9 @@ impl Course {
             None => Rc::new(Walk::new(bits, control).await?),
         };
         LAST.set(Some(walk.clone()));
-        let mut jumps = memory::reserve(walk.jumps.len() + herds.len())?;
-        jumps.extend_from_slice(&walk.jumps);
-        add_points(&mut jumps, herds.iter().map(|key| key - &walk.start_offset), control).await?;
-        Ok(Course { size: distance_size(bits), jumps, hops: walk.hops.clone() })
-    }
-
-    pub fn base(&self, herd: u16) -> &Jump {
-        &self.jumps[FIRST_START_JUMP as usize + 256 * self.size + usize::from(herd)]
+        // A GPU herd lays the jumps out anew.
+        memory::expect_room(2 << 20)?;
+        let bases = affine(herds.iter().map(|key| key - &walk.start_offset), control).await?;
+        Ok(Course { size: distance_size(bits), jumps: walk.jumps.clone(), hops: walk.hops.clone(), bases })
     }
 }

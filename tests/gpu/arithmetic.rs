@@ -5,6 +5,7 @@ use fieldhop::field::choose::{self, Choice};
 use fieldhop::field::limbs::{Layout, Limbs};
 use fieldhop::field::{Prime, to_words};
 use fieldhop::gpu::Stopwatch;
+use fieldhop::wgsl::{Wgsl, files};
 use num_bigint::BigUint;
 use wasm_bindgen_test::wasm_bindgen_test;
 
@@ -70,6 +71,34 @@ async fn float_limbs_agree_with_big_integers() {
 async fn integer_limbs_agree_with_big_integers() {
     for prime in Prime::OF_JOBS {
         agrees_with_big_integers(prime, Limbs::Integer).await;
+    }
+}
+
+/// Powers of two have the long runs of even steps that leave the table's bounds.
+#[wasm_bindgen_test]
+async fn inverses_by_leaps_are_those_of_big_integers() {
+    let kernel = Wgsl::default().constant("WORKGROUP_SIZE", 64u32).file(&files::KANGAROO_LEAPS).code(
+        "@group(0) @binding(0) var<storage, read_write> values: array<Words>;
+        @compute @workgroup_size(WORKGROUP_SIZE)
+        fn main(@builtin(global_invocation_id) id: vec3u) {
+            prepare_inversions(id.x % WORKGROUP_SIZE);
+            workgroupBarrier();
+            values[id.x] = fe_pack(inverse_by_leaps(fe_unpack(values[id.x])));
+        }",
+    );
+    let p = &Prime::Secp256k1.modulus();
+    let powers = (0..256).map(|bits| BigUint::from(1u8) << bits).flat_map(|power| [p - &power, power]);
+    let values: Vec<BigUint> = powers.chain(stressing(p, 512, &mut fastrand::Rng::with_seed(8))).collect();
+    for limbs in Limbs::ALL {
+        let (device, source) = (device(&engine(limbs)).await, Layout::new(Prime::Secp256k1, limbs).link(&kernel));
+        let pipeline = device.pipeline("test", &source.unwrap(), "main").await.unwrap();
+        let buffer = device.upload(&values.iter().flat_map(|value| to_words(value, 8)).collect::<Vec<_>>());
+        let mut commands = device.commands();
+        commands.dispatch(&pipeline, &device.bind(&pipeline, &[&buffer]), values.len() as u32 / 64);
+        let inverses: Vec<u32> = device.read(commands, &buffer).await.unwrap();
+        for (value, inverse) in values.iter().zip(inverses.chunks(8)) {
+            assert_eq!(BigUint::from_slice(inverse), value.modinv(p).unwrap_or_default(), "{value:x} in {limbs:?}");
+        }
     }
 }
 

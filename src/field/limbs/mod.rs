@@ -28,7 +28,7 @@ pub(super) use self::estimate::estimate_alone;
 use self::formula::Formula;
 pub use self::layout::{FeType, Layout, Limbs};
 use crate::field::Prime;
-use crate::wgsl::files::{FIELD_COMMON, FIELD_INVERT};
+use crate::wgsl::files::{FIELD_COMMON, FIELD_DIVSTEP, FIELD_INVERT};
 
 impl Layout {
     /// The fastest layout of its kind that passes the generator's checks.
@@ -81,7 +81,7 @@ impl Layout {
             .map(|formula| formula.map(|formula| (formula.name, Item::Formula(formula))))
             .collect::<Result<_, _>>()?;
         unused.extend(functions::SIGNATURES.iter().map(|&(name, signature)| (name, Item::Generated(signature))));
-        unused.push(("fe_inv", Item::Written(FIELD_INVERT.text)));
+        unused.extend([("fe_inv", Item::Written(FIELD_INVERT.text)), ("gcd_step", Item::Written(FIELD_DIVSTEP.text))]);
         unused.extend(FIELD_COMMON.text.split("\n\n").filter_map(|text| {
             let (name, _) = text.strip_prefix("fn ")?.split_once('(')?;
             Some((name, Item::Written(text)))

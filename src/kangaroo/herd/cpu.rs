@@ -123,7 +123,8 @@ impl<'a> CpuHerd<'a> {
 
     pub fn place(&mut self, starts: &[Start]) {
         for &Start { walker, position } in starts {
-            let (point, windows_left) = (self.course.base(position.herd()).hop().point, self.course.size as u32 - 1);
+            let (point, windows_left) =
+                (Affine::new(self.course.bases[usize::from(position.herd())]), self.course.size as u32 - 1);
             let fresh = Walker { point, position, windows_left, age: OLDEST, ..Walker::default() };
             self.walkers[walker as usize] = Walker { next_jump: fresh.start_jump(), ..fresh };
         }

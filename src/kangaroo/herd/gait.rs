@@ -21,6 +21,10 @@ impl Gait {
     /// Each thread inverts for itself, which compiles soonest and has the shortest steps. The others share inversions.
     pub const SMALL: Gait = Gait { workgroup_size: 32, is_roomy: false };
 
+    pub fn name(self) -> String {
+        format!("kangaroo walk, {} {}threads", self.workgroup_size, if self.is_roomy { "roomy " } else { "" })
+    }
+
     /// Those that `device` allows, the likeliest to be quickest first.
     pub fn all_on(device: &Device) -> &'static [Gait] {
         let limits = device.limits();

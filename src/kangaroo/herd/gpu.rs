@@ -5,6 +5,7 @@ use std::rc::Rc;
 use bytemuck::Zeroable;
 
 use super::gait::Gait;
+use super::jumps;
 use super::shepherd::{Herd, Orders, Shepherd};
 use super::sieve::{SLOT_BYTES, Sieve};
 use crate::error::Result;
@@ -23,6 +24,8 @@ pub(super) const CHUNK: usize = 1 << 16;
 const MAX_REPORTS: u32 = 100_000;
 /// The reports that the host takes in, and the positions that it looks at, in one step.
 const HEARD: usize = 2048;
+/// A forecast may be a guess. On a GPU that is a hundred times slower, this is still well short of a reset.
+const FIRST_BATCH_SECONDS: f64 = 0.004;
 // The words that come before the reports, as in `Reports` of `shaders/kangaroo/reports.wgsl`.
 const COUNT: usize = 0;
 const UNTAKEN: usize = 1;
@@ -65,7 +68,7 @@ uniform! {
 }
 
 pub struct Pipelines {
-    pub(super) start: Pipeline,
+    pub(super) start: Rc<Pipeline>,
     pub(super) walk: Pipeline,
     pub gait: Gait,
 }
@@ -81,6 +84,8 @@ pub struct GpuHerd<'a> {
     scatter: Buffer,
     /// It stands in for a sieve.
     no_slots: Buffer,
+    /// The steps a second that it should take in all, or 0 if that is unknown.
+    pub forecast: f64,
 }
 
 impl<'a> GpuHerd<'a> {
@@ -88,7 +93,7 @@ impl<'a> GpuHerd<'a> {
         let each = |bytes: u64| device.storage(bytes * shape.size() as u64);
         let buffers = [
             device.storage(size_of::<HerdSettings>() as u64),
-            device.upload(&course.jumps),
+            jumps::upload(device, course),
             each(32),
             each(32),
             each(16),
@@ -101,7 +106,8 @@ impl<'a> GpuHerd<'a> {
         device.write(&buffers[0], 0, &[settings]);
         let starts = device.storage((shape.size().min(CHUNK) * size_of::<Start>()) as u64);
         let (scatter, no_slots) = (device.storage(size_of::<Scatter>() as u64), device.storage(SLOT_BYTES));
-        GpuHerd { device, pipelines: pipelines.clone(), settings, buffers, sieve: None, starts, scatter, no_slots }
+        let pipelines = pipelines.clone();
+        GpuHerd { device, pipelines, settings, buffers, sieve: None, starts, scatter, no_slots, forecast: 0.0 }
     }
 
     pub fn sift_with(&mut self, sieve: Sieve) {
@@ -245,6 +251,10 @@ struct Walking<'h, 'a> {
 
 impl Job for Walking<'_, '_> {
     type Ticket = Orders;
+
+    fn first_units(&self) -> u64 {
+        (FIRST_BATCH_SECONDS * self.herd.forecast / self.herd.size() as f64) as u64
+    }
 
     fn encode(&mut self, commands: &mut Commands, units: u64) -> Result<Option<Batch<'_, Orders>>> {
         let (herd, bits) = (&mut *self.herd, self.shepherd.distinguished_bits());

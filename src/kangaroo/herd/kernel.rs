@@ -3,12 +3,13 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use futures_util::future::try_join;
+use futures_util::future::{join, try_join};
 use k256::ProjectivePoint;
 
 use super::cpu::CpuHerd;
 use super::gait::Gait;
 use super::gpu::{CHUNK, GpuHerd, HerdSettings, Pipelines, Shape};
+use super::jumps;
 use super::shepherd::Herd;
 use super::sieve::{Sieve, SievePlan};
 use super::speed::Speed;
@@ -18,11 +19,12 @@ use crate::field::{Prime, choose};
 use crate::gpu::{Device, Stopwatch};
 use crate::kangaroo::position::{LOST_LEVEL, MET_LEVEL, Position, Report, Start};
 use crate::kangaroo::scatter::Scatter;
-use crate::kangaroo::walk::{COOLING_STEPS, Course, ESCAPES, FIRST_START_JUMP, JUMPS, Jump};
+use crate::kangaroo::walk::{COOLING_STEPS, Course, ESCAPES, FIRST_START_JUMP, JUMPS};
 use crate::run::Control;
 use crate::sorted::sorted;
 use crate::wgsl::{Wgsl, files};
 
+const PRIME: Prime = Prime::Secp256k1;
 /// Wide enough for the jumps to reach the high words of a distance.
 const TEST_BITS: u32 = 107;
 /// The steps of each half of the test.
@@ -33,7 +35,7 @@ const MAX_THREADS: u32 = 1 << 18;
 
 /// The WGSL of the start and walk kernels.
 pub fn sources(layout: &Layout, gait: Gait) -> Result<[String; 2]> {
-    let common = Wgsl::default()
+    let common = jumps::constants(Wgsl::default())
         .constant("JUMPS", JUMPS)
         .constant("ESCAPES", ESCAPES)
         .constant("FIRST_START_JUMP", FIRST_START_JUMP)
@@ -42,20 +44,30 @@ pub fn sources(layout: &Layout, gait: Gait) -> Result<[String; 2]> {
         .constant("MET_LEVEL", MET_LEVEL)
         .constant("SMALL_WORKGROUP", Gait::SMALL.workgroup_size)
         .constant("ROW", CHUNK)
-        .uniform::<HerdSettings>()
-        .uniform::<Jump>();
+        .uniform::<HerdSettings>();
     let start = common.clone().uniform::<Start>().uniform::<Scatter>().file(&files::KANGAROO_START);
-    let invert = if gait == Gait::SMALL { &files::FIELD_INVERT_ALONE } else { &files::FIELD_INVERT_TOGETHER };
+    let invert = if gait == Gait::SMALL { &files::KANGAROO_INVERT_ALONE } else { &files::KANGAROO_INVERT_TOGETHER };
     let walk = common.constant("WORKGROUP_SIZE", gait.workgroup_size).constant("ROOMY", gait.is_roomy);
     let walk = walk.uniform::<Report>().file(invert);
     Ok([start.to_string(), layout.link(&walk.file(&files::KANGAROO_WALK))?])
+}
+
+/// Pipelines that have yet to be tested.
+async fn compiled(device: &Device, limbs: Limbs, gait: Gait) -> Result<Rc<Pipelines>> {
+    let compile = async {
+        let ([start, walk], name) = (sources(&Layout::new(PRIME, limbs), gait)?, gait.name());
+        let start = device.kernel("kangaroo start", device.pipeline("kangaroo start", &start, "main"));
+        let (walk, start) = try_join(device.pipeline(&name, &walk, "main"), start).await?;
+        Ok(Pipelines { start, walk, gait })
+    };
+    device.kernel(&format!("untested {} in {} limbs", gait.name(), limbs.name()), compile).await
 }
 
 /// Pipelines that have passed their test on a device.
 pub struct WalkKernel {
     pub pipelines: Rc<Pipelines>,
     pub limbs: Limbs,
-    course: Course,
+    answers: Rc<Answers>,
     /// The most threads of it that the device has been seen to run at once.
     threads: Cell<u32>,
     /// Its latest measurement, and whether that was a patient one.
@@ -64,29 +76,22 @@ pub struct WalkKernel {
 
 impl WalkKernel {
     pub async fn get(device: &Device, limbs: Option<Limbs>, gait: Gait) -> Result<Rc<WalkKernel>> {
-        let workgroup_size = gait.workgroup_size;
-        let name = format!("kangaroo walk, {workgroup_size} {}threads", if gait.is_roomy { "roomy " } else { "" });
-        choose::kernel(device, Prime::Secp256k1, limbs.into(), &name, async |layout| {
-            let [start, walk] = sources(&layout, gait)?;
-            let shape = Shape { threads: workgroup_size.max(128), walkers_per_thread: 3 };
-            let start = device.pipeline("kangaroo start", &start, "main").await?;
+        let build = async |layout: Layout| {
+            let shape = Shape { threads: gait.workgroup_size.max(128), walkers_per_thread: 3 };
             // The CPU does its part of the test while the driver compiles.
-            let meanwhile = async {
-                let herds = [ProjectivePoint::IDENTITY, ProjectivePoint::GENERATOR, ProjectivePoint::GENERATOR];
-                let course = Course::new(TEST_BITS, &herds, &Control::default()).await?;
-                Ok((Answers::new(&course, shape).await?, course))
-            };
-            let (walk, (answers, course)) = try_join(device.pipeline(&name, &walk, "main"), meanwhile).await?;
-            let pipelines = Rc::new(Pipelines { start, walk, gait });
-            answers.test(device, GpuHerd::new(device, &pipelines, &course, shape)).await?;
-            Ok(WalkKernel { pipelines, limbs: layout.limbs, course, threads: Cell::new(0), speed: Cell::new(None) })
-        })
-        .await
+            let (pipelines, answers) =
+                try_join(compiled(device, layout.limbs, gait), Answers::of(device, shape)).await?;
+            answers.test(device, GpuHerd::new(device, &pipelines, &answers.course, shape)).await?;
+            Ok(WalkKernel { pipelines, limbs: layout.limbs, answers, threads: Cell::new(0), speed: Cell::new(None) })
+        };
+        // The likeliest layout compiles while the layouts are timed. If it fails, `build` hears of that.
+        let early = compiled(device, limbs.unwrap_or(choose::likeliest(PRIME)), gait);
+        join(early, choose::kernel(device, PRIME, limbs.into(), &gait.name(), build)).await.1
     }
 
     /// A herd to count or time. It has yet to add the bytes of its starts.
     pub(super) async fn trial_herd<'a>(&self, device: &'a Device, shape: Shape) -> Result<GpuHerd<'a>> {
-        let mut herd = GpuHerd::new(device, &self.pipelines, &self.course, shape);
+        let mut herd = GpuHerd::new(device, &self.pipelines, &self.answers.course, shape);
         herd.scatter(&test_scatter()).await.map(|()| herd)
     }
 
@@ -129,6 +134,7 @@ fn test_scatter() -> Scatter {
 /// What the twin gives for a herd that starts and walks through a few cycles. Halfway, some wild walkers start again
 /// where they first did, but in another herd with the same key. So they meet their own trails.
 struct Answers {
+    course: Course,
     again: Vec<Start>,
     reports: Vec<Report>,
     /// The positions in the reports of those meetings.
@@ -137,8 +143,15 @@ struct Answers {
 }
 
 impl Answers {
-    async fn new(course: &Course, shape: Shape) -> Result<Answers> {
-        let (mut twin, control) = (CpuHerd::new(course, shape.size())?, &Control::default());
+    async fn of(device: &Device, shape: Shape) -> Result<Rc<Answers>> {
+        device.kernel(&format!("kangaroo answers for {} walkers", shape.size()), Answers::new(shape)).await
+    }
+
+    async fn new(shape: Shape) -> Result<Answers> {
+        let herds = [ProjectivePoint::IDENTITY, ProjectivePoint::GENERATOR, ProjectivePoint::GENERATOR];
+        let control = &Control::default();
+        let course = Course::new(TEST_BITS, &herds, control).await?;
+        let mut twin = CpuHerd::new(&course, shape.size())?;
         let in_herd = |herd, position: Position| Position::new(herd, position.distance_bytes(course.size));
         let again = (2..120).step_by(3).map(|walker| test_scatter().start(walker));
         let again: Vec<_> = again.map(|start| Start { position: in_herd(2, start.position), ..start }).collect();
@@ -152,7 +165,7 @@ impl Answers {
         reports.retain(|report| report.level() > TEST_SIEVE.bits);
         let mut positions = Vec::new();
         twin.positions(&mut |position| positions.push(position)).await?;
-        Ok(Answers { again, reports: sorted(reports), meetings, positions })
+        Ok(Answers { course, again, reports: sorted(reports), meetings, positions })
     }
 
     /// Every point and every last position must be the twin's. A sieve may lose points, but not half of them.

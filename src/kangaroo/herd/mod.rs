@@ -3,6 +3,7 @@
 mod cpu;
 mod gait;
 mod gpu;
+mod jumps;
 mod kernel;
 mod relay;
 mod shepherd;

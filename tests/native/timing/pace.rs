@@ -25,6 +25,16 @@ fn simulate(seconds_a_unit: f64, tick: f64) -> Vec<f64> {
 }
 
 #[test]
+fn a_job_that_knows_its_speed_skips_the_smallest_batches() {
+    assert_eq!([Pace::default().units(), Pace::starting_at(0).units()], [1, 1]);
+    let mut pace = Pace::starting_at(100);
+    assert_eq!(pace.units(), 100);
+    // The forecast was ten times too high.
+    pace.record(100, 0.4);
+    assert_eq!(pace.units(), 10);
+}
+
+#[test]
 fn batches_settle_near_the_target_and_never_near_a_reset() {
     for (seconds_a_unit, tick) in [(1e-6, 1e-4), (1e-3, 1e-3), (1e-6, 0.1), (1e-3, 0.1)] {
         let sizes = simulate(seconds_a_unit, tick);

@@ -8,3 +8,5 @@ fn agreed(value: u32, thread: u32) -> u32 {
 }
 
 fn keep_in_step() {}
+
+fn prepare_inversions(thread: u32) {}
