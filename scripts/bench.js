@@ -1,8 +1,9 @@
 // npm run bench [-- names] [--browser] [--json] [--full] [--list] [--dev] [--backend webgpu|cpu]
-//               [--limbs float|integer] [--limits default]
+//               [--limbs float|integer] [--limits default] [--runs count]
 // With FIELDHOP_DAWN set to a dawn.node, this builds nothing and needs only Node, scripts/, www/ and pkg/.
 import { parseArgs } from "node:util";
 import { describeDevice, describeResult, runOn, select } from "../www/bench/harness.js";
+import { summarise } from "./bench/summary.js";
 import { teamBenchmarks } from "./bench/team.js";
 import { dawnGpu } from "./lib/dawn.js";
 import { fail } from "./lib/shell.js";
@@ -18,9 +19,12 @@ const { values, positionals } = parseArgs({
     backend: { type: "string", default: "webgpu" },
     limbs: { type: "string" },
     limits: { type: "string" },
+    runs: { type: "string", default: "1" },
   },
 });
 const { backend, limbs, limits, full } = values;
+const runs = Number(values.runs);
+if (!Number.isInteger(runs) || runs < 1) fail(`--runs is "${values.runs}". Give a whole number from 1.`);
 
 const more = values.browser ? [] : teamBenchmarks;
 const chosen = select(positionals, full, more);
@@ -46,9 +50,17 @@ async function runInNode(request, listener) {
 
 const run = values.browser ? (await import("./lib/tab.js")).runInTab : runInNode;
 const print = values.json ? console.error : console.log;
-const report = await run({ filters: positionals, full, options: { backend, limbs, limits } }, (news) =>
-  print("name" in news ? describeResult(news) : describeDevice(news)),
-).catch((error) => fail(error.message));
+const request = { filters: positionals, full, options: { backend, limbs, limits } };
+/** @type {Listener} */
+const tell = (news) => print("name" in news ? describeResult(news) : describeDevice(news));
+const reports = [];
+while (reports.length < runs) reports.push(await run(request, tell).catch((error) => fail(error.message)));
+const [report] = reports;
+if (runs > 1) {
+  report.results = report.results.map((_, at) => summarise(reports.map(({ results }) => results[at])));
+  print(`\nThe median of ${runs} runs`);
+  report.results.forEach(tell);
+}
 const status = report.results.some((result) => "error" in result) ? 1 : 0;
 // Dawn keeps Node's event loop alive.
 process.stdout.write(values.json ? `${JSON.stringify(report, null, 2)}\n` : "", () => process.exit(status));

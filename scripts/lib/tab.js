@@ -11,6 +11,8 @@ const LINUX_FLAGS = ["--use-angle=vulkan", "--enable-features=Vulkan", "--disabl
  * @param {import("../../www/bench/harness.js").Listener} listener
  */
 export async function runInTab(request, listener) {
+  // With those flags, Chrome never answers a request for an adapter if it finds only Mesa's software driver.
+  process.env.VK_LOADER_DRIVERS_DISABLE ??= "lvp*";
   const browser = await launchChrome(["--enable-gpu", ...(process.platform === "linux" ? LINUX_FLAGS : [])]);
   const site = await serve(root);
   try {

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { summarise } from "../../scripts/bench/summary.js";
 import { root } from "../../scripts/lib/shell.js";
 import { execute, temporaryFolder } from "../support/project.js";
 
@@ -24,10 +25,20 @@ test("with no node_modules, it prints the adapter and the chosen rates as JSON",
   for (const { name, value } of report.results) assert.ok(name.startsWith("tip5.mine") && value > 0, name);
 });
 
-test("with --browser, it runs them in Chrome", async () => {
+test("with --browser, it runs them in Chrome, as often as it is asked to", async () => {
   // With a path to Dawn, which it has no use for here, it builds nothing.
-  const args = ["scripts/bench.js", "field.stark252.pow", "--json", "--browser"];
+  const args = ["scripts/bench.js", "field.stark252.pow", "--json", "--browser", "--runs", "2"];
   const { backend, results } = JSON.parse(await execute(root, process.execPath, args, { FIELDHOP_DAWN: "none" }));
   assert.deepEqual([backend, results.map(({ name }) => name)], ["webgpu", ["field.stark252.pow"]]);
-  assert.ok(results[0].value > 0);
+  const [first, second] = results[0].values;
+  assert.ok(first > 0 && second > 0 && first !== second);
+  assert.equal(results[0].value, (first + second) / 2);
+});
+
+test("several runs give their median, range and mean, and one failure spoils them all", () => {
+  const runs = [0.9, 0.1, 0.2].map((value) => ({ name: "wait", unit: "s", value }));
+  const { value, detail } = summarise(runs);
+  assert.deepEqual([value, detail], [0.2, "100 ms to 900 ms; the mean is 400 ms ± 252 ms"]);
+  const failed = { name: "wait", unit: "s", error: "The search missed the key." };
+  assert.deepEqual(summarise([...runs, failed]), failed);
 });

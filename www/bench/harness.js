@@ -13,6 +13,7 @@ import { benchmarks } from "./index.js";
  * @property {AbortSignal} signal Pass it to long calls.
  * @property {(changes?: Omit<import("fieldhop").OpenOptions, "gpu">) => Promise<Engine>} open Opens a new engine with
  *   the same options. The benchmark closes it. Only the full tier may change any.
+ * @property {number} firstOpen The seconds of the first `open()`, which also loads the module and starts WebGPU, or 0.
  * @property {import("fieldhop").Gpu | undefined} gpu The WebGPU under the engine, unless that is in a worker.
  * @property {(work: () => Promise<unknown>) => Promise<number>} time Calls `work` once to warm up, then again and again
  *   for a while, and gives the mean seconds of a call.
@@ -60,14 +61,15 @@ export function nameOn(info, { name, softwareName = name }) {
  * Runs benchmarks in turn. One that fails gives a result with an `error`, and the rest still run.
  * @param {Engine} engine
  * @param {Benchmark[]} chosen
- * @param {Pick<Context, "full" | "open"> & Partial<Pick<Context, "signal" | "gpu">> & {
+ * @param {Pick<Context, "full" | "open"> & Partial<Pick<Context, "signal" | "gpu" | "firstOpen">> & {
  *   onResult: (result: Result) => void }} options
  */
 export async function runBenchmarks(engine, chosen, options) {
-  const { full, open, gpu, signal = new AbortController().signal, onResult } = options;
+  const { full, open, gpu, firstOpen = 0, signal = new AbortController().signal, onResult } = options;
   const software = isSoftware(engine.info);
-  /** @type {Context} */
-  const context = { software, full, signal, open, gpu, time: (work) => meanSeconds(work, full ? 3 : 0.5, signal) };
+  /** @type {Context["time"]} */
+  const time = (work) => meanSeconds(work, full ? 1.5 : 0.5, signal);
+  const context = { software, full, signal, open, gpu, firstOpen, time };
   /** @type {Result[]} */
   const results = [];
   for (const benchmark of chosen) {
@@ -95,10 +97,13 @@ export async function runBenchmarks(engine, chosen, options) {
  * @param {Benchmark[]} [more]
  */
 export async function runOn(open, { filters, full, options }, listener, more) {
+  const from = performance.now();
   const engine = await open(options);
+  const firstOpen = (performance.now() - from) / 1000;
   listener(engine.info);
   const gpu = options.gpu ?? Reflect.get(globalThis.navigator ?? {}, "gpu");
-  const context = { full, gpu, open: (changes = {}) => open({ ...options, ...changes }), onResult: listener };
+  const another = (changes = {}) => open({ ...options, ...changes });
+  const context = { full, gpu, firstOpen, open: another, onResult: listener };
   const results = await runBenchmarks(engine, select(filters, full, more), context).finally(() => engine.close());
   return { ...engine.info, results };
 }

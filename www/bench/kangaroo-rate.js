@@ -44,7 +44,18 @@ async function sustain(engine, bits, seconds, options) {
   if (Math.abs(points - due) > 0.15 * due + 30) {
     throw new Error(`The search stored ${points} points where about ${Math.round(due)} were due.`);
   }
-  return { rate: (last.operations - first.operations) / (last.seconds - first.seconds), plan, reports, last };
+  return { rate: slope(reports), plan, reports, last };
+}
+
+/**
+ * The steps a second, by least squares. A busy host reports a batch late, which would skew a rate from two reports.
+ * @param {import("fieldhop").KangarooProgress[]} reports
+ */
+function slope(reports) {
+  const middle = reports.reduce((sum, { seconds }) => sum + seconds, 0) / reports.length;
+  const moment = (/** @type {"operations" | "seconds"} */ of) =>
+    reports.reduce((sum, report) => sum + (report.seconds - middle) * report[of], 0);
+  return moment("operations") / moment("seconds");
 }
 
 /** @param {number} bytes */
@@ -58,7 +69,7 @@ async function slowestEngine({ open, software, signal }) {
   const rates = [];
   while (rates.length < (software ? 2 : 20)) {
     const engine = await open();
-    rates.push((await sustain(engine, 76, 1, { signal }).finally(() => engine.close())).rate);
+    rates.push((await sustain(engine, 76, software ? 1 : 2, { signal }).finally(() => engine.close())).rate);
   }
   rates.sort((a, b) => a - b);
   const [least = 0, median = 0, most = 0] = [rates[0], rates[rates.length >> 1], rates.at(-1)];

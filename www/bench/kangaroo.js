@@ -56,10 +56,11 @@ class Mean {
  * @param {number} bits
  * @param {import("./harness.js").Context} context
  */
-async function firstKey(bits, { open, signal }) {
+async function firstKey(bits, { open, signal, firstOpen }) {
   const job = randomJob(bits);
-  const from = performance.now();
+  const asked = performance.now();
   const engine = await open();
+  const from = Math.min(asked, performance.now() - 1000 * firstOpen);
   const result = await engine.kangaroo.solve({ ...job, signal }).finally(() => engine.close());
   const detail = `from open() to a ${bits}-bit key, K = ${(checked(result, job.key).operations / 2 ** (bits / 2)).toFixed(2)}`;
   return { value: (performance.now() - from) / 1000, detail };
@@ -81,7 +82,7 @@ async function usedTable(engine, { software, signal }) {
 /** @type {import("./harness.js").Benchmark[]} */
 export const kangarooCalls = [
   { name: "kangaroo.cold-start", unit: "s", full: true, run: (_, on) => firstKey(on.software ? 34 : 60, on) },
-  { name: "kangaroo.first-key", unit: "s", run: (_, on) => firstKey(on.software ? 30 : 40, on) },
+  { name: "kangaroo.first-key", unit: "s", run: (_, on) => firstKey(on.software ? 30 : 40, { ...on, firstOpen: 0 }) },
   ...[48, 56, 64].map((wide) => ({
     name: `kangaroo.whole-call-${wide}`,
     softwareName: `kangaroo.whole-call-${wide / 2 + 2}`,

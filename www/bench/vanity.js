@@ -86,7 +86,7 @@ function rate(name, pattern, others = []) {
       const rough = await measure(engine, await hardestWithin(engine, pattern, 2 ** 48), isTuning ? 30 : 1, signal);
       const easy = await hardestWithin(engine, pattern, Math.max(rough.rate / 2, 2 ** 17));
       const asked = others.length > 0 ? { ...easy, prefix: [String(easy.prefix), ...others] } : easy;
-      const { rate, keys, tested } = await measure(engine, asked, full ? 40 : software ? 4 : 10, signal);
+      const { rate, keys, tested } = await measure(engine, asked, full ? 25 : software ? 4 : 10, signal);
       for (const key of keys) {
         const shown = key.kind === "x-mask" ? key.publicKey.slice(2) : key.address.toLowerCase();
         if (!shown.startsWith(String(easy.prefix).toLowerCase())) throw new Error(`${shown} does not match`);
@@ -121,7 +121,7 @@ function scored(score) {
       await engine.vanity.search({ prefix: "0x0", signal });
       let tested = { operations: 0, seconds: 1 };
       const onProgress = (/** @type {typeof tested} */ progress) => (tested = progress);
-      const best = await engine.vanity.best({ kind: "ethereum", score, seconds: full ? 4 : 1, signal, onProgress });
+      const best = await engine.vanity.best({ kind: "ethereum", score, seconds: full ? 3 : 1, signal, onProgress });
       const digits = best.address.slice(2);
       const zeros =
         score === "zeroBytes" ? digits.match(/../g)?.filter((byte) => byte === "00") : /^0*/.exec(digits)?.[0];
