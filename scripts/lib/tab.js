@@ -22,7 +22,9 @@ export async function runInTab(request, listener) {
     await page.goto(`${site.url}package.json`);
     return await page.evaluate(async (request) => {
       const [{ open }, { runOn }] = await Promise.all([import("/pkg/index.js"), import("/www/bench/harness.js")]);
-      return runOn(open, request, globalThis.listener);
+      const run = () => runOn(open, request, globalThis.listener);
+      // Without any driver, Chrome may offer no adapter until it has started again on its own software.
+      return run().catch((error) => (error.code === "no-webgpu" ? run() : Promise.reject(error)));
     }, request);
   } finally {
     await browser.close();
