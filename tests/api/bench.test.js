@@ -27,9 +27,9 @@ test("with no node_modules, it prints the adapter and the chosen rates as JSON",
 
 test("with --browser, it runs them in Chrome, as often as it is asked to", async () => {
   // With a path to Dawn, which it has no use for here, it builds nothing.
-  const args = ["scripts/bench.js", "field.stark252.pow", "--json", "--browser", "--runs", "2"];
+  const args = ["scripts/bench.js", "vector.fri", "--json", "--browser", "--runs", "2"];
   const { backend, results } = JSON.parse(await execute(root, process.execPath, args, { FIELDHOP_DAWN: "none" }));
-  assert.deepEqual([backend, results.map(({ name }) => name)], ["webgpu", ["field.stark252.pow"]]);
+  assert.deepEqual([backend, results.map(({ name }) => name)], ["webgpu", ["vector.fri"]]);
   const [first, second] = results[0].values;
   assert.ok(first > 0 && second > 0 && first !== second);
   assert.equal(results[0].value, (first + second) / 2);
