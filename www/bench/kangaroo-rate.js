@@ -66,15 +66,30 @@ const mebibytes = (bytes) => `${Math.round(bytes / 2 ** 20)} MiB`;
  * @param {import("./harness.js").Context} context
  */
 async function slowestEngine({ open, software, signal }) {
-  const rates = [];
-  while (rates.length < (software ? 2 : 20)) {
+  const runs = [];
+  while (runs.length < (software ? 2 : 20)) {
     const engine = await open();
-    rates.push((await sustain(engine, 76, software ? 1 : 2, { signal }).finally(() => engine.close())).rate);
+    runs.push(await sustain(engine, 76, software ? 1 : 2, { signal }).finally(() => engine.close()));
   }
-  rates.sort((a, b) => a - b);
-  const [least = 0, median = 0, most = 0] = [rates[0], rates[rates.length >> 1], rates.at(-1)];
-  const others = `the median is ${(median / least).toFixed(3)} times that, and the quickest ${(most / least).toFixed(3)}`;
-  return { value: least, detail: `the slowest of ${rates.length} at 76 bits; ${others}` };
+  runs.sort((a, b) => a.rate - b.rate);
+  const [slowest, median, quickest] = [runs[0], runs[runs.length >> 1], runs.at(-1)];
+  if (!slowest || !median || !quickest) throw new Error("No engine has run.");
+  const [middle, most] = [median, quickest].map(({ rate }) => (rate / slowest.rate).toFixed(3));
+  const others = `the median is ${middle} times that (${circumstances(median)}), and the quickest ${most}`;
+  return {
+    value: slowest.rate,
+    detail: `the slowest of ${runs.length} at 76 bits (${circumstances(slowest)}); ${others}`,
+  };
+}
+
+/**
+ * What tells a bad measurement, which shows in the herd or the forecast, from a host that left the GPU without work.
+ * @param {Awaited<ReturnType<typeof sustain>>} run
+ */
+function circumstances({ rate, plan, reports }) {
+  const gap = Math.max(...reports.map(({ seconds }, at) => seconds - (reports[at - 1]?.seconds ?? seconds)));
+  const forecast = `${(rate / plan.rate).toFixed(2)} of its forecast`;
+  return `${plan.herd} walkers, ${forecast}, up to ${Math.round(1000 * gap)} ms between reports`;
 }
 
 /** @type {import("./harness.js").Benchmark[]} */
