@@ -27,5 +27,5 @@ pub use quicker::is_quicker;
 pub use race::{Race, Stint};
 #[cfg(feature = "zk")]
 pub use staging::{Direction, Staging, Verdict};
-pub use stopwatch::Stopwatch;
+pub use stopwatch::{Stopwatch, round_trip_by};
 pub use webgpu::{AdapterSource, BindGroup};

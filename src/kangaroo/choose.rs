@@ -18,12 +18,14 @@ use crate::gpu::Device;
 use crate::run::Control;
 use crate::threads::{TASKS_A_WORKER, Threads};
 
-/// A search that should take fewer seconds than the first goes by a guess of the speed, and one that should take more
-/// than the second gets a patient measurement.
+/// A search that should take fewer seconds goes by a guess of the speed.
 const WORTH_MEASURING: f64 = 0.5;
-const WORTH_PATIENCE: f64 = 5.0;
 /// The same for a software adapter, whose timings take long.
 const WORTH_MEASURING_SOFTWARE: f64 = 3.0;
+/// The same in round trips. A measurement takes some 30, which on Firefox's tick are 3 s.
+const WORTH_ROUND_TRIPS: f64 = 200.0;
+/// A search that should take this many times as long gets a patient measurement.
+const WORTH_PATIENCE: f64 = 10.0;
 /// What a step on the CPU takes, unless it is measured.
 pub const CPU_STEP_SECONDS: f64 = 5e-7;
 
@@ -72,11 +74,12 @@ impl Chooser<'_> {
         let known = kernel.known_speed(false);
         let first = plan_at(known.unwrap_or(Speed::guess(device, &kernel).await?));
         let seconds = first.as_ref().map_or(0.0, |plan| plan.seconds);
-        let is_long = seconds >= if shares_host { WORTH_MEASURING_SOFTWARE } else { WORTH_MEASURING };
-        if !(measure || is_long || self.tuning.herd.is_some()) {
+        let worth = if shares_host { WORTH_MEASURING_SOFTWARE } else { WORTH_MEASURING };
+        let length = seconds / worth.max(WORTH_ROUND_TRIPS * round_trip);
+        if !(measure || length >= 1.0 || self.tuning.herd.is_some()) {
             return Ok(Choice { kernel, plan: first?, is_measured: known.is_some() });
         }
-        let is_patient = seconds >= WORTH_PATIENCE && !shares_host;
+        let is_patient = length >= WORTH_PATIENCE && !shares_host;
         let speed = match kernel.known_speed(is_patient) {
             Some(speed) => speed,
             None => kernel.measure(device, is_patient, self.control).await?,

@@ -5,3 +5,4 @@ mod limbs;
 mod load;
 mod pace;
 mod race;
+mod stopwatch;
