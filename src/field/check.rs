@@ -8,7 +8,7 @@ use num_integer::Integer;
 use super::limbs::{FeType, Layout, Limbs};
 use super::{Prime, distribution, to_words};
 use crate::error::{Error, Result};
-use crate::gpu::{Buffer, Device, Pipeline, Stopwatch};
+use crate::gpu::{Buffer, Commands, Device, Pipeline, Stopwatch};
 use crate::wgsl::{Wgsl, files};
 
 const WORKGROUP_SIZE: u32 = 64;
@@ -66,8 +66,9 @@ impl Products {
             device.pipeline("field check", &layout.link(&Wgsl::default().file(&files::FIELD_CHECK))?, "main").await?;
         let buffers =
             [device.upload(&operands.concat()), device.storage(4 * (CASES * words) as u64), device.storage(4)];
-        let kernel = Products { pipeline, buffers };
-        let products = kernel.run(device, CASES as u32, 1).await?;
+        let (kernel, mut commands) = (Products { pipeline, buffers }, device.commands());
+        kernel.record(device, &mut commands, CASES as u32, 1);
+        let products = device.read::<u32>(commands, &kernel.buffers[1]).await?;
 
         let modulus = BigInt::from(layout.modulus.clone());
         let value = |limbs: &[i32]| match layout.is_words() {
@@ -86,16 +87,15 @@ impl Products {
         Err(Error::self_test(format!("this GPU multiplies wrongly in {prime} with {limbs} limbs")))
     }
 
-    async fn run(&self, device: &Device, threads: u32, rounds: u32) -> Result<Vec<u32>> {
+    fn record(&self, device: &Device, commands: &mut Commands, threads: u32, rounds: u32) {
         device.write(&self.buffers[2], 0, &[rounds]);
-        let (mut commands, bindings) = (device.commands(), device.bind(&self.pipeline, &self.buffers.each_ref()));
+        let bindings = device.bind(&self.pipeline, &self.buffers.each_ref());
         commands.dispatch(&self.pipeline, &bindings, threads / WORKGROUP_SIZE);
-        device.read(commands, &self.buffers[1]).await
     }
 
     /// The seconds that each product adds, with the GPU full.
     pub async fn seconds(&self, device: &Device, stopwatch: &Stopwatch) -> Result<f64> {
-        let mut run = async |rounds| self.run(device, TIMED_THREADS, rounds).await.map(drop);
-        Ok(stopwatch.seconds_each(&mut run).await? / f64::from(TIMED_THREADS))
+        let mut record = |commands: &mut Commands, rounds| self.record(device, commands, TIMED_THREADS, rounds);
+        Ok(stopwatch.seconds_each(device, &mut record).await? / f64::from(TIMED_THREADS))
     }
 }

@@ -8,10 +8,12 @@ use std::task::Poll;
 
 use futures_util::lock::Mutex;
 use gloo_timers::future::TimeoutFuture;
-use wasm_bindgen::JsCast;
+use js_sys::Array;
+use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_time::{Duration, Instant};
 
+use super::clock;
 use super::device::{Device, message_of};
 use super::limits::Limits;
 use super::webgpu::{AdapterSource, Descriptor, GpuAdapter, PLATFORM};
@@ -111,9 +113,14 @@ impl Gpu {
         }
         let adapter: GpuAdapter = adapter.unchecked_into();
         let limits = if self.default_limits { Descriptor::empty() } else { Limits::wish(&adapter.limits()) };
-        let device = JsFuture::from(adapter.request_device(Descriptor::empty().with("requiredLimits", limits))).await;
+        let (mut wish, clock) = (Descriptor::empty().with("requiredLimits", limits), JsValue::from(clock::FEATURE));
+        let has_clock = !self.default_limits && adapter.features().is_some_and(|features| features.has(&clock));
+        if has_clock {
+            wish = wish.with("requiredFeatures", Array::of1(&clock));
+        }
+        let device = JsFuture::from(adapter.request_device(wish)).await;
         let device = device.map_err(|error| refused(&message_of(&error)))?;
-        Ok(Device::new(device.unchecked_into(), self.is_software, self.source.cores().unwrap_or(1)))
+        Ok(Device::new(device.unchecked_into(), self.is_software, has_clock, self.source.cores().unwrap_or(1)))
     }
 
     /// The working device, if it needs no request.

@@ -2,6 +2,7 @@
 
 use bytemuck::Pod;
 use js_sys::Array;
+use wasm_bindgen::JsValue;
 
 use super::buffer::{Buffer, BufferBinding};
 use super::compile::Pipeline;
@@ -13,6 +14,8 @@ use crate::error::Result;
 pub struct Commands {
     /// Dispatches in a row share it.
     pass: Option<GpuPass>,
+    /// The descriptor of the next pass, if it needs one.
+    next_pass: Option<Descriptor>,
     encoder: GpuEncoder,
 }
 
@@ -31,7 +34,10 @@ impl Commands {
     }
 
     pub fn dispatch_grid(&mut self, pipeline: &Pipeline, bindings: &BindGroup, x: u32, y: u32) {
-        let pass = self.pass.get_or_insert_with(|| self.encoder.begin_pass());
+        let pass = self.pass.get_or_insert_with(|| match self.next_pass.take() {
+            Some(descriptor) => self.encoder.begin_pass_with(descriptor),
+            None => self.encoder.begin_pass(),
+        });
         pass.set_pipeline(&pipeline.0);
         pass.set_bind_group(0, bindings);
         pass.dispatch(x, y, 1);
@@ -44,6 +50,17 @@ impl Commands {
     /// Sets the first `size` bytes to zero.
     pub fn clear(&mut self, buffer: &Buffer, size: u64) {
         self.encoder().clear(&buffer.raw, 0.0, size as f64);
+    }
+
+    /// Has the next pass write the times of its start and its end to two `queries`.
+    pub(super) fn stamp_next_pass(&mut self, queries: &JsValue) {
+        let writes = Descriptor::empty().with("querySet", queries);
+        let writes = writes.with("beginningOfPassWriteIndex", 0).with("endOfPassWriteIndex", 1);
+        self.next_pass = Some(Descriptor::empty().with("timestampWrites", writes));
+    }
+
+    pub(super) fn resolve_stamps(&mut self, queries: &JsValue, to: &Buffer) {
+        self.encoder().resolve(queries, 0, 2, &to.raw, 0.0);
     }
 }
 
@@ -61,7 +78,7 @@ fn entry(binding: u32, BufferBinding { buffer, offset, size }: BufferBinding) ->
 }
 
 impl Device {
-    fn buffer(&self, size: u64, usage: u32) -> Buffer {
+    pub(super) fn buffer(&self, size: u64, usage: u32) -> Buffer {
         Buffer { raw: self.raw.create_buffer(Descriptor::empty().with("size", size as f64).with("usage", usage)), size }
     }
 
@@ -100,7 +117,7 @@ impl Device {
     }
 
     pub fn commands(&self) -> Commands {
-        Commands { pass: None, encoder: self.raw.create_encoder() }
+        Commands { pass: None, next_pass: None, encoder: self.raw.create_encoder() }
     }
 
     pub(super) fn send(&self, mut commands: Commands) {

@@ -13,6 +13,7 @@ use wasm_bindgen_futures::JsFuture;
 use web_time::Instant;
 
 use super::buffer::Buffer;
+use super::clock::Stamps;
 use super::limits::Limits;
 use super::webgpu::{GpuDevice, GpuQueue, Notice};
 use crate::error::{Code, Error, Result};
@@ -40,6 +41,9 @@ pub struct Device {
     pub(super) idle_since: Cell<Instant>,
     /// Small read-back buffers that the latest job has left for the next.
     pub(super) readbacks: Cell<Vec<Buffer>>,
+    /// Whether it has a clock of its own that has not proved useless.
+    pub(super) has_clock: Cell<bool>,
+    pub(super) stamps: OnceCell<Stamps>,
 }
 
 /// The text of whatever WebGPU has thrown or reported.
@@ -62,7 +66,7 @@ fn listener(action: impl FnMut(JsValue) + 'static) -> JsValue {
 }
 
 impl Device {
-    pub(super) fn new(raw: GpuDevice, is_software: bool, cores: u32) -> Device {
+    pub(super) fn new(raw: GpuDevice, is_software: bool, has_clock: bool, cores: u32) -> Device {
         let device = Device {
             queue: raw.queue(),
             limits: Limits::read(&raw.limits()),
@@ -75,6 +79,8 @@ impl Device {
             awaits_kernel: Cell::default(),
             idle_since: Cell::new(Instant::now()),
             readbacks: Cell::default(),
+            has_clock: Cell::new(has_clock),
+            stamps: OnceCell::new(),
         };
         let (lost, stray) = (device.lost.clone(), device.stray.clone());
         // A task would hear of it later than a caller who awaits the same promise.

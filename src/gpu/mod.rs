@@ -2,6 +2,7 @@
 
 mod adapter;
 mod buffer;
+mod clock;
 mod commands;
 mod compile;
 mod device;
@@ -17,6 +18,7 @@ mod webgpu;
 
 pub use adapter::Gpu;
 pub use buffer::{Buffer, BufferBinding};
+pub use clock::Timing;
 pub use commands::Commands;
 pub use compile::Pipeline;
 pub use device::Device;

@@ -1,6 +1,6 @@
 //! The part of WebGPU that the kernels need, as the platform gives it. Sizes are JavaScript's numbers.
 
-use js_sys::{Array, ArrayBuffer, Object, Promise};
+use js_sys::{Array, ArrayBuffer, Object, Promise, Set};
 use wasm_bindgen::prelude::*;
 
 /// The flags of `GPUBufferUsage`.
@@ -12,6 +12,7 @@ pub mod usage {
     pub const COPY_DST: u32 = 8;
     pub const UNIFORM: u32 = 64;
     pub const STORAGE: u32 = 128;
+    pub const QUERY_RESOLVE: u32 = 512;
 }
 
 #[wasm_bindgen]
@@ -30,6 +31,8 @@ extern "C" {
     pub type GpuAdapter;
     #[wasm_bindgen(method, getter)]
     pub fn limits(this: &GpuAdapter) -> Object;
+    #[wasm_bindgen(method, getter)]
+    pub fn features(this: &GpuAdapter) -> Option<Set>;
     #[wasm_bindgen(method, js_name = requestDevice)]
     pub fn request_device(this: &GpuAdapter, descriptor: Descriptor) -> Promise;
 
@@ -57,6 +60,8 @@ extern "C" {
     pub fn create_pipeline(this: &GpuDevice, descriptor: Descriptor) -> Promise;
     #[wasm_bindgen(method, js_name = createBindGroup)]
     pub fn create_bind_group(this: &GpuDevice, descriptor: Descriptor) -> BindGroup;
+    #[wasm_bindgen(method, js_name = createQuerySet)]
+    pub fn create_query_set(this: &GpuDevice, descriptor: Descriptor) -> JsValue;
     #[wasm_bindgen(method, js_name = createCommandEncoder)]
     pub fn create_encoder(this: &GpuDevice) -> GpuEncoder;
     #[wasm_bindgen(method)]
@@ -94,6 +99,10 @@ extern "C" {
     pub type GpuEncoder;
     #[wasm_bindgen(method, js_name = beginComputePass)]
     pub fn begin_pass(this: &GpuEncoder) -> GpuPass;
+    #[wasm_bindgen(method, js_name = beginComputePass)]
+    pub fn begin_pass_with(this: &GpuEncoder, descriptor: Descriptor) -> GpuPass;
+    #[wasm_bindgen(method, js_name = resolveQuerySet)]
+    pub fn resolve(this: &GpuEncoder, queries: &JsValue, first: u32, count: u32, to: &GpuBuffer, offset: f64);
     #[wasm_bindgen(method, js_name = copyBufferToBuffer)]
     pub fn copy(this: &GpuEncoder, from: &GpuBuffer, from_offset: f64, to: &GpuBuffer, to_offset: f64, size: f64);
     #[wasm_bindgen(method, js_name = clearBuffer)]

@@ -2,7 +2,7 @@
 
 use super::digest::Digest;
 use crate::error::Result;
-use crate::gpu::{Device, Pipeline, Stopwatch};
+use crate::gpu::{Commands, Device, Pipeline, Stopwatch};
 use crate::wgsl::{Wgsl, files};
 
 /// Of 256 threads. They fill the largest GPUs.
@@ -42,13 +42,11 @@ async fn multiplies_freely(device: &Device) -> Result<bool> {
     let pipeline = probe(device).await?;
     let (stopwatch, buffer, mut seconds) = (Stopwatch::new(device).await?, device.storage(16), [0.0; 2]);
     for (one, seconds) in (0..).zip(&mut seconds) {
-        let mut run = async |rounds: u32| {
-            let mut commands = device.commands();
+        let mut record = |commands: &mut Commands, rounds: u32| {
             device.write(&buffer, 0, &[rounds, one]);
             commands.dispatch(&pipeline, &device.bind(&pipeline, &[&buffer]), PROBE_WORKGROUPS);
-            device.read::<u32>(commands, &buffer).await.map(drop)
         };
-        *seconds = stopwatch.seconds_each(&mut run).await?;
+        *seconds = stopwatch.seconds_each(device, &mut record).await?;
     }
     // A multiplier that is too slow to help takes half as long again, at least.
     Ok(seconds[1] < 1.2 * seconds[0])

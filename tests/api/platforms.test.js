@@ -6,6 +6,7 @@ import { dawnGpu } from "../../scripts/lib/dawn.js";
 import { assertFails, openEngine, watchedGpu } from "../support/engine.js";
 
 const P = 2n ** 256n - 2n ** 32n - 977n;
+const DEFAULT = { limits: "default" };
 const square = async (engine, options) => (await engine.field("secp256k1").mul([P - 3n], [P - 3n], options))[0];
 
 test("an adapter that does not know the newest limits gives a device", async () => {
@@ -23,6 +24,52 @@ test("an adapter that does not know the newest limits gives a device", async () 
     return Object.defineProperty(adapter, "limits", { value: limits });
   };
   assert.equal(await square(await openEngine({ gpu: { requestAdapter } })), 9n);
+});
+
+/**
+ * For each of the timed runs of an estimate, whether the device's clock was asked. Only they read 16 bytes.
+ * `spoil` alters the device.
+ */
+async function stampsOfEstimate(spoil, options) {
+  const runs = [];
+  const gpu = await watchedGpu((device) => {
+    spoil(device);
+    const create = device.createCommandEncoder.bind(device);
+    device.createCommandEncoder = () => {
+      const encoder = create();
+      const [begin, copy] = [encoder.beginComputePass.bind(encoder), encoder.copyBufferToBuffer.bind(encoder)];
+      let isStamped = false;
+      encoder.beginComputePass = (...descriptor) => {
+        isStamped = descriptor[0]?.timestampWrites !== undefined;
+        return begin(...descriptor);
+      };
+      encoder.copyBufferToBuffer = (...copied) => {
+        if (copied[4] === 16) runs.push(isStamped);
+        copy(...copied);
+      };
+      return encoder;
+    };
+  });
+  const { rate } = await (await openEngine({ gpu, limits: "adapter", ...options })).kangaroo.estimate({ bits: 60 });
+  assert.ok(rate > 0 && Number.isFinite(rate), `a rate of ${rate}`);
+  return runs.map(Number).join("");
+}
+
+test("kernels are timed on the device's clock, and on the host's where that one is missing or wrong", async () => {
+  assert.match(await stampsOfEstimate(() => {}), /^1+$/);
+  assert.match(await stampsOfEstimate((device) => assert.ok(!device.features.has("timestamp-query")), DEFAULT), /^0+$/);
+
+  const refuse = (device) => {
+    const create = device.createQuerySet.bind(device);
+    device.createQuerySet = (descriptor) => create({ ...descriptor, count: 2 ** 20 });
+  };
+  assert.match(await stampsOfEstimate(refuse), /^10+$/);
+
+  const stop = (device) => {
+    const create = device.createCommandEncoder.bind(device);
+    device.createCommandEncoder = () => Object.assign(create(), { resolveQuerySet() {} });
+  };
+  assert.match(await stampsOfEstimate(stop), /^1+0+$/);
 });
 
 test("a slow compiler works in the background, and only the call that waits for it says so", async () => {

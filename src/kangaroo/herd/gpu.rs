@@ -9,7 +9,7 @@ use super::jumps;
 use super::shepherd::{Herd, Orders, Shepherd};
 use super::sieve::{SLOT_BYTES, Sieve};
 use crate::error::Result;
-use crate::gpu::{Batch, Buffer, Commands, Device, Flow, Job, Pipeline};
+use crate::gpu::{Batch, Buffer, Commands, Device, Flow, Job, Pipeline, Stopwatch};
 use crate::kangaroo::position::{Position, Report, Start};
 use crate::kangaroo::scatter::Scatter;
 use crate::kangaroo::walk::Course;
@@ -185,6 +185,11 @@ impl<'a> GpuHerd<'a> {
     /// Walks, waits, and gives the reports.
     pub async fn walk_now(&mut self, steps: u32, distinguished_bits: u32, room: u32) -> Result<Vec<Report>> {
         Ok(GpuHerd::reports(&self.output_now(steps, distinguished_bits, room).await?).0.to_vec())
+    }
+
+    /// Times its steps, with no points to report.
+    pub async fn step_seconds(&mut self, stopwatch: &Stopwatch) -> Result<f64> {
+        stopwatch.seconds_each(self.device, &mut |commands, steps| _ = self.record_steps(commands, steps, 63, 0)).await
     }
 
     /// Walks a little, and gives the most workgroups that have run at once. They count themselves, so no clock is read.

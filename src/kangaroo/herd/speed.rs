@@ -67,10 +67,9 @@ impl Speed {
             for (least, walkers_per_thread) in least.iter_mut().zip([PROBE_DEPTH, 1]) {
                 control.check()?;
                 let mut herd = kernel.trial_herd(device, Shape { threads, walkers_per_thread }).await?;
-                let mut run = async |steps| herd.walk_now(steps, 63, 0).await.map(drop);
                 // The herd is timed once it is past its start.
-                run(if device.is_software() { 1 } else { 14 }).await?;
-                *least = least.min(stopwatch.seconds_each(&mut run).await?);
+                herd.walk_now(if device.is_software() { 1 } else { 14 }, 63, 0).await?;
+                *least = least.min(herd.step_seconds(stopwatch).await?);
             }
         }
         let ([deep, shallow], depth) = (least, f64::from(PROBE_DEPTH));

@@ -1,6 +1,6 @@
 //! Timings on a device whose answers come late.
 
-use fieldhop::gpu::{Stopwatch, round_trip_by};
+use fieldhop::gpu::{Stopwatch, Timing, round_trip_by};
 use futures_util::FutureExt;
 
 /// About a step of a shallow herd on a large GPU.
@@ -9,8 +9,33 @@ const REPEAT: f64 = 25e-6;
 /// The round trip, and the measured share of a repeat's true time. `wait` gives the seconds until some work is seen done.
 fn measure(mut wait: impl FnMut(f64) -> f64) -> (f64, f64) {
     let round_trip = round_trip_by(async || Ok(wait(0.0))).now_or_never().unwrap().unwrap();
-    let time = async |repeats| Ok(wait(f64::from(repeats) * REPEAT));
-    (round_trip, Stopwatch::after(round_trip, false).seconds_by(time).now_or_never().unwrap().unwrap() / REPEAT)
+    let time = async |repeats| Ok(Timing::new(wait(f64::from(repeats) * REPEAT), None));
+    (round_trip, Stopwatch::after(round_trip, false).seconds_by(time).now_or_never().unwrap().unwrap().0 / REPEAT)
+}
+
+/// The same with a device's clock, whose `stamps` follow from the true nanoseconds. Gives the share, and whether the
+/// clock was found wrong. No run may come near a reset.
+fn measure_stamped(mut wait: impl FnMut(f64) -> f64, mut stamps: impl FnMut(u64) -> [u64; 2]) -> (f64, bool) {
+    let round_trip = round_trip_by(async || Ok(wait(0.0))).now_or_never().unwrap().unwrap();
+    let time = async |repeats| {
+        let work = f64::from(repeats) * REPEAT;
+        assert!(work < 0.5, "a run takes {work} s");
+        Ok(Timing::new(wait(work), Some(stamps((work * 1e9) as u64))))
+    };
+    let (seconds, is_wrong) = Stopwatch::after(round_trip, false).seconds_by(time).now_or_never().unwrap().unwrap();
+    (seconds / REPEAT, is_wrong)
+}
+
+/// As Chromium gives them, without their low bits.
+fn coarse(nanoseconds: u64) -> [u64; 2] {
+    const START: u64 = 1_800_000_000_123_456_789;
+    [START & !0xffff, (START + nanoseconds) & !0xffff]
+}
+
+/// A host whose every core is busy hears up to 60 ms late.
+fn on_a_busy_host(seed: u64) -> impl FnMut(f64) -> f64 {
+    let mut random = fastrand::Rng::with_seed(seed);
+    move |work| work + 3e-4 + 0.06 * random.f64()
 }
 
 /// Waits on a `tick`, from the time `now`. The host is held up for `hold` seconds in the wait of number `held`.
@@ -57,4 +82,38 @@ fn an_idle_host_takes_three_reads_and_repeats_one_run() {
     });
     let alike: Vec<_> = works.chunk_by(|a, b| a == b).map(<[f64]>::len).collect();
     assert_eq!(alike, [3, 1, 1, 1, 2], "{works:?}");
+}
+
+#[test]
+fn the_clock_of_a_device_gives_the_time_that_a_busy_host_cannot() {
+    let errors = |share: &dyn Fn(u64) -> f64| (0..1000).map(|seed| (share(seed) - 1.0).abs()).fold(0.0, f64::max);
+    assert!(errors(&|seed| measure(on_a_busy_host(seed)).1) > 0.3);
+    let error = errors(&|seed| measure_stamped(on_a_busy_host(seed), coarse).0);
+    assert!(error < 0.01, "off by {error}");
+    for phase in 0..100 {
+        let (share, is_wrong) = measure_stamped(on_a_tick(0.1, f64::from(phase) / 1000.0, 0, 0.0), coarse);
+        assert!((share - 1.0).abs() < 0.01 && !is_wrong, "{share} at {phase}% of a tick");
+    }
+}
+
+#[test]
+fn a_clock_that_the_host_does_not_bear_out_is_given_up() {
+    let clocks: [fn(u64) -> [u64; 2]; 5] =
+        [|_| [0, 0], |span| [0, span / 52], |span| [0, span / 3], |span| [0, span * 40], |span| [span, 0]];
+    for (at, clock) in clocks.into_iter().enumerate() {
+        let (share, is_wrong) = measure_stamped(|work| work + 3e-4, clock);
+        assert!((share - 1.0).abs() < 1e-6 && is_wrong, "{share} with clock {at}");
+        let (share, is_wrong) = measure_stamped(on_a_tick(0.1, 0.0, 0, 0.0), clock);
+        assert!((0.7..1.05).contains(&share) && is_wrong, "{share} with clock {at} on a tick");
+    }
+}
+
+#[test]
+fn a_clock_that_is_reset_once_is_kept() {
+    for reset in 0..5 {
+        let mut runs = 0..;
+        let stamps = |span| if runs.next() == Some(reset) { [u64::MAX / 2, span] } else { coarse(span) };
+        let (share, is_wrong) = measure_stamped(|work| work + 3e-4, stamps);
+        assert!((share - 1.0).abs() < 0.01 && !is_wrong, "{share} with a reset in run {reset}");
+    }
 }
