@@ -8,6 +8,7 @@ import { join as joinPath } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
+import { onNewEngine } from "../../www/bench/kangaroo-rate.js";
 import { root } from "../lib/shell.js";
 
 /** @typedef {import("../../www/bench/harness.js").Benchmark} Benchmark */
@@ -123,15 +124,26 @@ async function rateAlone({ kangaroo }, range) {
   return (last.operations - first.operations) / (last.seconds - first.seconds);
 }
 
+/** The status of a worker on `engine`, once its rate has settled. */
+async function statusInTeam(engine, link) {
+  const [{ join }, stop, seen] = [await import("../../pkg/team.js"), new AbortController(), {}];
+  const working = join(link, { engine, signal: stop.signal, onStatus: (status) => Object.assign(seen, status) });
+  await Promise.race([working, until(() => seen.rate > 0).then(() => sleep(1000 * (SETTLING + WINDOW)))]);
+  const status = { ...seen };
+  stop.abort();
+  await assert.rejects(working, { name: "AbortError" });
+  return status;
+}
+
 /** @type {(bits: number) => Benchmark} */
 const share = (bits) => ({
   name: `team.worker-${bits}`,
   unit: "",
   full: true,
-  run: (engine) =>
+  run: (engine, context) =>
     withHub(async ({ links, team, command }) => {
-      const [range, stop, seen] = [rangeOf(bits), new AbortController(), {}];
-      const alone = await rateAlone(engine, range);
+      const range = rangeOf(bits);
+      const alone = await onNewEngine(context, (engine) => rateAlone(engine, range));
       const bounds = `${range.start.toString(16)}:${range.end.toString(16)}`;
       const collector = command(
         "solve",
@@ -143,16 +155,7 @@ const share = (bits) => ({
         links.host,
         "--collect-only",
       );
-      const { join } = await import("../../pkg/team.js");
-      const working = join(links.worker, {
-        engine,
-        signal: stop.signal,
-        onStatus: (status) => Object.assign(seen, status),
-      });
-      await Promise.race([working, until(() => seen.rate > 0).then(() => sleep(1000 * (SETTLING + WINDOW)))]);
-      const { rate, buffered } = seen;
-      stop.abort();
-      await assert.rejects(working, { name: "AbortError" });
+      const { rate, buffered } = await onNewEngine(context, (engine) => statusInTeam(engine, links.worker));
       assert.ok(buffered < 16 << 20 && !collector.errors.includes("Dropped"), collector.errors);
       const rates = `${rate.toPrecision(4)} steps/s in a team, ${alone.toPrecision(4)} alone`;
       return { value: rate / alone, detail: `${rates}; ${await checkWork(team, engine)}` };

@@ -48,6 +48,17 @@ async function sustain(engine, bits, seconds, options) {
 }
 
 /**
+ * Gives `use` a new engine. One that has walked for 15 s races its kernels, once, which would spoil a short timing.
+ * @template T
+ * @param {Pick<import("./harness.js").Context, "open">} context
+ * @param {(engine: Engine) => Promise<T>} use
+ */
+export async function onNewEngine({ open }, use) {
+  const engine = await open();
+  return use(engine).finally(() => engine.close());
+}
+
+/**
  * The steps a second, by least squares. A busy host reports a batch late, which would skew a rate from two reports.
  * @param {import("fieldhop").KangarooProgress[]} reports
  */
@@ -68,8 +79,7 @@ const mebibytes = (bytes) => `${Math.round(bytes / 2 ** 20)} MiB`;
 async function slowestEngine({ open, software, signal }) {
   const runs = [];
   while (runs.length < (software ? 2 : 20)) {
-    const engine = await open();
-    runs.push(await sustain(engine, 76, software ? 1 : 2, { signal }).finally(() => engine.close()));
+    runs.push(await onNewEngine({ open }, (engine) => sustain(engine, 76, software ? 1 : 2, { signal })));
   }
   runs.sort((a, b) => a.rate - b.rate);
   const [slowest, median, quickest] = [runs[0], runs[runs.length >> 1], runs.at(-1)];
@@ -120,10 +130,11 @@ export const kangarooRates = [
     name: "kangaroo.saving",
     unit: "%",
     full: true,
-    async run(engine, { software, signal }) {
-      const seconds = software ? 2 : 20;
-      const plain = await sustain(engine, 80, seconds, { signal });
-      const saving = await sustain(engine, 80, seconds, { signal, onSave() {}, onCheckpoint() {} });
+    async run(_, { open, software, signal }) {
+      /** @param {SearchOptions} options */
+      const walk = (options) =>
+        onNewEngine({ open }, (engine) => sustain(engine, 80, software ? 2 : 13, { ...options, signal }));
+      const [plain, saving] = [await walk({}), await walk({ onSave() {}, onCheckpoint() {} })];
       return { value: (100 * saving.rate) / plain.rate, detail: "of the rate is left with onSave and onCheckpoint" };
     },
   },
