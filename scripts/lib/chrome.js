@@ -2,20 +2,20 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { browserPlaces } from "./platform.js";
-import { which } from "./shell.js";
+import { namedIn, which } from "./shell.js";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 
 /** The path of Chromium or Chrome: CHROME_BIN, else the first one found. */
 export function findChrome() {
   return (
-    process.env.CHROME_BIN ?? [...NAMES.map(which), ...browserPlaces("chrome")].find((path) => path && existsSync(path))
+    namedIn("CHROME_BIN") ?? [...NAMES.map(which), ...browserPlaces("chrome")].find((path) => path && existsSync(path))
   );
 }
 
 /** The browser for scripts to drive. Chromium's headless shell opens a page for half the work, so it comes first. */
 export function findHeadlessChrome() {
-  return process.env.CHROME_BIN ?? which("chromium-headless-shell") ?? findChrome();
+  return namedIn("CHROME_BIN") ?? which("chromium-headless-shell") ?? findChrome();
 }
 
 /** The Vulkan driver manifest of the browser's SwiftShader, or undefined. */

@@ -2,14 +2,14 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { browserPlaces } from "./platform.js";
-import { which } from "./shell.js";
+import { namedIn, which } from "./shell.js";
 
 const DRIVERS = "/usr/share/vulkan/icd.d";
 
 /** The path of Firefox: FIREFOX_BIN, else the first one found. */
 export function findFirefox() {
   const places = [which("firefox-esr"), which("firefox"), ...browserPlaces("firefox")];
-  return process.env.FIREFOX_BIN ?? places.find((path) => path && existsSync(path));
+  return namedIn("FIREFOX_BIN") ?? places.find((path) => path && existsSync(path));
 }
 
 /**

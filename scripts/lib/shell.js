@@ -32,6 +32,14 @@ export function which(program) {
     .find((path) => existsSync(path));
 }
 
+/** The program that an environment variable names, or undefined if it is not set. It ends this script if there is none. */
+export function namedIn(variable) {
+  const name = process.env[variable];
+  if (!name) return undefined;
+  const found = existsSync(name) ? name : which(name);
+  return found ?? fail(`${variable} is "${name}", and there is no such program. Give its path, or unset it.`);
+}
+
 /** What a program prints, or undefined if it is missing or fails. */
 export function output(program, ...args) {
   const result = spawnSync(program, args, { cwd: root, encoding: "utf8" });

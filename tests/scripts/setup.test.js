@@ -83,3 +83,15 @@ test("Windows: its long paths are made plain, and its browsers are found", () =>
     String.raw`C:\Local\Google\Chrome\Application\chrome.exe`,
   ]);
 });
+
+test("a browser that is named but missing gets a message that names the variable", () => {
+  for (const [variable, code] of [
+    ["CHROME_BIN", '(await import("./scripts/lib/chrome.js")).findSwiftShader()'],
+    ["FIREFOX_BIN", '(await import("./scripts/lib/firefox.js")).findFirefox()'],
+  ]) {
+    const { status, stderr } = onMachine({}, code, { env: { [variable]: "/no/browser" } });
+    assert.equal(status, 1);
+    assert.match(stderr, new RegExp(`^error: ${variable} is "/no/browser", and there is no such program`));
+    assert.equal(onMachine({ browser: "1" }, code, { env: { [variable]: "browser" } }).status, 0);
+  }
+});
