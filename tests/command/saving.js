@@ -38,7 +38,8 @@ test("work outlives kill -9, a torn end, SIGINT and SIGTERM, and is kept from a 
     const size = sizeOf(here);
     // The work names its own job.
     const next = here.start("solve --work w --threads 2 --json");
-    await next.until(({ stderr }) => stderr.includes("Expected time") && sizeOf(here) !== size);
+    // The size already changes when the torn end is cut off, just before the first new piece is written.
+    await next.until(({ stderr }) => stderr.includes("Expected time") && sizeOf(here) !== size && steps() > before);
     const { status, stdout, stderr } = await next.kill(signal);
     assert.match(stderr, /Resuming w: /);
     assert.ok(steps() > before);
