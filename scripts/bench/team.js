@@ -8,7 +8,7 @@ import { join as joinPath } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
-import { onNewEngine } from "../../www/bench/kangaroo-rate.js";
+import { onNewEngine } from "../../www/bench/new-engine.js";
 import { root } from "../lib/shell.js";
 
 /** @typedef {import("../../www/bench/harness.js").Benchmark} Benchmark */
@@ -143,6 +143,7 @@ const share = (bits) => ({
   run: (engine, context) =>
     withHub(async ({ links, team, command }) => {
       const range = rangeOf(bits);
+      // An engine that has walked for 15 s races its kernels, which would spoil the second timing.
       const alone = await onNewEngine(context, (engine) => rateAlone(engine, range));
       const bounds = `${range.start.toString(16)}:${range.end.toString(16)}`;
       const collector = command(

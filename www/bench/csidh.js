@@ -1,3 +1,5 @@
+import { onNewEngine } from "./new-engine.js";
+
 /** @typedef {import("./harness.js").Benchmark} Benchmark */
 /** @typedef {import("./harness.js").Context} Context */
 /** @typedef {import("./harness.js").Engine} Engine */
@@ -145,10 +147,8 @@ export const csidhBenchmarks = [
     name: "csidh.compile",
     unit: "s",
     async run(_, { open, software, signal }) {
-      const engine = await open();
-      const { seconds, where } = await timeValidation(engine, software ? 2 : 1024, signal).finally(() =>
-        engine.close(),
-      );
+      const count = software ? 2 : 1024;
+      const { seconds, where } = await onNewEngine({ open }, (engine) => timeValidation(engine, count, signal));
       return { value: seconds, detail: `the first call, with its self-test and a small batch${where}` };
     },
   },

@@ -1,5 +1,6 @@
 // The kangaroo's steps a second, in long searches.
 import { checked, randomJob } from "./kangaroo-keys.js";
+import { onNewEngine } from "./new-engine.js";
 
 /** @typedef {import("./harness.js").Engine} Engine */
 /** @typedef {import("fieldhop").KangarooSearchOptions} SearchOptions */
@@ -45,17 +46,6 @@ async function sustain(engine, bits, seconds, options) {
     throw new Error(`The search stored ${points} points where about ${Math.round(due)} were due.`);
   }
   return { rate: slope(reports), plan, reports, last };
-}
-
-/**
- * Gives `use` a new engine. One that has walked for 15 s races its kernels, once, which would spoil a short timing.
- * @template T
- * @param {Pick<import("./harness.js").Context, "open">} context
- * @param {(engine: Engine) => Promise<T>} use
- */
-export async function onNewEngine({ open }, use) {
-  const engine = await open();
-  return use(engine).finally(() => engine.close());
 }
 
 /**
@@ -131,6 +121,7 @@ export const kangarooRates = [
     unit: "%",
     full: true,
     async run(_, { open, software, signal }) {
+      // An engine that has walked for 15 s races its kernels, which would spoil the second timing.
       /** @param {SearchOptions} options */
       const walk = (options) =>
         onNewEngine({ open }, (engine) => sustain(engine, 80, software ? 2 : 13, { ...options, signal }));
