@@ -25,7 +25,7 @@ pub struct Timing {
 }
 
 impl Timing {
-    /// WebGPU does not promise that `stamps` make sense. A span that cannot be true counts as none.
+    /// WebGPU does not promise that `stamps` make sense. An impossible span counts as zero, so its run is too short.
     pub fn new(seen: f64, stamps: Option<[u64; 2]>) -> Timing {
         let stamped = stamps.map(|[start, end]| end.wrapping_sub(start) as f64 * 1e-9);
         Timing { seen, stamped: stamped.map(|span| if span <= seen + COARSENESS { span } else { 0.0 }) }

@@ -6,24 +6,30 @@ use futures_util::FutureExt;
 /// About a step of a shallow herd on a large GPU.
 const REPEAT: f64 = 25e-6;
 
-/// The round trip, and the measured share of a repeat's true time. `wait` gives the seconds until some work is seen done.
-fn measure(mut wait: impl FnMut(f64) -> f64) -> (f64, f64) {
+/// The round trip, the measured share of a repeat's true time, and whether the device's clock was found wrong. `wait`
+/// gives the seconds until some work is seen done, and `stamps` follow from its true nanoseconds. No run may come near
+/// a reset.
+fn time(mut wait: impl FnMut(f64) -> f64, mut stamps: impl FnMut(u64) -> Option<[u64; 2]>) -> (f64, f64, bool) {
     let round_trip = round_trip_by(async || Ok(wait(0.0))).now_or_never().unwrap().unwrap();
-    let time = async |repeats| Ok(Timing::new(wait(f64::from(repeats) * REPEAT), None));
-    (round_trip, Stopwatch::after(round_trip, false).seconds_by(time).now_or_never().unwrap().unwrap().0 / REPEAT)
-}
-
-/// The same with a device's clock, whose `stamps` follow from the true nanoseconds. Gives the share, and whether the
-/// clock was found wrong. No run may come near a reset.
-fn measure_stamped(mut wait: impl FnMut(f64) -> f64, mut stamps: impl FnMut(u64) -> [u64; 2]) -> (f64, bool) {
-    let round_trip = round_trip_by(async || Ok(wait(0.0))).now_or_never().unwrap().unwrap();
-    let time = async |repeats| {
+    let run = async |repeats| {
         let work = f64::from(repeats) * REPEAT;
         assert!(work < 0.5, "a run takes {work} s");
-        Ok(Timing::new(wait(work), Some(stamps((work * 1e9) as u64))))
+        Ok(Timing::new(wait(work), stamps((work * 1e9) as u64)))
     };
-    let (seconds, is_wrong) = Stopwatch::after(round_trip, false).seconds_by(time).now_or_never().unwrap().unwrap();
-    (seconds / REPEAT, is_wrong)
+    let (seconds, is_wrong) = Stopwatch::after(round_trip, false).seconds_by(run).now_or_never().unwrap().unwrap();
+    (round_trip, seconds / REPEAT, is_wrong)
+}
+
+/// The round trip and the share, on a device without a clock.
+fn measure(wait: impl FnMut(f64) -> f64) -> (f64, f64) {
+    let (round_trip, share, _) = time(wait, |_| None);
+    (round_trip, share)
+}
+
+/// The share, and whether the device's clock was found wrong.
+fn measure_stamped(wait: impl FnMut(f64) -> f64, mut stamps: impl FnMut(u64) -> [u64; 2]) -> (f64, bool) {
+    let (_, share, is_wrong) = time(wait, |span| Some(stamps(span)));
+    (share, is_wrong)
 }
 
 /// As Chromium gives them, without their low bits.
