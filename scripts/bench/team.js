@@ -1,15 +1,11 @@
 // A team's benchmarks. They start a hub on loopback and other processes, so they run only in Node.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join as joinPath } from "node:path";
-import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import { onNewEngine } from "../../www/bench/new-engine.js";
-import { root } from "../lib/shell.js";
+import { until, whileHosting, whileWorking, withHub } from "./hub.js";
+import { teamMining } from "./team-mining.js";
 
 /** @typedef {import("../../www/bench/harness.js").Benchmark} Benchmark */
 
@@ -20,59 +16,8 @@ const rangeOf = (bits) => ({ start: 1n << 200n, end: (1n << 200n) + (1n << BigIn
 /** A rate is a mean over this many seconds, as a worker's own is, after a few to settle. */
 const [WINDOW, SETTLING] = [10, 2];
 
-/** @param {() => unknown} isReady */
-async function until(isReady) {
-  for (const end = Date.now() + 300_000; !isReady(); await sleep(20)) assert.ok(Date.now() < end, "The team is stuck.");
-}
-
-/** Gives `use` a new hub, a host on it, and a way to run the command. */
-async function withHub(use) {
-  const [folder, children] = [mkdtempSync(joinPath(tmpdir(), "fieldhop-")), []];
-  const command = (...args) => {
-    const child = spawn(process.execPath, [joinPath(root, "pkg", "command.js"), ...args]);
-    const run = { child, errors: "", ended: once(child, "close") };
-    child.stderr.on("data", (text) => (run.errors += text));
-    children.unshift(run);
-    return run;
-  };
-  let team;
-  try {
-    const hub = command("hub", "--dir", folder, "--port", "0", "--json");
-    const [line] = await Promise.race([
-      once(createInterface({ input: hub.child.stdout }), "line"),
-      hub.ended.then(() => []),
-    ]);
-    const links = JSON.parse(line ?? assert.fail(hub.errors));
-    team = await (await import("../../pkg/team.js")).host(links.host);
-    return await use({ links, team, command });
-  } finally {
-    await team?.close();
-    for (const { child, ended } of children) await (child.kill() && ended);
-    rmSync(folder, { recursive: true });
-  }
-}
-
-/** Collects until `use` is done with the latest progress. No worker may be dropped. */
-async function collecting(team, job, use) {
-  const [stop, seen] = [new AbortController(), {}];
-  const onProgress = (progress) => Object.assign(seen, progress);
-  const search = team.solve({
-    publicKeys,
-    ...job,
-    signal: stop.signal,
-    onProgress,
-    onDrop: ({ reason }) => assert.fail(reason),
-  });
-  try {
-    return await Promise.race([
-      search.then(() => assert.fail("The search ended.")),
-      until(() => seen.id).then(() => use(seen)),
-    ]);
-  } finally {
-    stop.abort();
-    await search.catch(() => {});
-  }
-}
+/** Collects a kangaroo job until `use` is done with the latest progress. */
+const collecting = (team, job, use) => whileHosting((options) => team.solve({ publicKeys, ...job, ...options }), use);
 
 /** The points that the hub holds must bear out the steps that its workers claim. */
 async function checkWork(team, { kangaroo }) {
@@ -124,15 +69,11 @@ async function rateAlone({ kangaroo }, range) {
   return (last.operations - first.operations) / (last.seconds - first.seconds);
 }
 
-/** The status of a worker on `engine`, once its rate has settled. */
-async function statusInTeam(engine, link) {
-  const [{ join }, stop, seen] = [await import("../../pkg/team.js"), new AbortController(), {}];
-  const working = join(link, { engine, signal: stop.signal, onStatus: (status) => Object.assign(seen, status) });
-  await Promise.race([working, until(() => seen.rate > 0).then(() => sleep(1000 * (SETTLING + WINDOW)))]);
-  const status = { ...seen };
-  stop.abort();
-  await assert.rejects(working, { name: "AbortError" });
-  return status;
+/** The status of a worker, once its rate has settled. */
+async function settled(status) {
+  await until(() => status.rate > 0);
+  await sleep(1000 * (SETTLING + WINDOW));
+  return { ...status };
 }
 
 /** @type {(bits: number) => Benchmark} */
@@ -156,7 +97,7 @@ const share = (bits) => ({
         links.host,
         "--collect-only",
       );
-      const { rate, buffered } = await onNewEngine(context, (engine) => statusInTeam(engine, links.worker));
+      const { rate, buffered } = await onNewEngine(context, (engine) => whileWorking(engine, links.worker, settled));
       assert.ok(buffered < 16 << 20 && !collector.errors.includes("Dropped"), collector.errors);
       const rates = `${rate.toPrecision(4)} steps/s in a team, ${alone.toPrecision(4)} alone`;
       return { value: rate / alone, detail: `${rates}; ${await checkWork(team, engine)}` };
@@ -214,4 +155,5 @@ export const teamBenchmarks = [
   },
   share(76),
   share(84),
+  teamMining,
 ];
