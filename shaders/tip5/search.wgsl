@@ -27,6 +27,8 @@ fn main(
   @builtin(num_workgroups) groups: vec3u,
   @builtin(local_invocation_index) thread: u32,
 ) {
+  // Nobody reads the batches that are in flight behind a hit, and the next call would wait for them.
+  if range.found_before != 0 { return; }
   load_lookup(thread);
   let offset = id.y * groups.x * THREADS + id.x;
   if offset >= range.count || atomicLoad(&found) > ~offset { return; }

@@ -1,5 +1,6 @@
 //! Finds the lowest counter whose digest meets a target.
 
+use std::mem::offset_of;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::rc::Rc;
 
@@ -24,8 +25,8 @@ const MOST_COUNTERS: u64 = 1 << 31;
 const ROW: u64 = 1 << 15;
 
 uniform! {
-    /// The counters of one batch.
-    struct CounterSpan { first: u64, count: u32, padding: u32 }
+    /// The counters of one batch. The GPU copies into `found_before` what the batches before it have found.
+    struct CounterSpan { first: u64, count: u32, found_before: u32 }
 }
 
 #[derive(Clone, Copy)]
@@ -151,6 +152,7 @@ impl NonceSearch<'_> {
         let (tested, bound) = self.target.filter();
         let buffers = [device.upload(&[self.chain.data(tested, bound)]), device.storage(16), device.storage(4)];
         while self.next < self.range.end {
+            device.write(&buffers[2], 0, &[0u32]);
             let mut job = NonceBatches {
                 device,
                 kernel,
@@ -195,12 +197,12 @@ impl Job for NonceBatches<'_, '_> {
         if count == 0 || self.stint.is_over() {
             return Ok(None);
         }
-        device.write(range, 0, &[CounterSpan { first: self.sent, count: count as u32, padding: 0 }]);
+        device.write(range, 0, &[CounterSpan { first: self.sent, count: count as u32, found_before: 0 }]);
         self.sent += count;
         let workgroups = count.div_ceil(THREADS as u64);
         let rows = workgroups.div_ceil(ROW);
         let bindings = device.bind(&kernel.pipeline, &[&kernel.tables, chain, range, found]);
-        commands.clear(found, 4);
+        commands.copy(found, 0, range, offset_of!(CounterSpan, found_before) as u64, 4);
         commands.dispatch_grid(&kernel.pipeline, &bindings, workgroups.div_ceil(rows) as u32, rows as u32);
         Ok(Some(Batch { units: count.div_ceil(unit), output: (found, 4), ticket: count }))
     }

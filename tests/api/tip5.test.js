@@ -303,6 +303,35 @@ test("a search and a tree carry on after their device is lost", async () => {
   assert.equal(devices.length, 3);
 });
 
+test("the batches that are in flight behind a hit do no work", async () => {
+  let [device, found] = [];
+  const tip5 = await openAdapted((opened) => {
+    const { createBuffer } = opened;
+    opened.createBuffer = (descriptor) => {
+      const buffer = createBuffer.call(opened, descriptor);
+      const isFound = descriptor.size === 4 && descriptor.usage & 0x80;
+      if (isFound) [device, found] = [opened, Object.assign(buffer, { destroy() {} })];
+      return buffer;
+    };
+  });
+  const search = { message: [1n], target: P / 500n, firstNonce: 0n };
+  // The first batches have 1,024 nonces each. Had the second run, its hit would have displaced that of the first.
+  const offsetFrom = async (firstNonce) => (await cpu.mine({ ...search, firstNonce })).nonce - firstNonce;
+  const isTelling = async (first) => {
+    const [offset, second, third] = await Promise.all([0n, 1024n, 2048n].map((batch) => offsetFrom(first + batch)));
+    return second < offset && offset < 1024n && third !== offset;
+  };
+  while (!(await isTelling(search.firstNonce))) search.firstNonce += 1024n;
+  const offset = await offsetFrom(search.firstNonce);
+  assert.equal((await tip5.mine(search)).nonce, search.firstNonce + offset);
+
+  const [readback, encoder] = [device.createBuffer({ size: 4, usage: 0x1 | 0x8 }), device.createCommandEncoder()];
+  encoder.copyBufferToBuffer(found, 0, readback, 0, 4);
+  device.queue.submit([encoder.finish()]);
+  await readback.mapAsync(1);
+  assert.equal(BigInt(~new Int32Array(readback.getMappedRange())[0]), offset);
+});
+
 test("a long search tries both limb layouts, and skips no nonce as it changes kernels", async () => {
   const firstNonce = 2n ** 40n;
   const stop = new AbortController();

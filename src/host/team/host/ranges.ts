@@ -7,7 +7,7 @@ export type Range = readonly [first: bigint, end: bigint];
 /** A worker's first range. Each later one is up to `GROWTH` times its last. */
 const FIRST = 1 << 16;
 const GROWTH = 16;
-/** A range takes a tenth of the job's time so far, within these bounds. Each near miss costs a GPU its work in flight. */
+/** A range takes a tenth of the job's time so far, within these bounds. Each near miss ends a call of the worker's. */
 const [LEAST_SECONDS, MOST_SECONDS] = [15, 120];
 
 interface Lease {
