@@ -63,7 +63,7 @@ export async function whileHosting(post, use) {
 }
 
 /**
- * Has `engine` work until `use` is done with its latest status.
+ * Has `engine` work until `use` is done with its latest status. The worker must then end as aborted.
  * @template T
  * @param {import("../../www/bench/harness.js").Engine} engine
  * @param {string} link
@@ -73,7 +73,10 @@ export async function whileWorking(engine, link, use) {
   const [{ join }, stop, seen] = [await import("../../pkg/team.js"), new AbortController(), {}];
   const working = join(link, { engine, signal: stop.signal, onStatus: (status) => Object.assign(seen, status) });
   try {
-    return await Promise.race([working, use(seen)]);
+    const result = await Promise.race([working, use(seen)]);
+    stop.abort();
+    await assert.rejects(working, { name: "AbortError" });
+    return result;
   } finally {
     stop.abort();
     await working.catch(() => {});
